@@ -56,7 +56,7 @@ class Task:
         ticks = None if steps is None else positions([steps], "steps")[0]
         if ticks is not None:
             self.signature.check_sizes(ticks.symbols, "steps")
-        self.program = definitions_to_program(self.signature, ticks)
+        self.steps, self.program = ticks, definitions_to_program(self.signature, ticks)
         if not isinstance(encodings, Sequence):
             raise SpacetimeError("encodings is a list, with the baseline first")
         self.encodings = tuple(encodings)
