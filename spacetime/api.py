@@ -8,12 +8,14 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
-from spacetime.files.plugins import configured_learner
+from spacetime.files.plugins import configured_learner, is_bundled
 from spacetime.report import pages  # noqa: F401  (it tells Jupyter how to show reports and layouts)
+from spacetime.training.checkpoints import UNSAVED
 from spacetime.training.learners import Learner
 from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model
 from spacetime.training.scoring import Evaluation, score_model
+from spacetime.training.sources import source_files
 from spacetime.training.verification import Verification, verify_model
 
 
@@ -28,18 +30,23 @@ def train(
     seed: int = 0,
     device: str = "cpu",
     checkpoint: str | Path | None = None,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> Model:
     """Fit a model, on the named encoding or on one that suits the learner.
 
     `size` is the largest to train on, for a learner of whole problems. Such a run keeps its place
-    in the file `checkpoint`, and carries on from there if it is started again.
+    in the file `checkpoint`, and carries on from there if it is started again, unless the task
+    or the learner has changed. `save_model` deletes that file, once the model is written. With
+    `force`, the checkpoint may replace a file of another kind.
     """
+    is_own = isinstance(learner, str) and not is_bundled("learner", learner)
+    sources = source_files([learner] if is_own else [], options or {})
     if isinstance(learner, str):
         learner = configured_learner(learner, options or {})
     elif options:
         raise SpacetimeError("options go with a learner's name; give a Learner its own")
-    return task_to_model(
+    model = task_to_model(
         task,
         learner,
         encoding=encoding,
@@ -48,8 +55,13 @@ def train(
         seed=seed,
         device=device,
         checkpoint=checkpoint,
+        force=force,
+        sources=sources,
         progress=progress,
     )
+    if checkpoint and model.training.sizes is not None:
+        UNSAVED[model] = Path(checkpoint).absolute()
+    return model
 
 
 def evaluate(

@@ -59,10 +59,18 @@ class TorchPredictor(nn.Module, Predictor):
                 block.maps = None
 
     def weights(self) -> dict[str, Any]:
-        return {name: w.detach().cpu().contiguous().numpy() for name, w in self.named_parameters()}
+        """Return the parameters and the persistent buffers."""
+        persistent = self.state_dict()
+        buffers = {name: b for name, b in self.named_buffers() if name in persistent}
+        return {name: _to_numpy(t) for name, t in (dict(self.named_parameters()) | buffers).items()}
 
     def structure(self) -> Any:
-        return {"records": self.records.tolist()}
+        return {"records": self.records.tolist(), "is_training": self.training}
+
+
+def _to_numpy(tensor: Tensor) -> Any:
+    wide = tensor.float() if tensor.dtype == torch.bfloat16 else tensor  # numpy has no bfloat16
+    return wide.detach().cpu().contiguous().numpy()
 
 
 def quickly(device: str) -> torch.autocast:
@@ -81,13 +89,27 @@ def built(build: Callable[[], Net]) -> Net:
 def rebuilt(build: Callable[[], Net], structure: Any, weights: dict[str, Any]) -> Net:
     with torch.device("meta"):  # the file's word for a size is checked before it is believed
         expected = {name: tuple(weight.shape) for name, weight in build().named_parameters()}
-    if expected != {name: weight.shape for name, weight in weights.items()}:
+    if expected != {name: weight.shape for name, weight in weights.items() if name in expected}:
         raise SpacetimeError("the weights do not have the net's shapes")
     with torch.random.fork_rng(devices=[]):
         net = build()
-    net.load_state_dict({name: torch.tensor(w) for name, w in weights.items()}, strict=False)
+    net.load_state_dict({name: torch.tensor(weights[name]) for name in expected}, strict=False)
+    for name in weights.keys() - expected:  # format 1 has no buffers
+        _restore_buffer(net, name, torch.tensor(weights[name]))
     net.records = torch.tensor(np.array(structure["records"], np.float32))
-    return net
+    return net if structure.get("is_training", True) else net.eval()
+
+
+def _restore_buffer(net: nn.Module, name: str, saved: Tensor) -> None:
+    path, _, leaf = name.rpartition(".")
+    owner = dict(net.named_modules()).get(path)
+    if owner is None or leaf not in owner._buffers:
+        raise SpacetimeError(f"the net has no parameter or buffer {name}")
+    fresh = owner._buffers[leaf]
+    if fresh is not None and fresh.shape == saved.shape:
+        fresh.copy_(saved)
+    else:  # a buffer may get its shape in training
+        setattr(owner, leaf, saved)
 
 
 def require_positive(learner: object, **most: float) -> None:

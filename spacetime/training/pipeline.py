@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -17,15 +18,17 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.layouts import Layout
+from spacetime.core.overwriting import prepare_output
 from spacetime.core.reference import check_promptly
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.training.checkpoints import Checkpoint
+from spacetime.training.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.training.drills import Drill
 from spacetime.training.learners import Invention, Learner, Lesson, Predictor, ProblemLearner
 from spacetime.training.models import Automaton, Model, Network, Origin, Training
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 from spacetime.training.scoring import accuracy_at
+from spacetime.training.sources import code_digest, input_digests
 
 _SCORED = 500
 
@@ -40,14 +43,23 @@ def task_to_model(
     seed: int = 0,
     device: str = "cpu",
     checkpoint: str | Path | None = None,
+    force: bool = False,
+    sources: Sequence[str] = (),
     progress: Progress = quiet,
 ) -> Model:
+    """Return a trained model. The caller deletes the checkpoint, once the model is written.
+
+    `sources` are the files that the task and the learner were loaded from. With `force`, the
+    checkpoint may replace a file of another kind.
+    """
     supervision = choose_supervision(task, learner, supervision)
     if not 0 <= seed < 2**63:
         raise SpacetimeError(f"the seed is a number from 0 to 2**63 - 1, not {seed}")
     check_device(device)
     if encoding is not None:
         task.encoding(encoding)
+    if checkpoint and has_training_size(learner, supervision):
+        prepare_output(checkpoint, CHECKPOINT, force=force)
     if supervision == "steps":
         check_promptly(task)
     facts: dict[str, Any] = {"supervision": supervision, "seed": seed}
@@ -61,8 +73,14 @@ def task_to_model(
         size = learner.training_size(task.signature) if size is None else size
         check_training_size(task, size)
         drill = Drill(shown, size, encoding, seed, device, progress)
-        key = fingerprint(task, size, learner.name, learner.options, encoding, facts)
-        drill = replace(drill, checkpoint=Checkpoint(checkpoint, key))
+        if checkpoint:
+            code, inputs = (
+                code_digest(task, learner, sources),
+                input_digests(task, learner, sources),
+            )
+            options = learner.options, learner.hints
+            key = fingerprint(task, size, learner.name, options, encoding, facts, code)
+            drill = replace(drill, checkpoint=Checkpoint(checkpoint, key, inputs))
         if drill.checkpoint.is_resumed:
             progress("resuming from the checkpoint", 0, 1)
         return _studied(task, learner, drill, facts)
@@ -89,7 +107,7 @@ def has_training_size(learner: Learner, supervision: str) -> bool:
 
 
 def fingerprint(task: Task, size: int, *facts: object) -> str:
-    """It tells one job from another. Code has no name, so the task is known by its answers."""
+    """Return a digest of the facts, and of the task's layouts, recurrences and some answers."""
     drill = Drill(task, size)
     batches = [drill.batch(step, 16) for step in range(8)]
     parts = [
@@ -131,7 +149,6 @@ def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) 
     rng = np.random.default_rng([drill.seed, 1])
     model.training.accuracy = accuracy_at(model, drill.size, _SCORED, rng, device=drill.device)
     model.training.exact = is_exact and model.training.accuracy == 1
-    drill.checkpoint.discard()
     return model
 
 
@@ -166,7 +183,10 @@ def _record(
     """The fields that every kind of model has."""
     weights = net.weights()
     libraries = ["computational-spacetime", "numpy"]
-    libraries += ["torch"] * (bool(weights) and "torch" in sys.modules)
+    if weights and "torch" in sys.modules:
+        libraries.append("torch")
+    # A torch module's buffers are saved with its weights, but are not parameters.
+    buffers = dict(net.named_buffers()) if hasattr(net, "named_buffers") else {}
     origin = {"name": task.name, "recipe": task.recipe, "settings": task.settings}
     return {
         "origin": Origin(**to_jsonable_python(origin, fallback=repr)),
@@ -175,7 +195,7 @@ def _record(
             options=learner.options,
             hints=learner.hints,
             holds_out=learner.holds_out,
-            parameters=sum(weight.size for weight in weights.values()),
+            parameters=sum(w.size for name, w in weights.items() if name not in buffers),
             versions={name: version(name) for name in libraries},
             **facts,
         ),

@@ -1,0 +1,147 @@
+"""Digests of the code and the data files that a task and a learner are made from."""
+
+import ast
+import hashlib
+import inspect
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from types import CodeType
+
+from spacetime.core.overwriting import is_file
+from spacetime.core.tasks import Task
+from spacetime.training.learners import Learner
+
+_PACKAGE = Path(__file__).parent.parent.resolve()
+_PLUGINS = [(_PACKAGE / name).resolve() for name in ("tasks", "encodings", "learners")]
+_LIBRARIES = [
+    _PACKAGE,
+    *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),
+]
+
+
+def code_digest(task: Task, learner: Learner, files: Iterable[str] = ()) -> str:
+    """Return a digest of the files that define the two, with what those import from beside them.
+
+    `files` are those that they were loaded from. Where the files lie makes no difference.
+    """
+    found, pending = set[Path](), _defining_files(task, learner, files)
+    while pending:
+        found.add(path := pending.pop())
+        pending |= _editable(_imported_files(path)) - found
+    # Code typed into a notebook has no file.
+    typed = [_instructions(code) for code in _functions(task, learner) if _is_fileless(code)]
+    return hashlib.sha256(repr([sorted(map(file_digest, found)), typed]).encode()).hexdigest()
+
+
+def input_digests(task: Task, learner: Learner, files: Iterable[str] = ()) -> dict[str, str]:
+    """Return digests of the files that options name, and of the modules loaded from beside them.
+
+    The modules cover imports that are computed, which `code_digest` cannot follow.
+    """
+    paths = {f"the task's {name}": path for name, path in named_files(task.settings).items()}
+    paths |= {f"the learner's {name}": path for name, path in named_files(vars(learner)).items()}
+    for folder in {path.parent for path in _defining_files(task, learner, files)}:
+        paths |= {f"the module {name}": path for name, path in loaded_modules(folder).items()}
+    return {name: file_digest(path) for name, path in paths.items()}
+
+
+def source_files(names: Iterable[object], options: Mapping[str, object]) -> list[str]:
+    """Return the files among these names, and the file that the option `data` names."""
+    return [
+        str(n) for n in (*names, options.get("data")) if isinstance(n, str | Path) and is_file(n)
+    ]
+
+
+def named_files(options: Mapping[str, object]) -> dict[str, Path]:
+    """Return the options whose values are the names of files."""
+    return {k: Path(v) for k, v in options.items() if isinstance(v, str | Path) and is_file(v)}
+
+
+def loaded_modules(folder: Path) -> dict[str, Path]:
+    """Return, by name, the files of the modules that have been imported from this folder."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        own = getattr(module, "__dict__", {}).get("__file__")
+        if (
+            isinstance(own, str)
+            and own.startswith(str(folder))
+            and not name.startswith("spacetime")
+        ):
+            stem = folder.joinpath(*name.split("."))
+            if own in (f"{stem}.py", str(stem / "__init__.py")) and is_file(own):
+                found[name] = Path(own)
+    return found
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""  # whatever needs the file will say so
+
+
+def _defining_files(task: Task, learner: Learner, files: Iterable[str]) -> set[Path]:
+    lines = [*(array.line for array in task.arrays), *(each.line for each in task.encodings)]
+    modules = [sys.modules.get(kind.__module__) for kind in _classes(task, learner)]
+    names = [*files, *(code.co_filename for code in _functions(task, learner))]
+    names += [line.rpartition(":")[0] for line in lines if line]
+    names += [getattr(module, "__file__", None) or "" for module in modules]
+    return _editable(map(Path, set(names)))
+
+
+def _classes(task: Task, learner: Learner) -> list[type]:
+    return [kind for thing in (learner, *task.encodings) for kind in type(thing).__mro__]
+
+
+def _functions(task: Task, learner: Learner) -> Iterator[CodeType]:
+    own = [task.solve, task.sample, task.hard, task.has_member, task.chain]
+    methods = [method for kind in _classes(task, learner) for method in vars(kind).values()]
+    for function in (*own, *task.intermediates.values(), *methods):
+        inner = function.func if isinstance(function, partial) else function
+        if inspect.isroutine(inner) and (code := getattr(inspect.unwrap(inner), "__code__", None)):
+            yield code
+
+
+def _is_fileless(code: CodeType) -> bool:
+    return not is_file(code.co_filename)
+
+
+def _instructions(value: object) -> object:
+    """Return compiled code as data that is the same in every process."""
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, list(map(_instructions, value.co_consts))
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
+
+
+def _editable(paths: Iterable[Path]) -> set[Path]:
+    """Return the files among these that are a user's or a plug-in's, and no library's."""
+
+    def is_in(path: Path, folders: list[Path]) -> bool:
+        return any(map(path.is_relative_to, folders))
+
+    files = {path.resolve() for path in paths if is_file(path)}
+    return {path for path in files if is_in(path, _PLUGINS) or not is_in(path, _LIBRARIES)}
+
+
+def _imported_files(path: Path) -> Iterator[Path]:
+    """Yield each file that one of this file's import statements might name."""
+    try:
+        tree = ast.parse(path.read_bytes()) if path.suffix == ".py" else ast.parse("")
+    except (OSError, SyntaxError, ValueError):
+        return
+    top = next((p for p in path.parents if not is_file(p / "__init__.py")), path.parent)
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        package, level = getattr(node, "module", None) or "", getattr(node, "level", 0)
+        for alias in node.names:
+            parts = f"{package}.{alias.name}".strip(".").split(".")
+            folders = path.parents[level - 1 : level] if level else {path.parent, top}
+            for folder in [_PACKAGE.parent] if parts[0] == "spacetime" else folders:
+                for count in range(1, len(parts) + 1):
+                    stem = folder.joinpath(*parts[:count])
+                    yield from (Path(f"{stem}.py"), stem / "__init__.py")
