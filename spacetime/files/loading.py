@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,36 +16,92 @@ from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.layouts import Layout
+from spacetime.core.notices import warn
+from spacetime.core.overwriting import is_file
 from spacetime.core.signatures import Signature, flatten, unflatten
 from spacetime.core.tasks import Task
-from spacetime.files import schema
-from spacetime.files.plugins import configured_learner, configured_task, is_bundled
+from spacetime.files import integrity, schema
+from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.files.reading import Reader
-from spacetime.files.writing import NET, digest
+from spacetime.files.schema import NET
+from spacetime.files.writing import MODEL
 from spacetime.training.learners import Learner, NoNetError, Predictor
 from spacetime.training.models import Automaton, Model, Network
-from spacetime.training.projection import project, sees_only_its_ports
+from spacetime.training.projection import check_fit, project, sees_only_its_ports
 
 
 def load_model(
-    path: str | Path, *, task: Task | str | Path | None = None, learner: Learner | str | None = None
+    path: str | Path,
+    *,
+    task: Task | str | Path | None = None,
+    learner: Learner | str | Path | None = None,
 ) -> Model:
     """`task` and `learner` supply what exists only as a user's Python. Running needs neither."""
-    record, tensors = _open(str(path))
+    path, learner = str(path), str(learner) if isinstance(learner, Path) else learner
+    record, tensors = _open(path)
+    if isinstance(learner, str) and not is_file(learner):
+        learner_class(learner)  # a mistyped name is an error even if no net is needed
     weights = {name.removeprefix(NET): t for name, t in tensors.items() if name.startswith(NET)}
-    with _damage(str(path)):
-        model = _model(record, tensors, weights, partial(_restore, record, learner, str(path)))
+    with _damage(path):
+        is_edited = _has_edited_weights(record, tensors, weights)
+        model = _model(record, tensors, weights, partial(_restore, record, learner, path))
+        has_tables = isinstance(model, Automaton) and model.rule is not None
+        if has_tables:  # before the task is attached, so that no code of a user's runs
+            _replay(model, record.examples)
+        if isinstance(model, Automaton) and record.format == 1 and not is_edited:
+            _check_tables(model)
     if task is not None:
         attach_task(model, task)
-    if isinstance(model, Automaton) and record.projected_from not in (None, digest(weights)):
-        _project_again(model)
-    if isinstance(model, Network):
-        _ = model.net  # so that a missing learner is not taken for damage
-    with _damage(str(path)):
-        _replay(model, record.examples)
+    if not (has_tables or is_edited) and _can_run(model):
+        assert isinstance(model, Automaton | Network)
+        _ = model.net  # so that a learner that cannot be loaded is not taken for damage
+        has_python_encoding = record.encoding is not None and record.layout is None
+        with _running(path, learner, task if has_python_encoding else None):
+            _replay(model, record.examples)
+    if is_edited:
+        assert isinstance(model, Automaton)
+        warn(
+            f"{path}: the net's weights were changed after saving, so its rule is "
+            "projected afresh and may be wrong. Check it with verify"
+        )
+        _ = model.net
+        with _running(path, learner):
+            _project_again(model)
     return model
+
+
+def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: Weights) -> bool:
+    """Return whether an automaton's weights were edited. For any other net, that is damage."""
+    if record.format == 1:
+        is_edited = record.projected_from not in (None, integrity.projection_digest(weights))
+    else:
+        is_edited = record.weights_digest != integrity.weights_digest(tensors)
+    if is_edited and (record.automaton is None or not weights):
+        raise SpacetimeError("its weights are not those that were saved")
+    if is_edited and not all(np.isfinite(weight).all() for weight in weights.values()):
+        raise SpacetimeError("its weights have changed, and are not all finite")
+    return is_edited
+
+
+def _can_run(model: Model) -> bool:
+    """An automaton with no tables and a Python encoding waits for its task, and running says so."""
+    return not isinstance(model, Automaton) or model.substrate.encoding is not None
+
+
+def _check_tables(model: Automaton) -> None:
+    """Format 1 has no digest of its tables, but those of an exact model are its recurrences'."""
+    training, rule = model.training, model.rule
+    if not (rule and model.recurrences and training.exact and training.supervision == "steps"):
+        return
+    if (register := integrity.wrong_table(rule, model.recurrences)) is None:
+        return
+    with suppress(SpacetimeError):
+        # A net that was edited and saved again is still recorded as exact.
+        if model.weights and not check_fit(rule.program, model.net).wrong:
+            return
+    raise SpacetimeError(f"the table of {register.name} differs from its recurrence")
 
 
 def _model(
@@ -97,8 +153,14 @@ def _restore(
         attach_task(model)
         if not model.encoding:
             raise NoNetError(f"{model.encoding_name} exists only as Python. Name it with --task")
-    with _damage(path):
-        made = configured_learner(source, training.options) if isinstance(source, str) else source
+    if isinstance(source, Learner):
+        made = source
+    elif learner:
+        made = configured_learner(source, training.options)
+    else:
+        with _damage(path):
+            made = configured_learner(source, training.options)
+    with _running(path, learner):
         if isinstance(model, Automaton):
             return made.restore(model.substrate, record.structure, model.weights)
         assert isinstance(model, Network)
@@ -109,20 +171,26 @@ def attach_task(model: Model, task: Task | str | Path | None = None) -> None:
     """Give the model its task: the one named, or else the bundled one that it was trained on."""
     origin = model.origin
     if task is None:
-        if model.task or not (origin.recipe and is_bundled("task", origin.recipe[0])):
-            return
-        task = configured_task(*origin.recipe)
+        if not model.task and origin.recipe and is_bundled("task", origin.recipe[0]):
+            try:
+                attach_task(model, configured_task(*origin.recipe))
+            except SpacetimeError as error:
+                warn(
+                    f"going on without the task {origin.name}, which cannot be made again: "
+                    f"{error.cause}"
+                )
+        return
     if not isinstance(task, Task):
         task = configured_task(task, origin.settings, leniently=True)
     theirs, ours = _outline(task.signature), _outline(model.signature)
     if theirs != ours:
         raise SpacetimeError(f"the task {task.name} has {theirs}, but the model has {ours}")
-    model.task = task
     if isinstance(model, Network) and model.encoding_name and not model.encoding:
         model.encoding = task.encoding(model.encoding_name)
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         model.substrate = replace(model.substrate, encoding=encoding)
+    model.task = task
 
 
 def _outline(signature: Signature) -> str:
@@ -138,31 +206,76 @@ def _project_again(model: Automaton) -> None:
     rule = project(program, model.net)
     model.substrate = replace(model.substrate, program=rule.program)
     model.rule = rule if sees_only_its_ports(program, model.net) else None
+    if check_fit(program, model.net).wrong:
+        model.training.exact = False
 
 
 def _open(path: str) -> tuple[schema.ModelRecord, Weights]:
-    if not Path(path).is_file():
-        raise SpacetimeError("there is no such model file", path)
+    if not is_file(path):
+        raise SpacetimeError("there is no such model file", shorten(path, 200))
+    try:
+        Path(path).open("rb").close()  # safetensors reports any failure here as a missing file
+    except OSError as error:
+        raise SpacetimeError(f"cannot read {path}: {error.strerror}") from None
     try:
         with safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(schema.KEY)
             tensors = {name: file.get_tensor(name) for name in file.keys()} if text else {}  # noqa: SIM118
-    except (SafetensorError, OSError, TypeError) as error:
-        cause = f"this is not a model file, or it is truncated ({error})"
-        raise SpacetimeError(cause, path) from None
+    except (SafetensorError, OSError, TypeError, AttributeError) as error:
+        what = "the model file is" if MODEL.matches(path) else "this is not a model file, or it is"
+        raise SpacetimeError(f"{what} damaged or truncated ({error})", path) from None
     if text is None:
-        raise SpacetimeError("this safetensors file is not a spacetime model", path)
+        raise SpacetimeError("this safetensors file is not a spacetime model, or is damaged", path)
     with _damage(path):
         data = json.loads(text)
         version = int(data["format"])
-    if version > schema.FORMAT:
+        is_newer = version > schema.FORMAT
+        if is_newer and _matches_digest(data | {"format": schema.FORMAT}, tensors):
+            raise SpacetimeError(f"its format was changed to a newer one, {version}")
+    if is_newer:
         raise SpacetimeError(
             f"this model has format {version}, which is newer than the {schema.FORMAT} that this "
             "version reads. Upgrade spacetime",
             path,
         )
     with _damage(path):
+        if (version != 1 or "digest" in data) and not _matches_digest(data, tensors):
+            raise SpacetimeError("its tables or its metadata are not those that were saved")
         return schema.ModelRecord.model_validate(data), tensors
+
+
+def _matches_digest(data: dict[str, Any], tensors: Weights) -> bool:
+    return data.get("digest") == integrity.contents_digest(data, tensors)
+
+
+def _running(
+    path: str, learner: Learner | str | None, task: Task | str | Path | None = None
+) -> AbstractContextManager[None]:
+    """Return a context that lays a failure on the user's own code if any runs, else on the file."""
+    if learner is None and task is None:
+        return _damage(path)
+    named = {"learner": learner, "task": task}
+    return _mismatch(
+        path,
+        " or ".join(
+            f"the {kind} {source if isinstance(source, str | Path) else source.name}"
+            for kind, source in named.items()
+            if source is not None
+        ),
+    )
+
+
+@contextmanager
+def _mismatch(path: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except NoNetError:
+        raise
+    except SpacetimeError as error:
+        cause = f"{what} does not fit {path}, or has changed since it was saved: {error.cause}"
+        raise SpacetimeError(cause, error.place) from None
+    except Exception as error:
+        raise blame(error, what) from error
 
 
 @contextmanager
@@ -188,8 +301,6 @@ def _damage(path: str) -> Iterator[None]:
 
 def _replay(model: Model, examples: list[schema.Example]) -> None:
     signature = model.signature
-    if isinstance(model, Automaton) and model.rule is None and model.substrate.encoding is None:
-        return  # it cannot run until its task is named, and running says so
     for example in examples:
         limits.require(
             max(example.sizes.values(), default=0), 16, "symbols to a side of an example"

@@ -1,4 +1,4 @@
-"""The model file's metadata, format version 1."""
+"""The model file's metadata. Format 2 is format 1 with digests."""
 
 from typing import Literal
 
@@ -6,8 +6,10 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 from spacetime.training.models import Origin, Training
 
-FORMAT = 1
+FORMAT = 2
 KEY = "spacetime"
+NET = "net."
+"""The names of the net's tensors start with this."""
 
 
 class _Record(BaseModel):
@@ -60,7 +62,10 @@ class Example(_Record):
 
 
 class ModelRecord(_Record):
-    format: Literal[1]
+    format: Literal[1, 2]
+    digest: str | None = None
+    """Of the rest of the metadata, and of every tensor but the net's. Format 1 has none."""
+    weights_digest: str | None = None
     origin: Origin
     training: Training
     inputs: list[ArrayRecord]

@@ -1,8 +1,9 @@
 """The task file that `new` writes."""
 
+import os
 from pathlib import Path
 
-from spacetime.core.atomic import prepare_to_write, write_atomically
+from spacetime.core.atomic import write_atomically
 from spacetime.core.errors import SpacetimeError
 
 _TEXT = '''\
@@ -43,8 +44,7 @@ def write_starter(name: str) -> str:
     path = name.removesuffix(".py") + ".py"
     if Path(path).name in (".py", "..py", "...py"):
         raise SpacetimeError(f"{name!r} is no name for a task. Try: spacetime new my_task")
-    if Path(path).is_symlink():
+    if os.path.lexists(path):
         raise SpacetimeError(f"{path} exists already, and is left as it is")
-    prepare_to_write(path)
     write_atomically(path, _TEXT.encode(), overwrite=False)
     return path

@@ -1,7 +1,7 @@
 """A model as records and tensors."""
 
-import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,25 +11,42 @@ import safetensors.numpy
 
 from spacetime.automata.rules import Weights
 from spacetime.core.arrays import Array, Read
-from spacetime.core.atomic import prepare_to_write, write_atomically
+from spacetime.core.atomic import write_atomically
+from spacetime.core.digests import canonical_json
 from spacetime.core.encodings import Encoding
 from spacetime.core.expressions import Apply, Const, Expr, Lookup, Symbol
 from spacetime.core.lattices import Box
 from spacetime.core.layouts import Layout
+from spacetime.core.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Recurrence
 from spacetime.core.sampling import random_problem
 from spacetime.core.signatures import flatten
 from spacetime.core.tasks import Task
 from spacetime.files import schema
+from spacetime.files.integrity import projection_digest, with_digests
+from spacetime.training.checkpoints import UNSAVED, discard_checkpoint
 from spacetime.training.models import Automaton, Model, Network
 
-NET = "net."
 _EXAMPLE_SIZES = (1, 2, 3)
+_HEADER = re.compile(rb'"__metadata__": ?\{ ?"spacetime":')
+MODEL = FileKind("a model file", lambda path: _HEADER.match(first_bytes(path), 9))
 
 
-def save_model(model: Model, path: str | Path) -> None:
-    """Write one safetensors file, atomically."""
+def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
+    """Write one safetensors file, atomically, and then delete the run's checkpoint.
+
+    It replaces a model file, and any other kind of file only if `force` is given.
+    """
+    checkpoint = UNSAVED.get(model)
+    is_checkpoint = checkpoint is not None and checkpoint == Path(path).absolute()
+    check_replaceable(path, MODEL, force=force or is_checkpoint)
+    write_atomically(path, _model_to_bytes(model))
+    if checkpoint:
+        discard_checkpoint(UNSAVED.pop(model))
+
+
+def _model_to_bytes(model: Model) -> bytes:
     signature, tensors = model.signature, Weights()
     task, rule = _Writer("task.", tensors), _Writer("rule.", tensors)
     rng, stand_in = np.random.default_rng(0), Task.stand_in(signature)
@@ -43,14 +60,14 @@ def save_model(model: Model, path: str | Path) -> None:
             "layout": task.layout(substrate.encoding, substrate.program.arrays),
             "placement": recurrences and task.layout(model.placement, recurrences.arrays),
             "offsets": list(substrate.offsets),
-            "projected_from": digest(model.weights) if model.rule else None,
+            "projected_from": projection_digest(model.weights) if model.rule else None,
         }
     else:
         assert isinstance(model, Network)
         layout = task.layout(model.encoding, signature.arrays)
         own = {"encoding": model.encoding_name, "layout": layout}
     record = schema.ModelRecord(
-        format=1,
+        format=2,
         origin=model.origin,
         training=model.training,
         inputs=list(map(task.array, signature.inputs)),
@@ -64,15 +81,10 @@ def save_model(model: Model, path: str | Path) -> None:
             for p, a in zip(problems, model.answers(problems), strict=True)
         ],
     )
-    tensors |= {NET + name: np.asarray(w, order="C") for name, w in model.weights.items()}
-    metadata = json.dumps(record.model_dump(mode="json"), sort_keys=True, separators=(",", ":"))
-    prepare_to_write(path)
-    write_atomically(path, safetensors.numpy.save(tensors, {schema.KEY: metadata}))
-
-
-def digest(weights: Weights) -> str:
-    contents = (name.encode() + weights[name].tobytes() for name in sorted(weights))
-    return hashlib.sha256(b"".join(contents)).hexdigest()
+    tensors |= {schema.NET + name: np.asarray(w, order="C") for name, w in model.weights.items()}
+    stored = json.loads(canonical_json(record.model_dump(mode="json")))
+    metadata = canonical_json(with_digests(stored, tensors))
+    return safetensors.numpy.save(tensors, {schema.KEY: metadata})
 
 
 class _Writer:
