@@ -23,6 +23,7 @@ InputFile = Annotated[
     str | None, Option("--input", metavar="FILE", help="One problem a line; - is stdin.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Force = Annotated[bool, Option("--force", help="Replace files that spacetime did not write, too.")]
 Seed = Annotated[int, Option(min=0)]
 Device = Annotated[str, Option(help="A torch device, such as cpu or cuda.")]
 EngineName = Annotated[str, Option("--engine", help="auto, ticks, sweep, compiled or unrolled.")]

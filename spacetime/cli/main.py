@@ -3,11 +3,15 @@
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
 
 from typer import Typer
 
 from spacetime.cli import models, studies, tasks
-from spacetime.core.errors import SpacetimeError
+from spacetime.cli.output import drop_unwritable_output
+from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notices import printing_warnings
 from spacetime.report.text import printable
 
 app = Typer(
@@ -38,7 +42,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
-        app(arguments, prog_name="spacetime")
+        with printing_warnings():
+            app(arguments, prog_name="spacetime")
     except SpacetimeError as error:
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:
+        place = f"{shorten(str(error.filename), 200)}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}")
+    finally:
+        drop_unwritable_output()
+
+
+def _fail(message: str) -> NoReturn:
+    with suppress(OSError):
+        print(printable(f"error: {message}"), file=sys.stderr)
+    sys.exit(2)

@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 from spacetime import api
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
+from spacetime.cli.targets import check_export, protect_sources
 from spacetime.core.errors import SpacetimeError
 from spacetime.files.golly import write_golly
 from spacetime.files.inputs import arguments_to_problems, read_problems
@@ -26,6 +27,7 @@ def run(
     device: args.Device = "cpu",
     task: args.OwnTask = None,
     learner: args.OwnLearner = None,
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Print the model's answers, one a line."""
@@ -38,7 +40,8 @@ def run(
 
             if len(problems) > 1:
                 raise SpacetimeError(f"--animate shows one problem, and {len(problems)} were given")
-            write_animation(loaded, problems[0], animate, net=net)
+            protect_sources(animate, "--animate", [model, file, task, learner])
+            write_animation(loaded, problems[0], animate, net=net, force=force)
         answers = loaded.answers(problems, engine=engine, net=net, device=device, progress=progress)
     lines = list(map(signature.answer_text, answers))
     emit({"answers": lines}, "\n".join(lines), as_json=as_json)
@@ -86,6 +89,7 @@ def export(
     ] = None,
     kind: Annotated[str, Option("--format", help="Only golly.")] = "golly",
     task: args.OwnTask = None,
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Write the rule and a starting pattern for Golly."""
@@ -96,6 +100,7 @@ def export(
         problem, *others = arguments_to_problems(loaded.signature, inputs) if inputs else [None]
         if others:
             raise SpacetimeError("a starting pattern holds one problem, and more were given")
+        check_export(out, loaded.origin.name, force=force)
         written = write_golly(loaded, out, problem)
     text = (
         f"Wrote {written.rule}, {written.pattern} and {written.legend}: {written.states} states.\n"

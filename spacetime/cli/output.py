@@ -1,12 +1,14 @@
 """Results on standard output; everything else, a task's own prints included, on standard error."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any
 
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.types import Progress
 from spacetime.report.text import printable
 
@@ -17,7 +19,22 @@ _SECONDS_A_LINE = 5.0
 
 
 def emit(document: Any, text: str, *, as_json: bool) -> None:
-    print(json.dumps(document, indent=2) if as_json else printable(text))
+    try:
+        print(json.dumps(document, indent=2) if as_json else printable(text), flush=True)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, and typer exits quietly
+    except OSError as error:
+        raise SpacetimeError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def drop_unwritable_output() -> None:
+    """Discard buffered text that cannot be written, which Python would try again at exit."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @contextmanager
@@ -40,7 +57,8 @@ class _Display:
             return
         if not sys.stderr.isatty():
             bar = "#" * (20 * done // max(total, 1))
-            print(printable(f"[{bar:<20}] {what}: {done:,} of {total:,}"), file=sys.stderr)
+            with suppress(OSError):  # a full log must not stop the work
+                print(printable(f"[{bar:<20}] {what}: {done:,} of {total:,}"), file=sys.stderr)
             self.due = time.monotonic() + _SECONDS_A_LINE
             return
         self.bars = self.bars or self.stack.enter_context(_bars())

@@ -7,7 +7,6 @@ from typer import Option
 
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
-from spacetime.core.atomic import prepare_to_write
 from spacetime.files.loading import attach_task, load_model
 
 
@@ -28,12 +27,17 @@ def compare(
     workers: Annotated[int | None, Option(min=1, help="By default, one for each core.")] = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
     device: args.Device = "cpu",
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Train several learners on the same problems, and score them against length."""
     from spacetime.comparison.pipeline import compare_learners
     from spacetime.comparison.planning import Request
-    from spacetime.report.comparison import comparison_to_text, write_comparison
+    from spacetime.report.comparison import (
+        check_comparison_folder,
+        comparison_to_text,
+        write_comparison,
+    )
 
     request = Request(
         task,
@@ -43,6 +47,7 @@ def compare(
         *(preset, supervision, size, args.size_list(sizes), seeds, count, device),
     )
     with working(patience=0) as progress:
+        check_comparison_folder(Path(out), force=force)
         comparison = compare_learners(
             request, Path(out), cluster=cluster, workers=workers, progress=progress
         )
@@ -58,15 +63,20 @@ def inspect(
     count: Annotated[int, Option(help="Problems to look at.")] = 1000,
     task: args.OwnTask = None,
     learner: args.OwnLearner = None,
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Leave plots and tables of what the model learned."""
     from spacetime.inspection.pipeline import inspect_model
-    from spacetime.report.inspection import inspection_to_text, write_inspection
+    from spacetime.report.inspection import (
+        inspection_to_text,
+        prepare_inspection_folder,
+        write_inspection,
+    )
 
     with working() as progress:
         attach_task(loaded := load_model(model, task=task, learner=learner))
-        prepare_to_write(Path(out) / "inspection.json")
+        prepare_inspection_folder(Path(out), force=force)
         found = inspect_model(loaded, size, count, progress)
         files = write_inspection(found, Path(out))
     document = found.model_dump(mode="json") | {"files": files}

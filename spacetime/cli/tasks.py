@@ -10,20 +10,22 @@ from typer import Option
 from spacetime.analysis import pipeline
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
-from spacetime.core.atomic import prepare_to_write
-from spacetime.core.errors import SpacetimeError
+from spacetime.cli.targets import protect_sources
+from spacetime.core.overwriting import prepare_output
 from spacetime.core.scratchpads import problem_to_scratchpad
 from spacetime.files.inputs import read_problems
-from spacetime.files.plugins import bundled, configured_learner
+from spacetime.files.plugins import bundled, configured_learner, is_bundled
 from spacetime.files.starter import write_starter
-from spacetime.files.writing import save_model
+from spacetime.files.writing import MODEL, save_model
 from spacetime.report.analysis import report_to_text
-from spacetime.report.files import write_file
+from spacetime.report.files import PAGE, write_file
 from spacetime.report.models import training_to_text
 from spacetime.report.pages import report_to_page
 from spacetime.report.text import table
+from spacetime.training.checkpoints import discard_checkpoint
 from spacetime.training.models import Automaton, Network
-from spacetime.training.pipeline import task_to_model
+from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
+from spacetime.training.sources import named_files, source_files
 
 
 def analyze(
@@ -32,13 +34,15 @@ def analyze(
     sizes: Annotated[str | None, Option(help="The sizes to report, such as 8,16,32.")] = None,
     budget: Annotated[float, Option(help="Seconds to allow for solve.")] = pipeline.BUDGET,
     html: Annotated[str | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Say whether the task's long range is a mirage of its layout."""
     with working():
         loaded, shown = args.task_from(task, settings), args.size_list(sizes)
         if html is not None:
-            _prepare(html, task, "--html")
+            protect_sources(html, "--html", [task, *named_files(loaded.settings).values()])
+            prepare_output(html, PAGE, force=force)
         report = pipeline.analyze(loaded, sizes=shown, budget=budget)
         if html is not None:
             write_file(html, report_to_page(report))
@@ -61,13 +65,27 @@ def train(
     size: args.TrainingSize = None,
     seed: args.Seed = 0,
     device: args.Device = "cpu",
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Train a model: by default, an automaton on a local encoding."""
     with working(patience=0) as progress:
         loaded = args.task_from(task, settings)
-        chosen = configured_learner(learner, args.pairs(options, "--option"), as_text=True)
-        _prepare(out, task, "--out")
+        given = args.pairs(options, "--option")
+        chosen = configured_learner(learner, given, as_text=True)
+        named = {"task": task, "learner": learner}
+        own = [name for kind, name in named.items() if not is_bundled(kind, name)]
+        sources = source_files(own, given)
+        read: list[str | Path] = [
+            *sources,
+            *named_files(loaded.settings).values(),
+            *named_files(given).values(),
+        ]
+        protect_sources(out, "--out", read)
+        prepare_output(out, MODEL, force=force)
+        checkpoint = None
+        if has_training_size(chosen, choose_supervision(loaded, chosen, supervision)):
+            protect_sources(checkpoint := f"{out}.checkpoint", "--out", read)
         start = time.perf_counter()
         model = task_to_model(
             loaded,
@@ -77,11 +95,15 @@ def train(
             size=size,
             seed=seed,
             device=device,
-            checkpoint=f"{out}.checkpoint",
+            checkpoint=checkpoint,
+            force=force,
+            sources=sources,
             progress=progress,
         )
         seconds = time.perf_counter() - start
-        save_model(model, out)
+        save_model(model, out, force=force)
+        if checkpoint:
+            discard_checkpoint(checkpoint)
     document = model.training.model_dump(mode="json") | {"seconds": seconds, "model": out}
     if isinstance(model, Network):
         document["encoding"] = model.encoding_name
@@ -139,9 +161,3 @@ def list_bundled(as_json: args.AsJson = False) -> None:
         for kind, entries in found.items()
     }
     emit(document, "\n".join(lines), as_json=as_json)
-
-
-def _prepare(path: str, task: str, flag: str) -> None:
-    if Path(path).suffix in (".py", ".cfg") or Path(path).resolve() == Path(task).resolve():
-        raise SpacetimeError(f"{flag} {path} would be written in place of source code")
-    prepare_to_write(path)

@@ -11,7 +11,9 @@ from spacetime.comparison.scheduling import locally, on_cluster
 from spacetime.comparison.standings import Comparison, runs_to_comparison
 from spacetime.core.atomic import prepare_to_write, write_atomically
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.notices import warn
 from spacetime.core.types import Progress, quiet
+from spacetime.training.checkpoints import CHANGED, discard_checkpoint
 
 
 def compare_learners(
@@ -28,11 +30,15 @@ def compare_learners(
         name = re.sub(r"[^\w=-]+", "-", Path(job.label).name, flags=re.ASCII)[:80]
         return folder / "runs" / f"{name}-seed{job.seed}-{job.key}.{suffix}"
 
-    prepare_to_write(path(jobs[0], "json"))
+    for name in ("comparison.csv", "comparison.png"):
+        prepare_to_write(folder / name)
+    prepare_to_write(path(jobs[0], "checkpoint"))
     runs = {job.key: run for job in jobs if (run := _kept(path(job, "json")))}
     kept, rest = len(runs), [job for job in jobs if job.key not in runs]
     for job in rest:
         job.checkpoint = str(path(job, "checkpoint"))
+    _warn_of_other_checkpoints(folder / "runs", rest)
+    workers = workers and min(workers, len(rest))
     progress("runs", kept, len(jobs))
     finished = on_cluster(rest, cluster) if cluster and rest else locally(rest, workers)
     for job, run, model in finished:
@@ -40,12 +46,26 @@ def compare_learners(
         if model is not None:
             write_atomically(path(job, "model"), model)
             write_atomically(path(job, "json"), run.model_dump_json(indent=1).encode())
+            discard_checkpoint(path(job, "checkpoint"))
         progress("runs", len(runs), len(jobs))
     comparison = runs_to_comparison(task.name, [runs[job.key] for job in jobs], kept)
     if not comparison.runs:
         first = comparison.failures[0]
         raise SpacetimeError(f"every run failed. For {first.label}: {first.error}")
     return comparison
+
+
+def _warn_of_other_checkpoints(folder: Path, jobs: list[Job]) -> None:
+    """Warn of each job that has no checkpoint, though its learner and seed have left one."""
+    found = set(map(str, folder.glob("*.checkpoint")))
+    by_run = {name.rpartition("-")[0]: name for name in found}
+    for job in jobs:
+        other = by_run.get((job.checkpoint or "").rpartition("-")[0])
+        if other and job.checkpoint not in found:
+            warn(
+                f"{job.label}, seed {job.seed}, starts afresh, and does not resume {other}: "
+                f"{CHANGED}"
+            )
 
 
 def _kept(path: Path) -> Run | None:

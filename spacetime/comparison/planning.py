@@ -1,10 +1,9 @@
 """From what was asked, to a job for each learner and seed. Bad input is refused here."""
 
+import hashlib
 import inspect
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 
 from spacetime.automata.engines.choice import check_device
@@ -20,6 +19,13 @@ from spacetime.training.pipeline import (
     choose_supervision,
     fingerprint,
     has_training_size,
+)
+from spacetime.training.sources import (
+    code_digest,
+    file_digest,
+    loaded_modules,
+    named_files,
+    source_files,
 )
 
 _GRID = [f"depth={depth}:width={width}" for depth in (2, 4, 8) for width in (64, 128)]
@@ -70,16 +76,15 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
     check_training_size(task, size)
     sizes = _sizes(task, size, request)
     held_out = size if any(learner.holds_out for learner in sized) else None
-    its_source, jobs = _source("task", request.task, request.settings), []
-    for seed, (label, (source, learner, how)) in product(
-        range(request.seeds), list(zip(labels, entrants, strict=True))
-    ):
+    its_source, firsts = _source("task", request.task, request.settings), []
+    of_task = fingerprint(task, size, list(map(file_digest, named_files(task.settings).values())))
+    for label, (source, learner, how) in zip(labels, entrants, strict=True):
         job = Job(
             task=its_source,
             learner=source,
             label=label,
             supervision=how,
-            seed=seed,
+            seed=0,
             sizes=sizes,
             count=request.count,
             device=request.device,
@@ -87,9 +92,18 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
             held_out=held_out,
         )
         facts = job.model_dump(exclude={"task": {"name"}, "learner": {"name"}})
-        job.key = fingerprint(task, size, facts, learner.options)[:16]
-        jobs.append(job)
-    return task, jobs
+        files = source_files([s.name for s in (its_source, source) if s.files], source.options)
+        job.key = _key(of_task, facts, learner.options, code_digest(task, learner, files))
+        firsts.append(job)
+    return task, [
+        job.model_copy(update={"seed": seed, "key": _key(job.key, seed)})
+        for seed in range(request.seeds)
+        for job in firsts
+    ]
+
+
+def _key(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _entrant(task: Task, label: str, request: Request) -> tuple[Source, Learner, str]:
@@ -121,12 +135,8 @@ def _sizes(task: Task, size: int, request: Request) -> list[int]:
 def _source(kind: str, name: str, options: Mapping[str, str]) -> Source:
     if is_bundled(kind, name):
         return Source(name=name, options=dict(options))
-    path, files = Path(name).resolve(), {}
-    for module in list(sys.modules.values()):
-        own = Path(vars(module).get("__file__") or "/")
-        stem = path.parent.joinpath(*vars(module).get("__name__", "").split("."))
-        is_beside = str(own) in (f"{stem}.py", str(stem / "__init__.py"))
-        if is_beside and not module.__name__.startswith("spacetime"):
-            files[str(own.relative_to(path.parent))] = own.read_bytes()
+    path = Path(name).resolve()
+    modules = loaded_modules(path.parent).values()
+    files = {str(module.relative_to(path.parent)): module.read_bytes() for module in modules}
     files[Path(name).name] = path.read_bytes()
     return Source(name=name, options=dict(options), files=dict(sorted(files.items())))

@@ -12,10 +12,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from spacetime.automata.history import NOTHING, Layer, record_history
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.overwriting import prepare_output
 from spacetime.core.scratchpads import spelling
 from spacetime.core.signatures import Problem
 from spacetime.core.types import Ints
-from spacetime.report.files import write_file
+from spacetime.report.files import ANIMATION, MARK, PAGE, write_file
 from spacetime.report.pages import page
 from spacetime.report.text import printable
 from spacetime.training.models import Automaton, Model
@@ -24,7 +25,9 @@ _PANELS, _FRAMES, _SIDE, _LEGIBLE = 8, 120, 280, 11
 _FONT = Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf"
 
 
-def write_animation(model: Model, problem: Problem, path: str, *, net: bool = False) -> None:
+def write_animation(
+    model: Model, problem: Problem, path: str, *, net: bool = False, force: bool = False
+) -> None:
     if (kind := Path(path).suffix.lower()) not in (".gif", ".html", ".htm"):
         raise SpacetimeError(f"--animate writes a .gif or an .html file, and not {path}")
     if not isinstance(model, Automaton):
@@ -34,6 +37,7 @@ def write_animation(model: Model, problem: Problem, path: str, *, net: bool = Fa
     encoding, signature = model.substrate.encoding, model.signature
     if encoding and len(encoding.shape(problem.sizes)) > 2:
         raise SpacetimeError(f"{encoding.name} has 3 axes, and only 1 or 2 can be animated")
+    prepare_output(path, ANIMATION if kind == ".gif" else PAGE, force=force)
     rule = model.net if model.rule is None or (net and model.weights) else model.rule
     layers = record_history(model.substrate, rule, problem)
     if not layers:
@@ -46,7 +50,8 @@ def write_animation(model: Model, problem: Problem, path: str, *, net: bool = Fa
     shown = _liveliest(layers, {array.name for array in signature.arrays})
     if len(shown) < len(layers):
         caption += f" ({len(shown)} of {len(layers)} arrays are shown)"
-    caption += ". Time runs down" * (layers[0].values.ndim == 2)
+    if layers[0].values.ndim == 2:
+        caption += ". Time runs down"
     names = [layer.array.name for layer in shown]
     films = [list(_film(layer, ticks)) for layer in shown]
     delay = int(np.clip(6000 // len(ticks), 60, 400))
@@ -125,5 +130,5 @@ def _gif(
             frame.paste(film[number], (left, top + 20))
         frames.append(frame)
     how = {"append_images": frames[1:], "duration": [delay] * (len(frames) - 1) + [2500], "loop": 0}
-    frames[0].save(buffer := io.BytesIO(), "gif", save_all=True, **how)
+    frames[0].save(buffer := io.BytesIO(), "gif", save_all=True, comment=MARK, **how)
     return buffer.getvalue()

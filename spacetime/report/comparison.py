@@ -4,9 +4,12 @@ from pathlib import Path
 
 from spacetime.comparison.jobs import Point
 from spacetime.comparison.standings import Comparison, Standing, has_fitted, training_size
-from spacetime.report.files import plotting, write_table
+from spacetime.core.overwriting import check_replaceable
+from spacetime.report.files import plot_kind, plotting, table_kind, write_table
 from spacetime.report.models import percent, with_hints
 from spacetime.report.text import paragraph, plural, printable, table
+
+_HEADER = ["learner", "supervision", "seed", "parameters", "seconds", "training_size", "fitted"]
 
 
 def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
@@ -77,8 +80,15 @@ def _scores(comparison: Comparison, key: str, title: str) -> list[str]:
     return ["", *table([[f"{title} at size", *(str(point.size) for point in chances)], *rows])]
 
 
+def check_comparison_folder(folder: Path, *, force: bool = False) -> None:
+    """Refuse a folder in which `write_comparison` would replace a file of another kind."""
+    results, kind = folder / "comparison.csv", table_kind(",".join(_HEADER))
+    check_replaceable(results, kind, force=force)
+    plot = plot_kind(is_beside_results=kind.matches(results))
+    check_replaceable(folder / "comparison.png", plot, force=force)
+
+
 def write_comparison(comparison: Comparison, folder: Path) -> list[str]:
-    header = ["learner", "supervision", "seed", "parameters", "seconds", "training_size", "fitted"]
     rows = [
         [
             *(run.label, run.supervision, run.seed, run.training.parameters),
@@ -89,7 +99,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> list[str]:
         for point in run.points
         if run.training
     ]
-    written = write_table(folder / "comparison.csv", [*header, *Point.model_fields], rows)
+    written = write_table(folder / "comparison.csv", [*_HEADER, *Point.model_fields], rows)
     _plot(comparison, folder / "comparison.png")
     return [written, str(folder / "comparison.png")]
 

@@ -8,15 +8,47 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacetime.core.atomic import prepare_to_write, write_atomically
+from spacetime.core.atomic import write_atomically
+from spacetime.core.overwriting import FileKind, first_bytes
 from spacetime.report.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MARK = "Drawn by spacetime"
+"""In the metadata of every picture."""
+
+
+def _is_page(path: Path) -> bool:
+    start = first_bytes(path, 4096)
+    marks = b"content=\"default-src 'none'; img-src data:;", b"\n.spacetime {"
+    return start.startswith(b"<!doctype html>") and all(mark in start for mark in marks)
+
+
+PAGE = FileKind("a page", _is_page)
+ANIMATION = FileKind(
+    "an animation",
+    lambda path: (start := first_bytes(path)).startswith(b"GIF") and MARK.encode() in start,
+)
+
+
+def table_kind(header: str) -> FileKind:
+    """Return the kind of CSV file whose first line starts with this text."""
+    return FileKind("a table", lambda path: first_bytes(path).startswith(header.encode()))
+
+
+def plot_kind(*, is_beside_results: bool) -> FileKind:
+    """Return the kind of a plot. Early ones have no mark, and are known by their folder."""
+
+    def is_plot(path: Path) -> bool:
+        start = first_bytes(path)
+        is_early = is_beside_results and b"Software\0Matplotlib" in start
+        return start.startswith(b"\x89PNG") and (MARK.encode() in start or is_early)
+
+    return FileKind("a plot", is_plot)
+
 
 def write_file(path: str | Path, contents: bytes) -> str:
-    prepare_to_write(path)
     write_atomically(path, contents)
     return str(path)
 
@@ -31,7 +63,8 @@ def _inert(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(value)}" if is_formula else printable(value)
 
 
 @contextmanager
@@ -50,5 +83,5 @@ def plotting(path: Path, title: str, width: float, height: float) -> Iterator["F
     with drawing(width, height) as figure:
         figure.suptitle(printable(title), wrap=True)
         yield figure
-        figure.savefig(picture := io.BytesIO(), format="png")
+        figure.savefig(picture := io.BytesIO(), format="png", metadata={"Comment": MARK})
     write_file(path, picture.getvalue())

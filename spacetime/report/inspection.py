@@ -1,17 +1,26 @@
 """What `inspect` prints, and the numbers that it leaves beside its plots."""
 
+import json
 import re
 from itertools import groupby
 from pathlib import Path
 
 from spacetime.analysis.measures import show_cell
+from spacetime.core.overwriting import FileKind, prepare_output
 from spacetime.inspection.pipeline import Inspection
-from spacetime.report.files import write_file, write_table
-from spacetime.report.instruments import write_plots
+from spacetime.report.files import plot_kind, table_kind, write_file, write_table
+from spacetime.report.instruments import PLOTS, write_plots
 from spacetime.report.models import percent, supervision_text
 from spacetime.report.text import paragraph, short_sizes, table
 
 _SHOWN = 12
+_HEADERS = {
+    "sensitivity": "output,input,moves_{measure},true,followed",
+    "fourier": "vectors,frequencies,median_r2,chance",
+    "probes": "value,place,output,error,baseline",
+    "history": "step,output,loss,gradient_norm",
+    "trees": "output,layer,head,reader,source,weight",
+}
 
 
 def inspection_to_text(found: Inspection, folder: Path) -> str:
@@ -59,18 +68,41 @@ def _missed(found: Inspection) -> list[str]:
     return lines[:_SHOWN] + ["  ..."] * (len(lines) > _SHOWN)
 
 
+def _is_inspection(path: Path) -> bool:
+    found = json.loads(path.read_bytes())
+    return isinstance(found, dict) and {"sensitivity", "fourier", "probes"} <= found.keys()
+
+
+def _has_only_integers(path: Path) -> bool:
+    return re.fullmatch(rb"[-\d,\r\n]+", path.read_bytes().partition(b"\n")[2]) is not None
+
+
+def prepare_inspection_folder(folder: Path, *, force: bool = False) -> None:
+    """Check that every file that `write_inspection` might write may and can be written."""
+    results, kind = folder / "inspection.json", FileKind("an inspection", _is_inspection)
+    prepare_output(results, kind, force=force)
+    is_ours = kind.matches(results)
+    kinds = {folder / f"{name}.png": plot_kind(is_beside_results=is_ours) for name in PLOTS}
+    for name, header in _HEADERS.items():
+        kinds[folder / f"{name}.csv"] = table_kind(header.partition("{")[0])
+    rule = FileKind("a table", lambda path: is_ours and _has_only_integers(path))
+    kinds |= dict.fromkeys(folder.glob("rule-[0-9]*-*.csv"), rule)
+    for path in filter(Path.exists, kinds):
+        prepare_output(path, kinds[path], force=force)
+
+
 def write_inspection(found: Inspection, folder: Path) -> list[str]:
     sensitivity, files = found.sensitivity, write_plots(found, folder)
     files.append(write_file(folder / "inspection.json", found.model_dump_json(indent=1).encode()))
     outputs = sensitivity.outputs
 
-    def write(name: str, header: str, rows: list[list[object]]) -> None:
-        files.extend([write_table(folder / f"{name}.csv", header.split(), rows)] if rows else [])
+    def write(name: str, rows: list[list[object]]) -> None:
+        header = _HEADERS[name].format(measure=sensitivity.measure)
+        files.extend([write_table(folder / f"{name}.csv", header.split(","), rows)] if rows else [])
 
     tables = sensitivity.moves, sensitivity.true, sensitivity.followed
     write(
         "sensitivity",
-        f"output input moves_{sensitivity.measure} true followed",
         [
             [output, name, *(numbers[y][x] for numbers in tables)]
             for y, output in enumerate(outputs)
@@ -79,7 +111,6 @@ def write_inspection(found: Inspection, folder: Path) -> list[str]:
     )
     write(
         "fourier",
-        "vectors frequencies median_r2 chance",
         [
             [fit.name, " ".join(map(str, part.frequencies)), part.r2, part.chance]
             for fit in found.fourier
@@ -88,7 +119,6 @@ def write_inspection(found: Inspection, folder: Path) -> list[str]:
     )
     write(
         "probes",
-        "value place output error baseline",
         [
             [probe.value, probe.place, *row]
             for probe in found.probes
@@ -99,14 +129,12 @@ def write_inspection(found: Inspection, folder: Path) -> list[str]:
         records = zip(history.step, history.loss, history.gradient, strict=True)
         write(
             "history",
-            "step output loss gradient_norm",
             [[step, *row] for step, *rest in records for row in zip(outputs, *rest, strict=False)],
         )
     if attention := found.attention:
         labels = attention.labels
         write(
             "trees",
-            "output layer head reader source weight",
             [
                 [
                     output,

@@ -13,6 +13,7 @@ from spacetime.inspection.rules import Register
 from spacetime.report.files import plotting
 from spacetime.report.text import printable
 
+PLOTS = ("sensitivity", "fourier", "probes", "history", "attention", "trees", "rule")
 _PANELS, _TICKS = 12, 40
 
 
