@@ -9,8 +9,8 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from spacetime.automata.engines.jit import kernel
 from spacetime.core.types import Ints, Progress
 from spacetime.learners.nca.answers.sweeps import Sweep, Trials
 from spacetime.learners.nca.answers.tables import Table
@@ -107,7 +107,7 @@ def _vote(table: Table, trials: Trials, codes: int) -> Ints:
     return np.flatnonzero(table.trace(trials)[0])
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _walk(
     table: Any,
     counts: Any,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from spacetime.automata.engines.jit import kernel
 from spacetime.core.types import Ints
 from spacetime.learners.nca.answers.sweeps import Sweep, Trials
 
@@ -49,7 +49,7 @@ class Table:
         return np.asarray(counted).reshape(self.values.shape)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _sweep(
     rows: Any, counts: Any, symbol: Any, source: Any, target: Any, begin: int, end: int, used: Any
 ) -> int:
@@ -65,7 +65,7 @@ def _sweep(
     return wrong
 
 
-@njit(cache=True)
+@kernel()
 def _trace(rows: Any, counts: Any, start: Any, symbol: Any, source: Any, target: Any) -> Any:
     wrong, used = np.zeros(len(start) - 1, np.int64), np.zeros(len(symbol), np.int32)
     for p in range(len(wrong)):
@@ -75,7 +75,7 @@ def _trace(rows: Any, counts: Any, start: Any, symbol: Any, source: Any, target:
     return wrong, used
 
 
-@njit(cache=True)
+@kernel()
 def cost(
     rows: Any,
     counts: Any,
@@ -100,7 +100,7 @@ def cost(
     return total
 
 
-@njit(cache=True)
+@kernel()
 def _visits(used: Any, entries: int, start: Any, symbol: Any, source: Any, target: Any) -> Any:
     offsets = source.shape[1]
     visits = np.zeros((entries, offsets + target.shape[1]), np.int64)
@@ -114,7 +114,7 @@ def _visits(used: Any, entries: int, start: Any, symbol: Any, source: Any, targe
     return visits
 
 
-@njit(cache=True)
+@kernel()
 def users(keys: Any, count: int, start: Any, order: Any) -> Any:
     """The problems, in `order`, that have a cell with each key: `who[first[k] : first[k + 1]]`."""
     first, last = np.zeros(count + 1, np.int64), np.full(count, -1)

@@ -9,6 +9,7 @@ from spacetime.automata.engines.circuits import Circuit, code_count
 from spacetime.automata.engines.opcodes import BLOCK, Space
 from spacetime.automata.engines.routes import is_few_shifts
 from spacetime.automata.engines.staging import Stages, Taps, stage
+from spacetime.automata.engines.threads import reserve_threads
 from spacetime.automata.rules import ExactRule
 from spacetime.core import limits
 from spacetime.core.dataflow import locate, positions_of
@@ -40,12 +41,16 @@ def run_compiled(
     limits.require(needed, limits.MEMORY, f"bytes for compiled ticks at {describe_sizes(sizes)}")
     circuit = Circuit(stages.core, rule, sizes, settles=not program.uses_previous)
     ticks = program.step_count(sizes) if program.uses_previous else program.element_count(sizes)
-    outputs = stages.run(rule, sizes, inputs, _Machine(stages, circuit, ticks, progress).run)
+    with reserve_threads() as threads:
+        machine = _Machine(stages, circuit, ticks, threads, progress)
+        outputs = stages.run(rule, sizes, inputs, machine.run)
     return outputs * (ticks > 0)
 
 
 class _Machine:
-    def __init__(self, stages: Stages, circuit: Circuit, ticks: int, progress: Progress) -> None:
+    def __init__(
+        self, stages: Stages, circuit: Circuit, ticks: int, threads: int, progress: Progress
+    ) -> None:
         from spacetime.automata.engines import machine  # imports numba
 
         self.circuit, self.ticks, self.progress, self._run = (
@@ -56,7 +61,7 @@ class _Machine:
         )
         self.alphabets = {register.name: register.array for register in stages.core}
         self.code, self.phases, wires = circuit.assemble()
-        threads, words = machine.thread_count(), circuit.words
+        words = circuit.words
         # A shift may run off its plane into another, under its mask, but not off the memory.
         # The odd pitch keeps planes from competing for the same lines of the cache.
         edge, self.pitch = max(map(abs, circuit.shifts)) // 64 + 2, words + 24

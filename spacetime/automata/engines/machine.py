@@ -7,15 +7,16 @@ positions in it are unsigned, which spares numba its test for negative indices.
 from typing import Any
 
 import numpy as np
-from numba import get_num_threads, njit, prange
+from numba import njit, prange
 
+from spacetime.automata.engines.jit import kernel
 from spacetime.automata.engines.opcodes import BLOCK, Op
 
 _u = np.uint64
 _BLOCKS_A_THREAD = 8
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _block(memory: Any, code: Any, bases: Any, pitch: int, tables: Any, entries: Any) -> bool:
     """`bases` has this block's start in each space. Returns whether any register changed."""
     changes = _u(0)
@@ -48,7 +49,7 @@ def _address(code: Any, line: int, column: int, bases: Any, pitch: int) -> Any:
     return _u(bases[space] + code[line, column + 1] * (pitch if space else BLOCK))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _by_table(op: int, k: int, memory: Any, a: Any, target: Any, tables: Any, entries: Any) -> None:
     """`entries` has a row for each bit of a word, so that every inner loop runs along words."""
     for bit in range(64):
@@ -67,7 +68,7 @@ def _by_table(op: int, k: int, memory: Any, a: Any, target: Any, tables: Any, en
                 memory[target + w] = memory[target + w] & below | found
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _blocks(
     memory: Any,
     code: Any,
@@ -86,7 +87,7 @@ def _blocks(
             changed[block] = True
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _awake(changed: Any, before: Any, reach: Any, blocks: Any) -> int:
     """List the blocks that read one which changed in this tick or the last."""
     count = 0
@@ -100,7 +101,9 @@ def _awake(changed: Any, before: Any, reach: Any, blocks: Any) -> int:
     return count
 
 
-def _ticks(
+# Only the prange may start threads: by default `np.zeros` would, even when we have just one.
+@kernel(nogil=True, parallel={"numpy": False})
+def run_ticks(
     memory: Any,
     code: Any,
     phases: Any,
@@ -111,7 +114,7 @@ def _ticks(
     before: Any,
     ticks: int,
 ) -> bool:
-    """Run some ticks, and return whether a fixed point was reached."""
+    """Run some ticks, and return whether a fixed point was reached. `entries` is by thread."""
     changed, blocks = np.zeros_like(before), np.zeros(len(before), np.int64)
     for _ in range(ticks):
         spaces[2], spaces[3] = spaces[3], spaces[2]
@@ -132,10 +135,3 @@ def _ticks(
         if is_still:
             return True
     return False
-
-
-run_ticks = njit(cache=True, nogil=True, parallel=True)(_ticks)
-
-
-def thread_count() -> int:
-    return int(get_num_threads())

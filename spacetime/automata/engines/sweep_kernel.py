@@ -1,24 +1,27 @@
 """The sweep of a table rule, as machine code written for its wiring.
 
 The source holds only integers and names made here, never text from a task or a model file.
-It is kept in the user's cache, so that numba compiles each wiring once.
+It is kept in the user's cache if possible, so that numba compiles each wiring once.
 """
 
 import hashlib
-import importlib.util
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
 
 from spacetime.automata.engines.fronts import Fronts
+from spacetime.automata.engines.jit import kernel
 from spacetime.automata.engines.sweep import Sweep
 from spacetime.automata.rules import ExactRule
 from spacetime.automata.windows import table_origin, table_shape
 from spacetime.core.atomic import prepare_to_write, write_atomically
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.expressions import Apply, Const, Expr, Symbol, as_expr
 from spacetime.core.functions import maximum
 from spacetime.core.indexing import row_number
@@ -26,10 +29,9 @@ from spacetime.core.operations import COMPARISONS
 from spacetime.core.recurrences import Port, Recurrence
 
 _TEMPLATE = """\
-from numba import njit, uint64
+from numba import uint64
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def advance(begin, end, start, first, stop, ring, taps, first_tap, {arguments}):
     for time in range(begin, end):
         now = time % {ring}
@@ -53,18 +55,20 @@ _SPELLINGS = {
     ">>": "({0} >> max({1}, 0))",
 }
 _CALLS = {"abs": "abs", "minimum": "min", "maximum": "max"}
+_LOADING = threading.Lock()
 
 
 def compiled_advance(sweep: Sweep, rule: ExactRule) -> Callable[[int, int], None]:
     fronts = sweep.fronts
-    kernel = _load(_Writer(fronts, list(sweep.arrays)).source())
+    with _LOADING:
+        advance = _load(_Writer(fronts, list(sweep.arrays)).source())
     arguments = (
         *(sweep.start, sweep.first, sweep.stop, sweep.ring, sweep.taps, sweep.first_tap),
         *(sweep.sizes[name] for name in fronts.stages.program.signature.sizes),
         *(values.astype(np.int32) for values in sweep.arrays.values()),
         *(rule.tables[r.name].ravel().astype(sweep.ring.dtype) for r in fronts.stages.core),
     )
-    return lambda begin, end: kernel(begin, end, *arguments)
+    return lambda begin, end: advance(begin, end, *arguments)
 
 
 class _Writer:
@@ -155,13 +159,19 @@ def _spell(expr: Expr, names: Mapping[str, str]) -> str:
 @cache
 def _load(source: str) -> Any:
     name = f"spacetime_sweep_{hashlib.sha256(source.encode()).hexdigest()[:24]}"
-    path = user_cache_path("spacetime") / f"{name}.py"
-    if not path.is_file() or path.read_text() != source:
-        prepare_to_write(path)
-        write_atomically(path, source.encode())
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.advance
+    # numba finds a cached function's globals by the name of its module.
+    module = sys.modules[name] = ModuleType(name)
+    exec(compile(source, _source_file(name, source.encode()), "exec"), vars(module))
+    return kernel(nogil=True, error_model="numpy")(module.advance)
+
+
+def _source_file(name: str, source: bytes) -> str:
+    """The path of the source in the user's cache, or a placeholder if it cannot be put there."""
+    try:
+        path = user_cache_path("spacetime") / f"{name}.py"
+        if not path.is_file() or path.read_bytes() != source:
+            prepare_to_write(path)
+            write_atomically(path, source)
+    except (OSError, RuntimeError, SpacetimeError):  # a RuntimeError if there is no home
+        return f"<{name}>"
+    return str(path)
