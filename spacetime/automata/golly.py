@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
@@ -75,28 +76,40 @@ def _tree(table: Ints, classes: list[Ints]) -> list[str]:
     return lines
 
 
+def corner(cells: Iterable[Cell]) -> Cell:
+    """The first row and the first column that hold any of these cells.
+
+    Golly saves only the box around the occupied cells, so that is where its files count from.
+    The corner never moves, since a cell neither fills nor empties.
+    """
+    points = list(map(on_the_plane, cells)) or [(0, 0)]
+    return min(row for row, _ in points), min(column for _, column in points)
+
+
 def pattern_text(name: str, states: dict[Cell, int], shape: Cell, wrap: tuple[bool, ...]) -> str:
+    """The pattern in extended RLE, starting at its `corner`."""
     (height, width), (down, across) = (1, *shape)[-2:], (False, *wrap)[-2:]
-    grid = np.zeros((height, width), np.int64)
+    grid, (top, left) = np.zeros((height, width), np.int64), corner(states)
     for cell, state in states.items():
         grid[on_the_plane(cell)] = state
     torus = f":T{width * across},{height * down}" if down or across else ""
     runs = [
         token
-        for row in grid.tolist()
+        for row in grid[top:, left:].tolist()
         for token in [*(_run(state, len(list(run))) for state, run in groupby(row)), "$"]
     ]
     lines = ["".join(runs[start : start + 16]) for start in range(0, len(runs), 16)]
     header = (
-        f"#CXRLE Pos={-(width // 2)},{-(height // 2)}",
-        f"x = {width}, y = {height}, rule = {name}{torus}",
+        f"#CXRLE Pos={left - width // 2},{top - height // 2}",
+        f"x = {width - left}, y = {height - top}, rule = {name}{torus}",
     )
     return "\n".join([*header, *lines]).removesuffix("$") + "!\n"
 
 
 def _run(state: int, count: int) -> str:
     block, letter = divmod(state - 1, 24)
-    symbol = chr(ord("o") + block) * (block > 0) + chr(ord("A") + letter) if state else "."
+    prefix = chr(ord("o") + block) if block > 0 else ""
+    symbol = prefix + chr(ord("A") + letter) if state else "."
     return f"{count if count > 1 else ''}{symbol}"
 
 

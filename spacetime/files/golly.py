@@ -10,7 +10,14 @@ from pydantic import BaseModel
 from spacetime.analysis.geometry import Wiring
 from spacetime.analysis.probes import rays
 from spacetime.automata.cells import Cells, Field
-from spacetime.automata.golly import check_axes, on_the_plane, pattern_text, rule_name, rule_text
+from spacetime.automata.golly import (
+    check_axes,
+    corner,
+    on_the_plane,
+    pattern_text,
+    rule_name,
+    rule_text,
+)
 from spacetime.automata.substrates import wire
 from spacetime.core import limits
 from spacetime.core.atomic import prepare_to_write, write_atomically
@@ -20,6 +27,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.lattices import Box
 from spacetime.core.sampling import uniform_problem
 from spacetime.core.signatures import Problem
+from spacetime.core.types import Cell
 from spacetime.training.models import Model, require_rule
 
 _SIZE, _PROBES, _MOST_CELLS = 8, (1, 2, 3, 4, 5, 8), 1 << 21
@@ -54,11 +62,14 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
     cells, name = Cells([*others, wiring], rule), rule_name(model.origin.name)
     steps = program.step_count(problem.sizes)
     generations = steps * cells.phases if program.uses_previous else wiring.depth
+    start = cells.start(wiring, problem.flat)
+    legend = {"generations": generations, **_legend(cells, wiring, corner(start))}
     contents = {
         "rule": rule_text(name, cells),
-        "rle": pattern_text(name, cells.start(wiring, problem.flat), shape, lattice.wrap),
-        "json": json.dumps({"generations": generations, **_legend(cells, wiring)}) + "\n",
+        "rle": pattern_text(name, start, shape, lattice.wrap),
+        "json": json.dumps(legend) + "\n",
     }
+    answer = signature.answer_text(model.answers([problem])[0])  # it may raise, so before any file
     paths = [Path(folder) / f"{name}.{suffix}" for suffix in contents]
     for path in paths:
         prepare_to_write(path)
@@ -69,21 +80,22 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
         states=cells.count,
         generations=generations,
         input=problem_to_line(signature, problem),
-        answer=signature.answer_text(model.answers([problem])[0]),
+        answer=answer,
     )
 
 
-def _legend(cells: Cells, wiring: Wiring) -> dict[str, Any]:
-    """Each state's fields, and where each output symbol is found, in row order."""
+def _legend(cells: Cells, wiring: Wiring, origin: Cell) -> dict[str, Any]:
+    """Each state's fields, and each output symbol's cell counted from `origin`, in row order."""
     places, readouts = cells.places(wiring), {r.name: r for r in cells.program.readouts}
 
     def label(field: Field) -> str:
-        return f"{field.array}{'.previous' * field.latched}" + f":{field.slot}" * bool(field.slot)
+        name = f"{field.array}.previous" if field.latched else field.array
+        return f"{name}:{field.slot}" if field.slot else name
 
     def source(node: int) -> dict[str, Any]:
         cell, field = places[node]
         row, column = on_the_plane(cell)
-        return {"row": row, "column": column, "field": label(field)}
+        return {"row": row - origin[0], "column": column - origin[1], "field": label(field)}
 
     outputs = {}
     for array in cells.program.signature.outputs:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from zoo import TASKS
+from zoo import TASKS, i, j, m, n
 
 import spacetime
+from spacetime import Array, Box, Layout, SpacetimeError, Task
 from spacetime.core.sampling import random_problem
 from spacetime.core.signatures import flatten
 from spacetime.files.golly import write_golly
@@ -66,6 +67,34 @@ def test_golly_agrees_with_solve(trained, name, tmp_path):
     assert found == flatten(model.task.answer(problem)).tolist()
 
 
+@needs_golly
+@pytest.mark.parametrize("wrap", [False, True, (True, False), (False, True)])
+def test_a_layout_with_empty_margins(wrap, tmp_path):
+    x, y = Array("x", 2, n, m), Array("y", 2, n, m)
+    y[i, j] = x[i, j] ^ y[i - 1, j]
+    placements = (array[i, j].at(i + 2, j + 3) for array in (x, y))
+    layout = Layout("framed", Box(n + 3, m + 3, wrap=wrap), *placements)
+    task = Task([x], [y], lambda x: np.cumsum(x, 0) % 2, encodings=[layout])
+    problem = random_problem(task, {"n": 5, "m": 6}, np.random.default_rng(1))
+    pattern = write_golly(spacetime.train(task, learner="exact"), tmp_path, problem).pattern
+    assert run_in_golly(pattern) == flatten(task.answer(problem)).tolist()
+    # The legend fits the starting pattern too.
+    states = json.loads(Path(pattern).with_suffix(".json").read_text())["states"]
+    start = [row for row in read_pattern(Path(pattern).read_text()) if any(row)]
+    assert [[states[state]["x"] for state in row] for row in start] == problem.inputs[0].tolist()
+
+
+def test_nothing_is_written_if_the_model_gives_no_answer(trained, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise SpacetimeError("no answer")
+
+    model = trained("parity", "exact")
+    monkeypatch.setattr(type(model), "answers", refuse)
+    with pytest.raises(SpacetimeError, match="no answer"):
+        write_golly(model, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 @pytest.mark.parametrize(
     ("name", "limit"),
     [
@@ -76,7 +105,7 @@ def test_golly_agrees_with_solve(trained, name, tmp_path):
     ],
 )
 def test_the_limit_that_is_passed_is_named(trained, name, limit, tmp_path):
-    with pytest.raises(spacetime.SpacetimeError, match=limit):
+    with pytest.raises(SpacetimeError, match=limit):
         write_golly(trained(name, "exact"), tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
