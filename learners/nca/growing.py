@@ -40,7 +40,7 @@ def grow_rule(
     rule, fitted = NeuralRule(lesson.registers), dict[Any, Net]()
     # A remainder is easy once the quotient is known, so it comes later.
     registers = sorted(lesson.registers, key=lambda register: str(register.body).count("%"))
-    with reproducibly(lesson.seed):
+    with reproducibly(lesson.seed, lesson.device):
         for number, register in enumerate(registers):
             lesson.progress("registers", number, len(registers))
             name, values = register.name, register.array.alphabet.values

@@ -92,7 +92,15 @@ class NeuralRule(nn.Module, Rule):
         return self._in_chunks(register.name, lambda w: self.forward(register.name, w), window)
 
     def on(self, device: str) -> Callable[[Recurrence, Tensor], Tensor]:
-        return (self if device == "cpu" else deepcopy(self).to(device))._decide
+        if device == "cpu":
+            return self._decide
+        # The proof bounds the rounding of doubles, so floats would not do.
+        if torch.device(device).type == "mps":
+            raise SpacetimeError(
+                f"this net runs in float64, which the device {device!r} lacks. "
+                "Use --device cpu, or run its projected rule, without --net"
+            )
+        return deepcopy(self).to(device)._decide
 
     def is_certain(self, register: Recurrence, window: Ints) -> Bools:
         name, ports = register.name, torch.tensor(window, dtype=torch.int64)

@@ -88,22 +88,35 @@ def descend(
 def _keep(state: list[Tensor], checkpoint: Checkpoint) -> None:
     for number, tensor in enumerate([torch.get_rng_state(), *state]):
         checkpoint.tensors[f"descent.{number}"] = tensor.detach().cpu().contiguous().numpy().copy()
+    if (device := state[0].device).type != "cpu":
+        generator = torch.get_device_module(device).get_rng_state(device)
+        checkpoint.tensors[f"descent.{device.type}"] = generator.numpy().copy()
     checkpoint.save()
 
 
 @torch.no_grad()
 def _restore(state: list[Tensor], checkpoint: Checkpoint) -> None:
     torch.set_rng_state(torch.tensor(checkpoint.tensors["descent.0"]))
+    device = state[0].device
+    if (generator := checkpoint.tensors.get(f"descent.{device.type}")) is not None:
+        torch.get_device_module(device).set_rng_state(torch.tensor(generator), device)
     for number, tensor in enumerate(state, 1):
         tensor.copy_(torch.tensor(checkpoint.tensors[f"descent.{number}"]))
 
 
 @contextmanager
-def reproducibly(seed: int) -> Iterator[None]:
-    """Seed torch and keep it to one thread, so that sums come out the same; then undo both."""
-    threads = torch.get_num_threads()
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+def reproducibly(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Seed torch on every device and keep it to one thread, so that sums come out the same.
+
+    Afterwards the threads are restored, and so are the generators of the CPU and of `device`.
+    """
+    threads, kind = torch.get_num_threads(), torch.device(device).type
+    # Reading a generator starts its device, so a run on the CPU leaves an idle GPU alone.
+    is_started = kind != "cpu" or torch.cuda.is_initialized()  # type: ignore[no-untyped-call]
+    kind = "cuda" if kind == "cpu" else kind
+    devices = range(torch.get_device_module(kind).device_count() if is_started else 0)
+    with torch.random.fork_rng(devices, device_type=kind):
+        torch.manual_seed(seed)
         torch.set_num_threads(1)
         try:
             yield

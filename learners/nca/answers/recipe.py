@@ -86,7 +86,7 @@ def _plan(sweeps: list[Sweep], leader: Callable[[], Sweep]) -> Iterator[tuple[Sw
 
 def _by_descent(effort: Effort, stock: Stock, sweep: Sweep, number: int) -> tuple[Candidate, int]:
     drill, rng, short = stock.drill, stock.drill.rng(3, number), stock.short(sweep, effort.cells)
-    with reproducibly(int(rng.integers(1 << 62))):
+    with reproducibly(int(rng.integers(1 << 62)), drill.device):
         net = relax(drill, sweep, short, effort, f"attempt {number}")
         table = project(net, sweep, short)
     batches = list({id(batch): distinct(batch) for batch in short}.values())
@@ -103,7 +103,7 @@ def _by_audition(
     drill, short = stock.drill, stock.short(first, _QUICK.cells)
 
     def loss(place: int, sweep: Sweep) -> float:
-        with reproducibly(int(drill.rng(10, place).integers(1 << 62))):
+        with reproducibly(int(drill.rng(10, place).integers(1 << 62)), drill.device):
             net = relax(drill, sweep, short, _QUICK, f"attempt {number}, neighbours {place + 1}")
         return residual(net, sweep, short)
 

@@ -64,11 +64,12 @@ def _work(substrate: Substrate, sizes: Sizes, problems: int) -> int:
 
 
 def check_device(device: str) -> str:
+    """Return the device's name, once torch has computed on it here."""
     if device != "cpu":
         import torch
 
         try:
-            torch.zeros(1, dtype=torch.float64, device=device).item()
+            torch.zeros(1, dtype=torch.float32, device=device).item()  # MPS has no float64
         except Exception as error:  # torch has several ways to say that it lacks a device
             reason = str(error).partition("\n")[0]
             raise SpacetimeError(f"the device {device!r} cannot be used: {reason}") from None

@@ -1,0 +1,103 @@
+"""Seeds and number types on accelerators, which are mocked unless a test says otherwise."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from torch.overrides import TorchFunctionMode
+
+import spacetime
+from spacetime.training import loop
+from spacetime.training.checkpoints import Checkpoint
+
+
+@pytest.fixture
+def gpus(monkeypatch):
+    """The generators of two CUDA devices."""
+    generators = [torch.Generator().manual_seed(100 + number) for number in range(2)]
+
+    def of(device):
+        return generators[getattr(device, "index", device)]
+
+    for name, stand_in in {
+        "device_count": lambda: 2,
+        "manual_seed_all": lambda seed: [g.manual_seed(seed) for g in generators],
+        "get_rng_state": lambda device: of(device).get_state(),
+        "set_rng_state": lambda state, device: of(device).set_state(state),
+    }.items():
+        monkeypatch.setattr(torch.cuda, name, stand_in)
+    return generators
+
+
+def draw(generator):
+    return torch.rand(3, generator=generator).tolist()
+
+
+@pytest.mark.parametrize("device", ["cuda", "cuda:1"])
+def test_the_seed_reaches_the_gpu_and_is_undone(gpus, device):
+    with loop.reproducibly(7, device):
+        assert draw(gpus[1]) == draw(torch.Generator().manual_seed(7))
+    assert draw(gpus[1]) == draw(torch.Generator().manual_seed(101))
+
+
+def test_a_run_on_the_cpu_starts_no_gpu(gpus, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: False)
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda _: pytest.fail("it started CUDA"))
+    with loop.reproducibly(7):
+        assert draw(None) == draw(torch.Generator().manual_seed(7))
+
+
+def test_a_checkpoint_keeps_the_generator_of_the_gpu(gpus):
+    device, checkpoint = torch.device("cuda:1"), Checkpoint()
+    weight = SimpleNamespace(device=device, detach=torch.zeros(1).detach, copy_=lambda _: None)
+    loop._keep([weight], checkpoint)
+    expected = draw(gpus[1])
+    loop._restore([weight], checkpoint)
+    assert draw(gpus[1]) == expected
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_the_seed_reaches_a_real_gpu():
+    before, draws = torch.cuda.get_rng_state(), []
+    for seed in (1, 1, 2):
+        with loop.reproducibly(seed, "cuda"):
+            draws.append(torch.rand(3, device="cuda").tolist())
+    assert draws[0] == draws[1] != draws[2]
+    assert torch.equal(before, torch.cuda.get_rng_state())
+
+
+class MockMps(TorchFunctionMode):
+    """Sends to the CPU what is asked of MPS, and refuses float64 there as MPS does."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        def is_mps(value):
+            return isinstance(value, str | torch.device) and str(value) == "mps"
+
+        kwargs = kwargs or {}
+        if function is torch.device or not any(map(is_mps, [*args, *kwargs.values()])):
+            return function(*args, **kwargs)
+        result = function(
+            *("cpu" if is_mps(value) else value for value in args),
+            **{name: "cpu" if is_mps(value) else value for name, value in kwargs.items()},
+        )
+        if getattr(result, "dtype", None) == torch.float64:
+            raise TypeError("the MPS framework doesn't support float64")
+        return result
+
+
+@pytest.mark.parametrize("learner", ["transformer", "relaxed", "aux"])
+def test_a_net_of_floats_trains_on_mps(learner):
+    task, how = spacetime.load_task("multiply"), {"learner": learner, "options": {"steps": 2}}
+    with MockMps():
+        model = spacetime.train(task, size=2, device="mps", **how)
+    expected = spacetime.train(task, size=2, **how).weights
+    assert all(np.allclose(w, expected[name], atol=0.02) for name, w in model.weights.items())
+
+
+def test_on_mps_an_automaton_trains_and_ticks_but_its_net_of_doubles_is_refused():
+    with MockMps():
+        model = spacetime.train(spacetime.load_task("add", base=2), device="mps")
+        assert model.run("101", "011", device="mps") == "1000"
+        with pytest.raises(spacetime.SpacetimeError, match="float64, which the device 'mps' lacks"):
+            model.run("101", "011", device="mps", net=True)
