@@ -1,5 +1,6 @@
 """A GPT-style decoder shown answers, with linear probes trained on intermediate values."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,11 @@ class Aux(Thinker):
     """Of the probes' squared error, on values scaled to a variance of 1."""
 
     supervisions = ("steps",)
+
+    def check(self, drill: Drill) -> None:
+        super().check(drill)
+        if not 0 <= self.weight < math.inf:
+            raise SpacetimeError(f"weight must be finite and at least 0, not {self.weight}")
 
     def course(self, net: Decoder, drill: Drill, sample: Lines) -> Course:
         return _Probed(net, drill.task, sample, self)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from spacetime import Drill
+from spacetime import Drill, SpacetimeError
 from spacetime.learners.parts.decoder import Decoder
 from spacetime.learners.parts.lines import Lines
 from spacetime.learners.parts.thinking import Course, Thinker
@@ -64,6 +64,11 @@ class ICoT(Thinker):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.stage = self.stage or _PAPER_STAGE * (self.preset == "paper")
+
+    def check(self, drill: Drill) -> None:
+        super().check(drill)
+        if self.stage < 0:
+            raise SpacetimeError(f"stage must be at least 0, not {self.stage}")
 
     def course(self, net: Decoder, drill: Drill, sample: Lines) -> Course:
         return _Removal(net, drill, max(map(len, sample.chains)), self)

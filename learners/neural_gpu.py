@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from spacetime import SpacetimeError, Task
 from spacetime.core.types import Sizes
 from spacetime.learners.parts.boards import Board, Embedding
+from spacetime.learners.parts.convolutions import require_plain_box
 from spacetime.learners.parts.lattices import Body, LatticeLearner
 
 
@@ -52,6 +54,15 @@ class NeuralGPU(LatticeLearner):
     @property
     def name(self) -> str:
         return "neural-gpu"
+
+    def check(self, task: Task, board: Board) -> None:
+        if board.axes > 1:
+            raise SpacetimeError(
+                f"{self.name} convolves along one axis, and {board.encoding.name} has "
+                f"{board.axes}. Choose another --encoding or --learner",
+                board.encoding.line,
+            )
+        require_plain_box(self.name, board.encoding, board.axes)
 
     def body(self, board: Board) -> Body:
         return _Layers(board, self.width, self.depth)

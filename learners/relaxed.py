@@ -1,5 +1,6 @@
 """The mirage paper's recipe as written: a continuous automaton, trained on answers."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 from spacetime import Encoding, SpacetimeError, Task
 from spacetime.core.types import Sizes
 from spacetime.learners.parts.boards import Board
+from spacetime.learners.parts.convolutions import require_plain_box
 from spacetime.learners.parts.lattices import Body, LatticeLearner, roomiest
 from spacetime.learners.parts.modules import require_positive
 from spacetime.training.loop import Schedule
@@ -64,6 +66,16 @@ class Relaxed(LatticeLearner):
 
     def layout(self, task: Task) -> Encoding:
         return roomiest(task)
+
+    def check(self, task: Task, board: Board) -> None:
+        if not 0 <= self.noise < math.inf:
+            raise SpacetimeError(f"noise must be finite and at least 0, not {self.noise}")
+        require_plain_box(self.name, board.encoding, board.axes)
+        if task.steps is not None:
+            raise SpacetimeError(
+                f"{self.name} sets its own number of ticks, so it cannot honour "
+                f"steps={task.steps} of {task.name}. Choose another --learner"
+            )
 
     def body(self, board: Board) -> Body:
         return _Automaton(board, self)

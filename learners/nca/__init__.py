@@ -8,6 +8,8 @@ from spacetime.learners.nca.growing import grow_rule
 from spacetime.learners.nca.rule import NeuralRule
 from spacetime.training.learners import Invention
 
+_ATTEMPTS = 6
+
 
 @dataclass
 class NCA(Learner):
@@ -15,26 +17,30 @@ class NCA(Learner):
     """`full` shows each net every register of every adjacent cell, to learn which to ignore."""
     max_parameters: int | None = None
     """A register's net grows until it is exact, or until it would pass this."""
-    attempts: int = 6
-    """From answers: how often to start again before settling for the best so far."""
+    attempts: int | None = None
+    """From answers: how many starts to make before settling for the best so far. By default 6."""
     offsets: list[list[int]] | None = None
     """From answers, a hint: the neighbours to hear, such as [(-1, 0), (1, -1)]."""
 
     supervisions = ("steps", "answers")
+    options_for_answers = ("attempts", "offsets")
+    """The options that are an error under supervision on steps."""
 
     def __post_init__(self) -> None:
         if self.window not in ("reads", "full"):
             raise SpacetimeError(f"window is reads or full, not {self.window!r}")
-        if self.attempts < 1:
-            raise SpacetimeError(f"attempts must be at least 1, not {self.attempts}")
+        for name in ("attempts", "max_parameters"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise SpacetimeError(f"{name} must be at least 1, not {value}")
 
     @property
     def hints(self) -> dict[str, Any]:
         return {} if self.offsets is None else {"offsets": list(map(list, self.offsets))}
 
     def fit(self, lesson: Lesson) -> Rule:
-        if self.hints:
-            raise SpacetimeError("offsets is a hint for --supervision answers")
+        for name in self.options_for_answers:
+            if getattr(self, name) is not None:
+                raise SpacetimeError(f"the option {name} goes with --supervision answers")
         context = lesson.unread_neighbours() if self.window == "full" else {}
         return grow_rule(lesson, context, self.max_parameters)
 
@@ -42,7 +48,8 @@ class NCA(Learner):
         from spacetime.learners.nca.answers.recipe import invent  # imports numba
 
         hint = None if self.offsets is None else list(map(tuple, self.offsets))
-        return invent(drill, hint, self.attempts, distil=NCA(self.window, self.max_parameters).fit)
+        distil = NCA(self.window, self.max_parameters).fit
+        return invent(drill, hint, self.attempts or _ATTEMPTS, distil)
 
     def restore(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
         return NeuralRule.restored(substrate, structure, weights)

@@ -49,6 +49,9 @@ class LatticeLearner(ProblemLearner):
     def layout(self, task: Task) -> Encoding:
         return sequence(task.signature.inputs, task.signature.outputs)
 
+    def check(self, task: Task, board: Board) -> None:
+        """Raise if the task or its encoding states something that this net cannot honour."""
+
     def schedule(self) -> Schedule:
         warm_up = self.steps // 20
         return Schedule(
@@ -68,7 +71,8 @@ class LatticeLearner(ProblemLearner):
             Board(task.signature, encoding),
             drill.draw(drill.sizes()[-1], 16, drill.rng(6)),
         )
-        with reproducibly(drill.seed):
+        self.check(task, board)
+        with reproducibly(drill.seed, drill.device):
             net = built(lambda: LatticeNet(board, self.body(board)))
             net.keep_records(watched.outputs.shape[1]).to(drill.device)
             net.require_memory(watched.sizes, self.batch)

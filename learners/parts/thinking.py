@@ -125,7 +125,20 @@ class Thinker(ProblemLearner):
     def course(self, net: Decoder, drill: Drill, sample: Lines) -> Course:
         return Course(net)
 
+    def check(self, drill: Drill) -> None:
+        """Raise if something was asked for that this decoder cannot honour."""
+        if drill.encoding is not None:
+            raise SpacetimeError(
+                f"{self.name} reads no layout, so it cannot honour --encoding {drill.encoding}"
+            )
+        if self.data and (size := self.training_size(drill.signature)) != drill.size:
+            raise SpacetimeError(
+                f"these lines have size {size}, so {self.name} cannot honour --size {drill.size}",
+                self.data,
+            )
+
     def study(self, drill: Drill) -> Decoder:
+        self.check(drill)
         supply = Supply(drill, self._file(drill.signature), with_chains=self.reads_chains)
         longest = max(map(len, supply.lines(2, drill.rng(8)).chains))
         limits.require(longest, limits.CHAIN_TOKENS, "tokens in a chain; try a smaller --size")
@@ -137,7 +150,7 @@ class Thinker(ProblemLearner):
         length = symbols + len(drill.signature.inputs) + max(map(len, sample.chains)) + 1
         needed = 128 * self.batch * length * self.depth * self.width
         limits.require(needed, limits.MEMORY, "bytes of memory for a batch; try a smaller --size")
-        with reproducibly(drill.seed):
+        with reproducibly(drill.seed, drill.device):
             net = built(lambda: Decoder(vocabulary, length, self.width, self.depth, self.heads))
             course = self.course(net.keep_records(sample.batch.outputs.shape[1]), drill, sample)
 

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from spacetime import Encoding, Layout, SpacetimeError, Task
+from spacetime import Box, Encoding, Layout, SpacetimeError, Task
 from spacetime.analysis.affine import NotAffineError
 from spacetime.analysis.fairness import check_fairness
 from spacetime.automata.slots import sweep_direction
@@ -26,9 +26,10 @@ def find_sweeps(drill: Drill, hint: Sequence[Cell] | None) -> list[Sweep]:
         try:
             if sweeps := _sweeps(_frame(task, encoding), needs, hint):
                 return sweeps
-            refusals.append(
-                f"on {encoding.name}, no sweep takes each input to the outputs that it moves"
-            )
+            reason = f"on {encoding.name}, no sweep takes each input to the outputs that it moves"
+            if isinstance(encoding.lattice, Box) and any(encoding.lattice.wrap):
+                reason += " (a sweep starts at an edge, so it cannot use the wrap)"
+            refusals.append(reason)
         except SpacetimeError as error:
             refusals.append(error.cause)
     reasons = "; ".join(refusals) or "the task has no encoding"
