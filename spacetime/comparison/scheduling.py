@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from multiprocessing.pool import ThreadPool
+from queue import Empty, SimpleQueue
+from typing import Any
 
 from spacetime.comparison.jobs import Job, Run
 from spacetime.comparison.worker import run_apart
@@ -10,7 +12,8 @@ from spacetime.core.errors import SpacetimeError
 
 Finished = Iterator[tuple[Job, Run, bytes | None]]
 _PATIENCE = 15
-"""Seconds to wait for a scheduler, and then for a first worker."""
+"""Seconds to wait for a scheduler, or for a worker while there is none."""
+_POLL = 1.0
 
 
 def locally(jobs: Sequence[Job], workers: int | None) -> Finished:
@@ -25,9 +28,9 @@ def locally(jobs: Sequence[Job], workers: int | None) -> Finished:
 
 
 def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
-    """Dask gives a dead worker's job to another."""
+    """Yield each job as a Dask cluster finishes it. A dead worker's job goes to another."""
     try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError:
         advice = "pip install 'dask[distributed]'"
         raise SpacetimeError(f"--cluster needs Dask: {advice}") from None
@@ -36,18 +39,36 @@ def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
     except (OSError, ValueError) as error:
         raise SpacetimeError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError:
-            raise SpacetimeError(f"the scheduler at {address} has no worker") from None
+        # Submitted before any worker is asked for, since an adaptive cluster starts them on demand.
         futures = {
             client.submit(run_apart, job.model_copy(update={"checkpoint": None}), pure=False): job
             for job in jobs
         }
-        for future in as_completed(futures, loop=client.loop):
-            job = futures[future]
+        finished = SimpleQueue[Any]()
+        for future in futures:
+            future.add_done_callback(finished.put)
+        while futures:
+            try:
+                future = finished.get(timeout=_POLL)
+            except Empty:
+                _require_worker(client, address)
+                continue
+            job = futures.pop(future)
             try:
                 run, model = future.result()
             except Exception as error:
                 run, model = Run.failed(job, f"the cluster lost it: {error!r}"), None
             yield job, run, model
+
+
+def _require_worker(client: Any, address: str) -> None:
+    """Raise if the cluster has no worker, where Dask would wait for one for ever."""
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE)
+    except TimeoutError:
+        raise SpacetimeError(
+            f"the scheduler at {address} has had no worker for {_PATIENCE} s. "
+            f"Start one with `dask worker {address}`, and repeat this command"
+        ) from None
+    except Exception as error:  # Dask has several ways to say that the connection is closed
+        raise SpacetimeError(f"the scheduler at {address} stopped answering: {error}") from None

@@ -1,6 +1,7 @@
 """Train and score one job, in a process of its own, so that a crash loses no other."""
 
 import os
+import platform
 import subprocess
 import sys
 import threading
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Point, Run, Source
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
 from spacetime.core.sampling import balanced_problems, uniform_problem
@@ -46,6 +48,10 @@ def run_apart(job: Job) -> tuple[Run, bytes | None]:
 
 
 def _run(job: Job, folder: Path) -> Run:
+    try:
+        check_device(job.device)
+    except SpacetimeError as error:  # the machines of a cluster may differ
+        raise SpacetimeError(f"on the machine {platform.node()}, {error.cause}") from None
     task = configured_task(_unpacked(job.task, folder / "task"), job.task.options, as_text=True)
     source = _unpacked(job.learner, folder / "learner")
     learner, start = configured_learner(source, job.learner.options, as_text=True), time.monotonic()
