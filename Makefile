@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -c constraints.txt -e
 
-.PHONY: demo test lint wheel bench
+.PHONY: demo test test-lowest lint wheel bench
 
 demo: .venv/installed
 	$(BIN)/spacetime analyze tasks/multiply.py
@@ -10,6 +10,13 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist worksteal -q
+
+# The tests, with each dependency at the lowest version that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv .venv/lowest
+	sed -n 's/.*"\([a-z][^"]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv/lowest/floors.txt
+	.venv/lowest/bin/pip install --quiet $(PIP_FLAGS) -r .venv/lowest/floors.txt -e '.[test]'
+	.venv/lowest/bin/pytest -n auto --dist worksteal -q
 
 lint: .venv/installed
 	$(BIN)/ruff check .
