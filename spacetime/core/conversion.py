@@ -1,7 +1,9 @@
 """Whatever users hand over (text, lists, booleans, arrays), as arrays of values."""
 
+import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from spacetime.core.arrays import Array
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.signatures import Problem, Signature
 from spacetime.core.styles import characters, has_words, text_to_values
-from spacetime.core.types import Ints
+from spacetime.core.types import Ints, Sizes
 
 _SEPARATORS = ",;*+|\u00d7"
 
@@ -60,23 +62,29 @@ def to_problem(signature: Signature, given: Sequence[object]) -> Problem:
         names = ", ".join(array.name for array in arrays)
         raise SpacetimeError(f"expected {len(arrays)} inputs ({names}), and found {len(given)}")
     inputs = [to_values(a, v, signature.styles[a.name]) for a, v in zip(arrays, given, strict=True)]
-    if signature.sizes_of([values.shape for values in inputs]) is None:
-        inputs = _padded(signature, inputs)
+    if (sizes := _padded_sizes(signature, tuple(values.shape for values in inputs))) is not None:
+        inputs = [
+            np.concatenate([values, np.zeros(array.count(sizes) - values.size, np.int64)])
+            if signature.styles[array.name] == "number" and array.shape
+            else values
+            for array, values in zip(arrays, inputs, strict=True)
+        ]
     return signature.problem(inputs)
 
 
-def _padded(signature: Signature, inputs: list[Ints]) -> list[Ints]:
-    """At the least sizes that hold every input; unchanged if only padding numbers cannot do it."""
-    pairs = list(zip(signature.inputs, inputs, strict=True))
-    if any(values.ndim != len(array.shape) for array, values in pairs):
-        return inputs
+@lru_cache(4096)  # the rows of a file have few shapes
+def _padded_sizes(signature: Signature, shapes: tuple[tuple[int, ...], ...]) -> Sizes | None:
+    """The least sizes that hold every input; None if they fit as they are, or no sizes do."""
+    pairs = list(zip(signature.inputs, shapes, strict=True))
+    if signature.sizes_of(shapes) is not None or any(len(s) != len(a.shape) for a, s in pairs):
+        return None
 
     def holds(sizes: dict[str, int]) -> bool:
-        return all(np.less_equal(values.shape, a.extent(sizes)).all() for a, values in pairs)
+        return all(np.less_equal(shape, array.extent(sizes)).all() for array, shape in pairs)
 
-    sizes = signature.equal_sizes(4 * max(values.size for values in inputs) + 4)
+    sizes = signature.equal_sizes(4 * max(map(math.prod, shapes)) + 4)
     if not holds(sizes):
-        return inputs
+        return None
     for name in signature.sizes:
         stride = sizes[name]
         while stride:
@@ -84,20 +92,21 @@ def _padded(signature: Signature, inputs: list[Ints]) -> list[Ints]:
                 sizes[name] -= stride
             else:
                 stride //= 2
-    return [
-        np.pad(values, (0, array.count(sizes) - values.size))
-        if signature.styles[array.name] == "number" and array.shape
-        else values
-        for array, values in pairs
-    ]
+    return sizes
+
+
+def symbol_characters(signature: Signature) -> set[str]:
+    """The characters in the inputs' symbols, with the comma if an input is a list of values."""
+    alphabets = [characters(array, signature.styles[array.name]) for array in signature.inputs]
+    return {character for known in alphabets for character in "".join(known or ",")}
 
 
 def line_to_fields(signature: Signature, line: str) -> list[str]:
     """Split `12 34`, `12*34` or `"12","34"` at any separator that is not a symbol of an input."""
-    alphabets = [characters(array, signature.styles[array.name]) for array in signature.inputs]
-    taken = {character for known in alphabets for character in "".join(known or ",")}
+    taken, first = symbol_characters(signature), signature.inputs[0]
+    is_listed = has_words(first) or characters(first, signature.styles[first.name]) is None
     gaps = re.escape("".join(c for c in " \t\u00a0" + _SEPARATORS if c not in taken))
-    if len(alphabets) == 1 and (alphabets[0] is None or has_words(signature.inputs[0])):
+    if len(signature.inputs) == 1 and is_listed:
         return [line.strip().strip("".join(quote for quote in "\"'" if quote not in taken))]
     quoted = "".join(f"{q}([^{q}]*){q}|" for q in "\"'" if q not in taken)
     return [next(filter(None, m.groups()), "") for m in re.finditer(f"{quoted}([^{gaps}]+)", line)]

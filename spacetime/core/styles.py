@@ -2,9 +2,12 @@
 
 import re
 import string
+from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
+from spacetime.core.alphabets import Alphabet
 from spacetime.core.arrays import Array
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.types import Ints
@@ -26,12 +29,28 @@ def check_style(array: Array, style: str) -> None:
         raise SpacetimeError(f"to show {array.name} as a verdict it must be a single bit")
 
 
-def characters(array: Array, style: str) -> dict[str, int] | None:
+def characters(array: Array, style: str) -> Mapping[str, int] | None:
     """The character for each value; None where values are decimal and need commas between."""
-    values, letters = array.alphabet.values, array.alphabet.letters
+    return _characters(array.alphabet, style)
+
+
+@lru_cache(64)
+def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
+    values, letters = alphabet.values, alphabet.letters
     if letters is None and values[0] >= 0 and values[-1] < (36 if style == "number" else 10):
         letters = "".join(_DIGITS[value] for value in values)
     return None if letters is None else dict(zip(letters, values, strict=True))
+
+
+@lru_cache(64)
+def _decimals(values: range) -> Mapping[str, int]:
+    return {str(value): value for value in values}
+
+
+@lru_cache(64)
+def _word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = map(re.escape, sorted(words, key=len, reverse=True))
+    return re.compile("|".join([*longest_first, r"\S+"]))
 
 
 def has_words(array: Array) -> bool:
@@ -77,11 +96,11 @@ def text_to_values(array: Array, style: str, text: str) -> Ints:
 def _row(array: Array, style: str, text: str) -> Ints:
     known = characters(array, style)
     if known is None:
-        tokens = re.findall(r"[^,\s]+", text)
-        known = {str(value): value for value in array.alphabet.values}
-    elif has_words(array):
-        longest_first = map(re.escape, sorted(known, key=len, reverse=True))
-        tokens = re.findall("|".join([*longest_first, r"\S+"]), text)
+        if re.search(r"(^|,)\s*,\s*[^,\s]", text) or re.search(r"\t *\t", text.strip()):
+            raise SpacetimeError(f"{array.name} has an empty value: {shorten(text)!r}")
+        tokens, known = re.findall(r"[^,\s]+", text), _decimals(array.alphabet.values)
+    elif isinstance(array.alphabet.letters, tuple):
+        tokens = _word_pattern(array.alphabet.letters).findall(text)
     else:
         tokens = list(text.lower() if array.alphabet.letters is None else text)
     try:

@@ -1,26 +1,21 @@
-"""Problems from the command line, or from a file with one on each line."""
+"""Problems from the command line, from a file with one on each line, or from a table."""
 
-import re
-import sys
-from collections.abc import Sequence
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import TypeVar
 
-from spacetime.core.conversion import line_to_fields, to_problem
-from spacetime.core.errors import SpacetimeError
-from spacetime.core.scratchpads import ANSWER, BETWEEN, THINK, question_to_problem
+from spacetime.core.conversion import line_to_fields
+from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.signatures import Problem, Signature
+from spacetime.files.fields import FieldReader
+from spacetime.files.tables import Header, Row, find_header, pick_columns, read_rows, split_cells
+from spacetime.files.text import NOT_UTF8, UNDECODED, Line, read_lines
 
+HEADER_LINES = 50
+"""A header is looked for in this many lines."""
 
-def read_text(path: str) -> str:
-    try:
-        raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        return raw.decode("utf-8-sig")
-    except OSError as error:
-        raise SpacetimeError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise SpacetimeError("this is not UTF-8 text. Save it as UTF-8", f"{path}:{line}") from None
+_Given = TypeVar("_Given")
 
 
 def read_problems(
@@ -37,68 +32,136 @@ def read_problems(
 
 def arguments_to_problems(signature: Signature, arguments: Sequence[str]) -> list[Problem]:
     """Either one argument for each input, or a whole problem in each argument."""
-    fields = [line_to_fields(signature, argument) or [""] for argument in arguments]
-    if len(signature.inputs) > 1 and all(len(f) == len(signature.inputs) for f in fields):
-        return [to_problem(signature, problem) for problem in fields]
-    if _is_scratchpad(signature, line := " ".join(arguments), list(filter(None, chain(*fields)))):
-        return [question_to_problem(signature, line.partition(THINK)[0])]
-    if len(signature.inputs) == 1:
-        return [to_problem(signature, _joined(signature, problem)) for problem in fields]
-    return [
-        to_problem(
-            signature,
-            [
-                field
-                for some in fields
-                for field in some
-                if field or len(arguments) == len(signature.inputs)
-            ],
-        )
-    ]
+    reader, line = FieldReader(signature), " ".join(arguments)
+    fields = [line_to_fields(signature, given) if given.strip() else [""] for given in arguments]
+    is_each_whole = reader.count > 1 and all(len(some) == reader.count for some in fields)
+    if not is_each_whole and reader.is_scratchpad(line):
+        return [reader.line_to_problem(line)]
+    if is_each_whole or reader.count == 1 or len(arguments) == 1:
+        return list(map(reader.line_to_problem, arguments))
+    pairs = zip(arguments, fields, strict=True)
+    cells = [[given] if given.isspace() and not reader.trim else some for given, some in pairs]
+    return [reader.cells_to_problem(list(chain(*cells)))]
 
 
-def _joined(signature: Signature, fields: list[str]) -> list[str]:
-    """A lone input may be spelt out with gaps, as in `1 0 1`, and a word as in `(x + x)`."""
-    is_spelt = signature.is_recognition or all(len(field) == 1 for field in fields)
-    is_spelt &= len(signature.inputs) == 1
-    is_number = signature.styles[signature.inputs[0].name] == "number"
-    return ["".join(fields)] if is_spelt and not is_number else fields
-
-
-def numbered_lines(path: str) -> list[tuple[int, str]]:
-    lines = enumerate(re.split(r"\r\n|\r|\n", read_text(path)), 1)
-    return [(number, line) for number, line in lines if line.strip()]
-
-
-def _is_scratchpad(signature: Signature, line: str, fields: list[str]) -> bool:
-    """A whole line of that format, or its question alone, as in `5 6 3 2 * 7 4 3 4`."""
-    is_question = len(fields) > len(signature.inputs) == 1 + line.count(f" {BETWEEN} ") > 1
-    return is_question or (THINK in line and ANSWER in line)
+def numbered_lines(path: str) -> Iterator[Line]:
+    """The lines that are not blank, of a file that must be UTF-8 throughout."""
+    for number, line in read_lines(path):
+        if UNDECODED in line:
+            raise SpacetimeError(NOT_UTF8, f"{path}:{number}")
+        if line.strip():
+            yield number, line
 
 
 def file_to_problems(signature: Signature, path: str) -> list[Problem]:
-    """Blank lines are skipped. A first line that names the inputs says which columns they are."""
-    names, problems = [array.name.lower() for array in signature.inputs], []
-    header: list[str] = []
-    for number, line in numbered_lines(path):
-        fields = line_to_fields(signature, line)
-        if not fields or (len(fields) > 1 and not any(fields)):
-            continue
-        if header and header != names:
-            if len(fields) != len(header):
-                cause = f"the header has {len(header)} columns, and this line has {len(fields)}"
-                raise SpacetimeError(cause, f"{path}:{number}")
-            fields = [fields[header.index(name)] for name in names]
+    """A problem for each line or row that is not blank, a header, or a title above a header."""
+    reader, rest = FieldReader(signature), read_lines(path)
+    head = list(islice(rest, HEADER_LINES))
+    filled = [line for line in head if not reader.is_blank(line[1])]
+    if header := _header(reader, path, head):
+        below = [text for number, text in filled if number > header.line]
+        problems = _table(reader, path, header, below, chain(head[header.line - 1 :], rest))
+    else:
+        lines = (line for line in chain(head, rest) if not reader.is_blank(line[1]))
         try:
-            if _is_scratchpad(signature, line, fields):
-                problems.append(question_to_problem(signature, line.partition(THINK)[0]))
-            else:
-                problems.append(to_problem(signature, _joined(signature, fields)))
+            problems = _each(reader.line_to_problem, path, lines)
         except SpacetimeError as error:
-            is_first, header = not (problems or header), [field.lower() for field in fields]
-            if not is_first or any(header.count(name) != names.count(name) for name in names):
-                advice = f". A header, if any, must name: {' '.join(names)}" * is_first
-                raise type(error)(error.cause + advice, f"{path}:{number}") from None
+            is_first = filled and error.place == f"{path}:{filled[0][0]}"
+            if is_first and error.cause != NOT_UTF8 and _may_be_header(reader, filled[0][1]):
+                advice = f"A header, if any, must name: {' '.join(_names(reader))}"
+                raise SpacetimeError(f"{error.cause}. {advice}", error.place) from None
+            raise
     if not problems:
         raise SpacetimeError("the file holds no problem", path)
     return problems
+
+
+def _names(reader: FieldReader) -> list[str]:
+    return [array.name for array in reader.signature.inputs]
+
+
+def _may_be_header(reader: FieldReader, line: str) -> bool:
+    return any(map(str.isalpha, line)) and not reader.has_only_symbols(line)
+
+
+def _each(
+    read: Callable[[_Given], Problem], path: str, numbered: Iterable[tuple[int, _Given]]
+) -> list[Problem]:
+    """The problem of each line or row. An error gets its line."""
+    problems = []
+    for number, given in numbered:
+        try:
+            problems.append(read(given))
+        except SpacetimeError as error:
+            raise type(error)(error.cause, f"{path}:{number}") from None
+    return problems
+
+
+def _header(reader: FieldReader, path: str, head: list[Line]) -> Header | None:
+    """The first row that names the inputs, unless it or a line above it is a problem."""
+    names = _names(reader)
+    if (header := find_header(head, names)) is None or _is_spelt(reader, header):
+        return None
+    *above, (_, line) = head[: header.line]
+    if any(_may_be_problem(reader, header, t) for _, t in above if not reader.is_blank(t)):
+        return None
+    if not reader.has_only_symbols(line):
+        return header
+    arrays = {array.name.lower() for array in reader.signature.arrays}
+    is_all_names = {cell.lower() for cell in header.cells if cell} <= arrays
+    if is_all_names or (header.delimiter and max(map(len, header.cells)) > 1):
+        _each(reader.line_to_problem, path, [(header.line, line)])
+        raise SpacetimeError(
+            f"{shorten(line)!r} may be a header or a problem. If it is a header, delete it; "
+            "if it is a problem, put another before it",
+            f"{path}:{header.line}",
+        )
+    return None
+
+
+def _is_spelt(reader: FieldReader, header: Header) -> bool:
+    """Whether it is a word spelt out, as in `1 0 x 1`, with a slip that is the input's name."""
+    others = [cell for cell in header.cells if cell.lower() != _names(reader)[0].lower()]
+    return reader.count == 1 and bool(others) and set(others) <= reader.symbols
+
+
+def _may_be_problem(reader: FieldReader, header: Header, line: str) -> bool:
+    """Whether a line above the header is a problem, perhaps mistyped, and so no title."""
+    if reader.has_only_symbols(line):
+        return True
+    with suppress(SpacetimeError):
+        delimiter = header.delimiter
+        cells = next(split_cells([line], delimiter)) if delimiter else reader.split(line)
+        if len(cells) == len(header.cells):
+            picked = [cells[header.places(name)[0]] for name in _names(reader)]
+            return reader.has_mostly_symbols(picked)
+    return False
+
+
+def _table(
+    reader: FieldReader, path: str, header: Header, below: list[str], lines: Iterable[Line]
+) -> list[Problem]:
+    """The problems under a header. `lines` starts at the header, and `below` is a sample."""
+    names, delimiter = _names(reader), header.delimiter
+    is_only_inputs = len(header.cells) == len(names)
+    rows: Iterator[Row]
+    # Under `a,b` the problems may be written as `12 34`, if none of them is written in cells.
+    if delimiter and not (is_only_inputs and below and delimiter not in "".join(below)):
+        rows = islice(read_rows(path, lines, delimiter, trim=reader.trim), 1, None)
+    else:
+        filled = (line for line in islice(lines, 1, None) if not reader.is_blank(line[1]))
+        if is_only_inputs and [header.places(name)[0] for name in names] == [*range(len(names))]:
+            return _each(reader.line_to_problem, path, filled)
+        rows = _split_rows(reader, path, filled)
+    picked = pick_columns(path, header, rows, names)
+    return _each(reader.cells_to_problem, path, picked)
+
+
+def _split_rows(reader: FieldReader, path: str, lines: Iterable[Line]) -> Iterator[Row]:
+    """The cells of lines under a header that has no delimiter."""
+    for number, text in lines:
+        try:
+            is_lone = reader.count == 1
+            yield number, line_to_fields(reader.signature, text) if is_lone else reader.split(text)
+        except SpacetimeError as error:
+            raise SpacetimeError(error.cause, f"{path}:{number}") from None

@@ -1,0 +1,126 @@
+"""CSV and TSV: the cells of a row, the header, and the rows under it. It knows nothing of tasks."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.files.text import Line
+
+DELIMITERS = ",;\t|"
+
+Row = tuple[int, list[str]]
+"""The number of the line on which a row starts, and its cells."""
+
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,;*+|\u00d7]+)""")
+_TOTAL = re.compile("(grand |sub-?)?totals?:?", re.IGNORECASE)
+_PADDING = {d: re.compile(f'"[^\\S{d}]+(?=[{d}]|$)') for d in DELIMITERS}
+
+csv.field_size_limit(sys.maxsize)  # one cell may hold a number of a million digits
+
+
+def split_cells(texts: Iterable[str], delimiter: str, *, trim: bool = True) -> Iterator[list[str]]:
+    """The cells of each row. A quoted cell may span lines. `trim` drops spaces round a cell."""
+    if trim:
+        texts = (_PADDING[delimiter].sub('"', text) if '"' in text else text for text in texts)
+    ended = (f"{text}\n" for text in texts)
+    try:
+        # Unless it is strict, a quote that is never closed hides the rest of the file.
+        for cells in csv.reader(ended, delimiter=delimiter, skipinitialspace=trim, strict=True):
+            yield [cell.strip() for cell in cells] if trim else cells
+    except csv.Error:
+        raise SpacetimeError("a quote is never closed, or text follows a closing quote") from None
+
+
+def read_rows(
+    path: str, lines: Iterable[Line], delimiter: str, *, trim: bool = True
+) -> Iterator[Row]:
+    """The rows as they are read, without those whose cells are all empty."""
+    numbers: list[int] = []
+
+    def texts() -> Iterator[str]:
+        for number, text in lines:
+            numbers.append(number)
+            yield text
+
+    try:
+        for cells in split_cells(texts(), delimiter, trim=trim):
+            if any(cells) and (len(cells) > 1 or cells[0].strip()):
+                yield numbers[0], cells
+            numbers.clear()
+    except SpacetimeError as error:
+        raise SpacetimeError(error.cause, error.place or f"{path}:{numbers[0]}") from None
+
+
+@dataclass(frozen=True)
+class Header:
+    """The row that names the columns. With no delimiter, it is a line of words."""
+
+    line: int
+    cells: list[str]
+    delimiter: str | None
+
+    def places(self, name: str) -> list[int]:
+        """The columns of this name. Case counts only where it tells two columns apart."""
+        exact = [place for place, cell in enumerate(self.cells) if cell == name]
+        return exact or [p for p, cell in enumerate(self.cells) if cell.lower() == name.lower()]
+
+    def has(self, names: Sequence[str]) -> bool:
+        return len({*chain(*map(self.places, names))}) >= len(names) and all(
+            map(self.places, names)
+        )
+
+    @property
+    def width(self) -> int:
+        """The number of columns, up to the last that has a name."""
+        return max((place + 1 for place, cell in enumerate(self.cells) if cell), default=0)
+
+
+def find_header(lines: Sequence[Line], names: Sequence[str]) -> Header | None:
+    """The row that has these names. Words among other words come last, as a title may hold them."""
+    worded = (Header(n, ["".join(word) for word in _WORD.findall(text)], None) for n, text in lines)
+    headers = (header for header in chain(_delimited(lines), worded) if header.has(names))
+    return min(
+        headers, key=lambda h: (not h.delimiter and len(h.cells) > len(names), h.line), default=None
+    )
+
+
+def _delimited(lines: Sequence[Line]) -> Iterator[Header]:
+    """Each line as the start of a row of two or more cells, under each delimiter."""
+    for start, (number, _) in enumerate(lines):
+        for delimiter in DELIMITERS:
+            try:
+                cells = next(split_cells((text for _, text in lines[start:]), delimiter))
+            except SpacetimeError:  # a title need not be CSV, nor a row under another delimiter
+                continue
+            if len(cells) > 1:
+                yield Header(number, cells, delimiter)
+
+
+def pick_columns(
+    path: str, header: Header, rows: Iterable[Row], names: Sequence[str]
+) -> Iterator[Row]:
+    """The named cells of each row. A row that is no data, or may have slipped, is an error."""
+    for name in names:
+        if len(header.places(name)) > 1:
+            raise SpacetimeError(f"two columns are named {name}", f"{path}:{header.line}")
+    columns, widths = [header.places(name)[0] for name in names], set[int]()
+    least, most = header.width, len(header.cells)
+    for number, cells in rows:
+        widths.add(max(len(cells), most))
+        # An extra empty cell may be an empty last column, pushed along by an unquoted delimiter.
+        may_have_slipped = len(widths) > 1 and max(columns) + 1 < least
+        if len(cells) < least or any(cells[most:]) or may_have_slipped:
+            cause = f"the header has {most} columns, and this line has {len(cells)}"
+            if len(cells) == most:
+                cause += f", but a line above has {max(widths)}"
+            raise SpacetimeError(f"{cause}: {shorten(repr(cells))}", f"{path}:{number}")
+        if cells == header.cells:  # as where two files were joined
+            raise SpacetimeError("this line repeats the header. Delete it", f"{path}:{number}")
+        if any(_TOTAL.fullmatch(cell) for cell in cells[: min(columns)]):
+            cause = "this row may be a total of those above. Delete it, or change its label"
+            raise SpacetimeError(cause, f"{path}:{number}")
+        yield number, [cells[column] for column in columns]
