@@ -1,18 +1,15 @@
 """Any regular language (--set pattern=...), by a finite automaton that walks along a line."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Hashable, Sequence
 
-from spacetime import Array, Box, Layout, SpacetimeError, Task, lookup, symbols, where
+from spacetime import Array, Box, Layout, Task, lookup, symbols, where
 from spacetime.encodings.sequence import sequence
-from spacetime.grammar.regular import Regular, pattern_to_regular, table_to_regular
-
-Table = Mapping[Any, Mapping[str, Hashable]]
+from spacetime.grammar.regular import Regular, Table, pattern_to_regular, table_to_regular
 
 
 def regular(pattern: str, *, alphabet: Sequence[str] = ()) -> Task:
     """Does the whole word match this regular expression, in Python's syntax?"""
-    return _walk(pattern_to_regular(pattern, tuple(alphabet)))
+    return _walk(pattern_to_regular(pattern, alphabet))
 
 
 def machine(
@@ -23,13 +20,7 @@ def machine(
     alphabet: Sequence[str] = (),
 ) -> Task:
     """From `table[state][symbol]`. It starts in the first state, and a missing move rejects."""
-    rows = table.values() if isinstance(table, Mapping) else ()
-    if not rows or not all(
-        isinstance(r, Mapping) and all(isinstance(s, str) for s in r) for r in rows
-    ):
-        raise SpacetimeError("a transition table is a dict such as {'even': {'1': 'odd'}, ...}")
-    start = next(iter(table)) if start is None else start
-    return _walk(table_to_regular(table, accept, start, tuple(alphabet)))
+    return _walk(table_to_regular(table, accept, start, alphabet))
 
 
 def task(
@@ -40,7 +31,8 @@ def task(
 ) -> Task:
     if table is None:
         return regular(pattern, alphabet=alphabet)
-    return machine(dict(enumerate(table)), accept, alphabet=alphabet)
+    rows = dict(enumerate(table)) if isinstance(table, list | tuple) else table
+    return machine(rows, accept, alphabet=alphabet)
 
 
 def _walk(language: Regular) -> Task:

@@ -1,10 +1,13 @@
 """A language that can be sampled: members of a given length, and near misses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from spacetime.core.errors import SpacetimeError, shorten
 
 Word = list[int]
 Logs = NDArray[np.float64]
@@ -59,6 +62,18 @@ class Language(ABC):
         else:
             edited.insert(there, edited.pop(here))
         return edited
+
+
+def checked_alphabet(alphabet: object) -> tuple[str, ...]:
+    """The symbols of a string or a list of strings, each once. A set is sorted."""
+    symbols: list[Any] = list(alphabet) if isinstance(alphabet, Iterable) else [None]
+    if not all(isinstance(symbol, str) and symbol for symbol in symbols):
+        raise SpacetimeError(
+            "an alphabet is a string, or a list of strings that are not empty, "
+            f"not {shorten(repr(alphabet))}"
+        )
+    is_set = isinstance(alphabet, set | frozenset)
+    return tuple(dict.fromkeys(sorted(symbols) if is_set else symbols))
 
 
 def draw(rng: np.random.Generator, weights: Logs) -> int:

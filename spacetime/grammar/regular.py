@@ -1,19 +1,20 @@
 """Regular languages, as minimal finite automata."""
 
-import re
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import chain, count, islice, product
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from spacetime.core import limits
-from spacetime.core.budget import Budget
 from spacetime.core.errors import SpacetimeError, TooLargeError, shorten
 from spacetime.core.types import Bools, Ints
-from spacetime.grammar.languages import Language, Word, draw
+from spacetime.grammar.languages import Language, Word, checked_alphabet, draw
+from spacetime.grammar.patterns import Pattern
+from spacetime.grammar.subsets import pattern_to_moves
 
-_SECONDS, _CHECKED_WORDS, _CHECKED_LENGTH = 5.0, 500, 8
+Table = Mapping[Any, Mapping[str, Hashable]]
 
 
 class Regular(Language):
@@ -49,76 +50,91 @@ class Regular(Language):
 
 def equivalent_states(moves: Ints, outputs: Ints | Bools) -> Ints:
     """Moore's partition: a class for each state, numbered in order of first occurrence."""
-    classes = np.unique(outputs, return_inverse=True)[1]
+    classes, columns = np.unique(outputs, return_inverse=True)[1], np.unique(moves, axis=1)
     while True:
-        futures = np.column_stack([classes, classes[moves]])
-        _, first, finer = np.unique(futures, axis=0, return_index=True, return_inverse=True)
+        numbers: dict[bytes, int] = {}
+        futures = np.column_stack([classes, classes[columns]])
+        finer = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in futures])
+        if len(numbers) > limits.STATES:
+            raise TooLargeError(f"the language has too many states; the limit is {limits.STATES:,}")
         if finer.max() == classes.max():
-            return np.asarray(first.argsort().argsort()[finer.ravel()])
-        classes = finer.ravel()
+            return finer
+        classes = finer
+
+
+def pattern_to_regular(text: str, alphabet: Sequence[str] = ()) -> Regular:
+    """The words that `re.fullmatch` matches. By default, over the pattern's own characters."""
+    pattern = Pattern(text)
+    if not (symbols := checked_alphabet(alphabet) or pattern.own_alphabet()):
+        raise SpacetimeError(f"{pattern.description} names no symbol, so give it an alphabet")
+    return Regular(symbols, *pattern_to_moves(pattern, symbols))
 
 
 def table_to_regular(
-    table: Mapping[Any, Mapping[str, Hashable]],
-    accept: Collection[Hashable],
-    start: Hashable,
-    alphabet: tuple[str, ...] = (),
+    table: Table, accept: Collection[Hashable], start: Hashable = None, alphabet: Sequence[str] = ()
 ) -> Regular:
-    """A move that the table leaves out rejects the word."""
+    """The language of `table[state][symbol]`. A move that the table leaves out rejects."""
+    _check_moves(table)
+    start = next(iter(table)) if start is None else start
     named = {*table, *(target for row in table.values() for target in row.values())}
-    for state in (start, *accept):
-        if state not in named:
-            raise SpacetimeError(f"the state {state!r} is not in the transition table")
     limits.require(len(named), limits.STATES, "states in a finite automaton")
-    alphabet = tuple(dict.fromkeys(chain(alphabet, *table.values())))
+    accept = _accepting_states(accept, named)
+    for state in (start, *accept):
+        if not _is_hashable(state) or state not in named:
+            raise SpacetimeError(f"the state {state!r} is not in the transition table")
+    _check_spelling(table, named - {*table, *accept})
+    if not (symbols := checked_alphabet([*chain(checked_alphabet(alphabet), *table.values())])):
+        raise SpacetimeError("the transition table names no symbol, so give it an alphabet")
     states, numbers, moves, dead = [start], {start: 0}, [], object()
     for state in states:
-        targets = [table.get(state, {}).get(symbol, dead) for symbol in alphabet]
+        targets = [table.get(state, {}).get(symbol, dead) for symbol in symbols]
         for target in targets:
             if numbers.setdefault(target, len(states)) == len(states):
                 states.append(target)
         moves.append([numbers[target] for target in targets])
-    return Regular(alphabet, np.array(moves, int), np.array([s in accept for s in states]))
+    return Regular(symbols, np.array(moves, int), np.array([s in accept for s in states]))
 
 
-def pattern_to_regular(pattern: str, alphabet: tuple[str, ...] = ()) -> Regular:
-    """The words that `re.fullmatch` matches. By default, over the pattern's own characters."""
-    limits.require(len(pattern), limits.GRAMMAR_SYMBOLS, "characters in a regular expression")
-    what = f"the regular expression {shorten(pattern)!r}"
+def _check_moves(table: object) -> None:
+    form = "a transition table is a dict such as {'even': {'1': 'odd'}, ...}"
+    if not isinstance(table, Mapping) or not table:
+        raise SpacetimeError(f"{form}, not {shorten(repr(table))}")
+    for state, row in table.items():
+        if not isinstance(row, Mapping):
+            raise SpacetimeError(f"{form}, but table[{state!r}] is {shorten(repr(row))}")
+        for symbol, target in row.items():
+            if not isinstance(symbol, str) or not symbol:
+                cause = f"table[{state!r}] has the symbol {symbol!r}"
+                raise SpacetimeError(f"{cause}; a symbol is a string that is not empty")
+            if not _is_hashable(target):
+                cause = f"table[{state!r}][{symbol!r}] is {shorten(repr(target))}"
+                raise SpacetimeError(f"{cause}; a move leads to one state, such as a string")
+
+
+def _accepting_states(accept: object, named: set[Hashable]) -> list[Hashable]:
+    # Going through a lone name would give its letters, and through a dict all its keys.
+    is_name = isinstance(accept, str) and (
+        not set(accept) <= named or (len(accept) > 1 and accept in named)
+    )
+    if is_name or isinstance(accept, Mapping) or not isinstance(accept, Iterable):
+        raise SpacetimeError(f"accept is a list of states, not {shorten(repr(accept))}")
+    return list(accept)
+
+
+def _check_spelling(table: Table, rowless: set[Hashable]) -> None:
+    """Refuse a state with no row whose name is nearly another's, since it rejects every word."""
+    known = {str(state).lower(): state for state in table}
+    for state in sorted(rowless, key=str):
+        if close := get_close_matches(str(state).lower(), known, 1, 0.65):
+            raise SpacetimeError(
+                f"the state {state!r} has no row in the transition table; did you mean "
+                f"{known[close[0]]!r}? If it is meant to reject, give it the row {{}}"
+            )
+
+
+def _is_hashable(value: object) -> bool:
     try:
-        expression = re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        column = f", column {error.colno}" if isinstance(error, re.error) and error.colno else ""
-        raise SpacetimeError(f"in {what}{column}: {getattr(error, 'msg', error)}") from None
-    with Budget(_SECONDS).spending():
-        language = _converted(pattern, alphabet, what)
-        letters = range(len(language.alphabet))
-        words = chain.from_iterable(
-            product(letters, repeat=n) for n in islice(count(), _CHECKED_LENGTH)
-        )
-        for word in islice(words, _CHECKED_WORDS):
-            text = "".join(language.alphabet[symbol] for symbol in word)
-            if language.accepts(word) != bool(expression.fullmatch(text)):
-                raise SpacetimeError(f"{what} has a feature that cannot be followed, on {text!r}")
-        return language
-    raise TooLargeError(f"{what} needs too many states; the limit is {limits.STATES:,}")
-
-
-def _converted(pattern: str, alphabet: tuple[str, ...], what: str) -> Regular:
-    import interegular
-
-    # A whole word is matched, so anchors at the ends say nothing.
-    bare = re.sub(r"^\^|(?<!\\)\$$", "", pattern)
-    try:
-        machine = interegular.parse_pattern(bare).to_fsm()
-    except (interegular.Unsupported, interegular.InvalidSyntax, RecursionError) as error:
-        raise SpacetimeError(f"{what} has a feature that is not supported: {error}") from None
-    own = sorted(c for c in machine.alphabet if isinstance(c, str) and c != "\n")
-    if not (alphabet := alphabet or tuple(own)):
-        raise SpacetimeError(f"{what} names no symbol, so give it an alphabet")
-    table = {
-        state: {c: row[machine.alphabet[c]] for c in alphabet if machine.alphabet[c] in row}
-        for state in machine.states
-        for row in [machine.map.get(state, {})]
-    }
-    return table_to_regular(table, machine.finals, machine.initial, alphabet)
+        hash(value)
+    except TypeError:
+        return False
+    return True
