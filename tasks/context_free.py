@@ -11,21 +11,29 @@ from operator import or_
 from typing import Any
 
 from spacetime import Array, Box, Expr, Layout, Task, VonNeumann, lookup, symbols, where
+from spacetime.core import limits
 from spacetime.encodings.sequence import sequence
 from spacetime.grammar.context_free import ContextFree
+from spacetime.grammar.languages import checked_alphabet
 from spacetime.grammar.normal_form import NormalForm
 from spacetime.grammar.reading import text_to_grammar
 
 n, i, j = symbols("n i j")
 HERE, LEFT, BELOW = (i, j), (i, j - 1), (i + 1, j)
 _WIDEST = 6
+CHART_REGISTERS = 1500
+"""Analysis and training take time for each register, so their number is checked first."""
 
 
 def recognition(
     text: str, *, alphabet: Sequence[str] = (), hard: Callable[..., Iterable[Any]] | None = None
 ) -> Task:
     """Does the grammar, in NLTK's notation, derive the word? `alphabet` adds symbols to its own."""
-    language = ContextFree(text_to_grammar(text, tuple(alphabet)))
+    alphabet = checked_alphabet(alphabet)
+    language = ContextFree(text_to_grammar(text, alphabet))
+    limits.require(
+        _register_count(language.form), CHART_REGISTERS, "registers in a grammar's chart"
+    )
     word, member = Array("word", language.alphabet, n), Array("member", 2, 1)
     chart = _Chart(language.form, word)
     member[0] = chart.found[language.form.start][0, n]
@@ -56,6 +64,13 @@ def task(grammar: str = "S -> S S | 'a' S 'b' | ''", alphabet: str | list[str] =
     return recognition(grammar, alphabet=alphabet)
 
 
+def _register_count(form: NormalForm) -> int:
+    """The chart's registers, but for its clock and the few that split a wide `or`."""
+    joins = {pair for pairs in form.pairs.values() for pair in pairs}
+    belts = len({left for left, _ in joins}) + len({right for _, right in joins})
+    return len(form.pairs) + sum(map(bool, form.terminals.values())) + len(joins) + 3 * belts
+
+
 class _Chart:
     def __init__(self, form: NormalForm, word: Array) -> None:
         self.registers: list[Array] = []
@@ -72,7 +87,7 @@ class _Chart:
 
         for name, found in self.found.items():
             ways = [found.previous[HERE], *(joined(*pair) for pair in form.pairs[name])]
-            if terminals := form.terminals[name]:
+            if terminals := set(form.terminals[name]):
                 is_terminal = [symbol in terminals for symbol in range(len(word.alphabet))]
                 leaf = self._bit(f"leaf {name}", (i == j) & lookup(is_terminal, word[i]))
                 ways.append(leaf.previous[LEFT])

@@ -18,7 +18,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.tasks import Task
-from spacetime.files.inputs import read_text
+from spacetime.files.text import read_text
 from spacetime.grammar.reading import GrammarError
 from spacetime.training.learners import Learner
 
@@ -63,8 +63,7 @@ def configured_task(
     leniently: bool = False,
 ) -> Task:
     """`as_text` parses the settings, and `leniently` drops those that the task does not take."""
-    readers = importlib.import_module("spacetime.tasks").READERS
-    if reader := readers.get(Path(source).suffix.lower()):
+    if reader := _readers().get(Path(source).suffix.lower()):
         return _read_task(str(source), reader[0], reader[1], settings, as_text, leniently)
     definition, filename, name = _definition("task", str(source))
     if leniently:
@@ -85,6 +84,10 @@ def configured_task(
     made.name, made.settings = name or Path(source).stem, keywords
     made.recipe = (name, keywords) if name else made.recipe
     return made
+
+
+def _readers() -> dict[str, tuple[str, str]]:
+    return dict(importlib.import_module("spacetime.tasks").READERS)
 
 
 def _read_task(
@@ -128,6 +131,11 @@ def _definition(kind: str, source: str) -> tuple[Any, str, str | None]:
     if not path.is_file():
         names = ", ".join(bundled(kind))
         raise SpacetimeError(f"{source} is neither a file nor a bundled {kind} ({names})")
+    if path.suffix.lower() != ".py":
+        suffixes = ", ".join([".py", *(_readers() if kind == "task" else ())])
+        raise SpacetimeError(
+            f"unknown type of file. The name of a {kind} file ends in {suffixes}", source
+        )
     folder = str(path.resolve().parent)
     sys.path.append(folder)  # for the file's own helpers; last, so that it shadows nothing
     try:
@@ -192,6 +200,8 @@ def _typed(text: str, parameter: inspect.Parameter | None) -> Any:
         value = ast.literal_eval(text)
     except (ValueError, SyntaxError):
         value = text
+    if kind == str | list[str] and not isinstance(value, str | list | tuple):
+        return text  # the alphabet 10 is two symbols, and not a number
     try:
         return TypeAdapter(kind).validate_python(value)
     except PydanticUserError:  # a type that pydantic does not know

@@ -75,20 +75,26 @@ def _binary(grammar: Grammar) -> Rules:
 
 def _deriving(rules: Iterable[tuple[str, Body]]) -> set[str]:
     """The nonterminals from which these rules lead to terminals alone."""
-    found, left = set[str](), list(rules)
-    while new := {h for h, body in left if all(isinstance(s, int) or s in found for s in body)}:
-        found |= new
-        left = [rule for rule in left if rule[0] not in new]
+    found = set[str]()
+    waiting: dict[str, list[tuple[str, Body]]] = defaultdict(list)
+    pending = list(rules)
+    for head, body in pending:
+        if missing := [s for s in body if isinstance(s, str) and s not in found]:
+            waiting[missing[0]].append((head, body))
+        else:
+            found.add(head)
+            pending += waiting.pop(head, [])
     return found
 
 
 def _without_units(head: str, bodies: dict[str, list[Body]]) -> list[Body]:
     """The bodies of every nonterminal that unit rules lead to."""
-    reached, found = [head], dict[Body, None]()
+    reached, seen, found = [head], {head}, dict[Body, None]()
     for name in reached:
         for body in bodies[name]:
             if len(body) == 2 or isinstance(body[0], int):
                 found[body] = None
-            elif body[0] not in reached:
+            elif body[0] not in seen:
+                seen.add(body[0])
                 reached.append(body[0])
     return list(found)

@@ -1,6 +1,8 @@
 """Context-free grammars, read from NLTK's notation."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -8,19 +10,20 @@ from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, shorten
 
 if TYPE_CHECKING:
-    from lark import Lark, UnexpectedInput
+    from lark import Lark, Token, UnexpectedInput
 
 _NOTATION = r"""
 start: _line? (_END _line?)*
 _line: rule | directive
 directive: _START NAME
 rule: NAME _ARROW body (_BAR body)*
-body: (NAME | QUOTED)*
+body: (NAME | QUOTED)* _WEIGHT?
 
 _START: /%[ \t]*start\b/
 _ARROW: "->"
 _BAR: "|"
 _END: "\n"
+_WEIGHT: /\[[ \t]*(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?[ \t]*\]/
 NAME: /[\w\/]((?!->)[\w\/^<>-])*/
 QUOTED: /'[^'\n]*'|"[^"\n]*"/
 %ignore /[^\S\n]+|#[^\n]*|\\[^\S\n]*\n/
@@ -33,6 +36,9 @@ _WORDS = {
     "_END": "the end of the line",
     "$END": "the end of the line",
 }
+_UNDECODED = "\ufffd"
+_NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8"
+_EMPTY_WORDS = ("\u03b5", "\u03f5", "\u03bb", "e", "eps", "epsilon", "lambda", "empty")
 
 Body = tuple[str | int, ...]
 """Nonterminals by name, and terminals by their number in the alphabet."""
@@ -57,6 +63,8 @@ def text_to_grammar(text: str, alphabet: tuple[str, ...] = ()) -> Grammar:
     """Terminals are numbered after `alphabet`, in the order in which they first occur."""
     from lark import Token, Tree, UnexpectedInput
 
+    if not isinstance(text, str):
+        raise SpacetimeError(f"a grammar is a string of rules, not {shorten(repr(text))}")
     limits.require(len(text), limits.GRAMMAR_TEXT, "characters in a grammar")
     try:
         tree = _parser().parse(text.replace("\r\n", "\n").replace("\r", "\n") + "\n")
@@ -78,9 +86,31 @@ def text_to_grammar(text: str, alphabet: tuple[str, ...] = ()) -> Grammar:
     limits.require(
         sum(len(body) for _, body in rules), limits.GRAMMAR_SYMBOLS, "symbols in a grammar"
     )
+    heads = dict.fromkeys(head for head, _ in rules)
+    for token in tree.scan_values(lambda value: isinstance(value, Token)):
+        if fault := _fault(token, heads):
+            raise GrammarError(fault, token.line or 1, token.column or 1)
     starts = [str(line.children[0]) for line in tree.find_data("directive")] or [rules[0][0]]
     # An array needs a value, even if the grammar has no terminal.
     return Grammar(starts[-1], tuple(dict.fromkeys(rules)), tuple(numbers) or ("a",))
+
+
+def _fault(token: "Token", heads: Collection[str]) -> str | None:
+    """What is wrong with a terminal or a nonterminal, given those that have rules."""
+    if token.type == "QUOTED":
+        return _NOT_UTF8 if _UNDECODED in token else None
+    if token in heads:
+        return None
+    spellings = {head.lower(): head for head in heads}
+    terminal = f"A terminal goes in quotes: '{shorten(token)}'"
+    if token.lower() in _EMPTY_WORDS and token.islower():
+        advice = f". The empty word is ''. {terminal}"
+    elif close := get_close_matches(token.lower(), spellings, 1, 0.5):
+        advice = f"; did you mean `{spellings[close[0]]}`?"
+        advice += f" {terminal}" if token.islower() else ""
+    else:
+        advice = f"; the nonterminals are {shorten(', '.join(heads))}. {terminal}"
+    return f"`{shorten(token)}` is not defined{advice}"
 
 
 @cache
@@ -96,6 +126,7 @@ def _explained(error: "UnexpectedInput") -> GrammarError:
     if isinstance(error, UnexpectedCharacters):
         fault = f"{error.char!r} cannot stand here. Terminals go in quotes, and -> follows a name"
         fault = "this quote is never closed" if error.char in "'\"" else fault
+        fault = _NOT_UTF8 if error.char in (_UNDECODED, "\0") else fault
     else:
         assert isinstance(error, UnexpectedToken)
         wanted = dict.fromkeys(word for name, word in _WORDS.items() if name in error.accepts)

@@ -22,9 +22,11 @@ from spacetime.tasks.context_free import recognition
 
 bodies = st.lists(st.sampled_from(["S", "A", "B", "C", "'a'", "'a'", '"b"', "''"]), max_size=4)
 rules = st.tuples(st.sampled_from("SSAB"), st.lists(bodies, min_size=1, max_size=3))
-grammars = st.lists(rules, min_size=1, max_size=5).map(
+drafts = st.lists(rules, min_size=1, max_size=5).map(
     lambda rules: "\n".join(f"{head} -> {' | '.join(map(' '.join, some))}" for head, some in rules)
 )
+# These rules define every nonterminal, and derive nothing.
+grammars = drafts.map(lambda text: text + "".join(f"\n{name} -> {name}" for name in "SABC"))
 
 
 def oracle(text):
@@ -101,13 +103,55 @@ def test_a_grammar_file_from_text_to_proof(cli):
         ("# nothing", "g.cfg:1:1: expected a rule"),
         ("S -> " + "'a' |" * 600, "g.cfg: too many rules"),
         ("S -> " + "'a' " * 10**6, "g.cfg: too many characters"),
+        ("S -> NP 'runs'\nNP -> 'the' Np", "g.cfg:2:13: `Np` is not defined; did you mean `NP`?"),
+        ("%start Sentnce\nSentence -> 'a'", "g.cfg:1:8: `Sentnce` is not defined; did you mean"),
+        ("S -> a S b | ''", "g.cfg:1:6: `a` is not defined; the nonterminals are S. A terminal"),
+        ("S -> 'a' S | eps", "g.cfg:1:14: `eps` is not defined. The empty word is ''"),
+        ("S -> 'a' [0.5] S", "g.cfg:1:16: expected | or the end of the line"),
+        ("S -> 'a' | 'caf\xe9'", "g.cfg:1:12: this is not UTF-8"),
+        ("S -> 'a'\nCaf\xe9 -> 'b'", "g.cfg:2:4: this is not UTF-8"),
+        ("S -> " + "'a' 'b' " * 1000, "g.cfg: too many registers"),
     ],
-    ids=range(7),
+    ids=range(15),
 )
 def test_a_malformed_grammar_is_placed(cli, text, message):
-    Path("g.cfg").write_text(text)
+    Path("g.cfg").write_text(text, "latin-1")
     result = cli("analyze", "g.cfg")
     assert (result.code, message in result.err) == (2, True), result.err
+
+
+@given(drafts)
+def test_exactly_the_undefined_nonterminals_are_refused(text):
+    productions = nltk.CFG.fromstring(text).productions()
+    used = {str(s) for rule in productions for s in rule.rhs() if not isinstance(s, str)}
+    if undefined := used - {str(rule.lhs()) for rule in productions}:
+        with pytest.raises(SpacetimeError, match=f"`[{''.join(undefined)}]` is not defined"):
+            text_to_grammar(text)
+    else:
+        assert text_to_grammar(text).start == str(productions[0].lhs())
+
+
+@pytest.mark.parametrize(
+    ("name", "contents"),
+    [
+        ("g.pcfg", b"S -> 'a' S 'b' [0.6] | 'a' 'b' [4e-1]\n"),
+        ("g.cfg", b"# caf\xe9\nS -> 'a' S 'b' | 'a' 'b' # \xa9\n"),
+    ],
+)
+def test_weights_and_stray_bytes_in_comments_are_ignored(cli, name, contents):
+    Path(name).write_bytes(contents)
+    assert cli("train", name, "--learner", "exact", "--out", "m").code == 0
+    assert cli("run", "m", "aabb", "abab", "").out.split() == ["accept", "reject", "reject"]
+    assert json.loads(cli("evaluate", "m", "--sizes", "6", "--json").out)["rows"][0]["exact"] == 1
+
+
+@pytest.mark.parametrize("name", ["g.bnf", "g.txt", "g"])
+@pytest.mark.parametrize("command", ["analyze", "train parity --out m --learner"])
+def test_a_file_of_unknown_type_is_never_run(cli, command, name):
+    Path(name).write_text("open('ran', 'w').close()")
+    result = cli(*command.split(), name)
+    assert (result.code, Path("ran").exists()) == (2, False)
+    assert f"{name}: unknown type of file" in result.err
 
 
 def test_a_grammar_in_python_has_its_line_and_column():
