@@ -21,7 +21,6 @@ from spacetime.grammar.reading import text_to_grammar
 n, i, j = symbols("n i j")
 HERE, LEFT, BELOW = (i, j), (i, j - 1), (i + 1, j)
 _WIDEST = 6
-CHART_REGISTERS = 1500
 """Analysis and training take time for each register, so their number is checked first."""
 
 
@@ -32,7 +31,7 @@ def recognition(
     alphabet = checked_alphabet(alphabet)
     language = ContextFree(text_to_grammar(text, alphabet))
     limits.require(
-        _register_count(language.form), CHART_REGISTERS, "registers in a grammar's chart"
+        _register_count(language.form), limits.CHART_REGISTERS, "registers in a grammar's chart"
     )
     word, member = Array("word", language.alphabet, n), Array("member", 2, 1)
     chart = _Chart(language.form, word)

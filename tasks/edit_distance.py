@@ -15,7 +15,7 @@ fall, tally = Array("fall", 3, n + m, m), Array("tally", 2, n + m, m)
 fall[i, j] = where(i == 0, across[n - 1, j], fall[i - 1, j])
 near = [where(j == 0, i + k < n, tally[i + k, j - 1]) for k in (-1, 0, 1)]
 tally[i, j] = where(fall[i, j] == 0, (i == 0) | near[0], where(fall[i, j] == 1, *near[1:]))
-y[i] = tally[i, m - 1]
+y[i] = where(m == 0, 1, tally[i, m - 1])
 
 
 def solve(a: list[int], b: list[int]) -> list[bool]:

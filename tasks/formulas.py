@@ -1,5 +1,8 @@
 """Formulas modulo 5, for the tasks that evaluate them."""
 
+import re
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from spacetime import Expr, lookup, where
@@ -8,7 +11,7 @@ DIGITS = "01234"
 
 
 def random_formula(rng: np.random.Generator, length: int, signs: str, *, brackets: bool) -> str:
-    """Of just this length. A leading minus makes up an even one."""
+    """Of just this length. A minus before a digit makes up an even one."""
     if length <= 2:
         return "-" * (length - 1) + DIGITS[rng.integers(5)]
     if not brackets:
@@ -17,30 +20,41 @@ def random_formula(rng: np.random.Generator, length: int, signs: str, *, bracket
     if length <= 4:
         return f"({random_formula(rng, length - 2, signs, brackets=True)})"
     split = int(rng.integers(1, length - 3))
-    split += length - 3 - split == 2  # or a minus would come straight after a sign
     left, right = (
         random_formula(rng, k, signs, brackets=True) for k in (split, length - 3 - split)
     )
     return f"({left}{signs[rng.integers(len(signs))]}{right})"
 
 
-def evaluate(text: str) -> int:
-    """Products bind tightest. Any text has a value: symbols side by side multiply."""
+def is_formula(text: str) -> bool:
+    """Whether operands and signs take turns, and the brackets match. An operand may have signs."""
+    operand = r"[-+(]*[0-4x]\)*"
+    depths = [0, *accumulate({"(": 1, ")": -1}.get(symbol, 0) for symbol in text)]
+    return (
+        bool(re.fullmatch(f"{operand}([-+*]{operand})*", text)) and min(depths) == depths[-1] == 0
+    )
+
+
+def evaluate(text: str, *, unary: bool = True) -> int:
+    """Products bind tightest. With `unary`, a sign after a sign belongs to the next factor.
+
+    Any text has a value: symbols side by side multiply.
+    """
     frames: list[list[int | None]] = [[0, None]]
-    for symbol in text:
+    for before, symbol in pairwise(f" {text}"):
         total, term = frames[-1]
-        so_far = (total or 0) + (term or 0)
-        if symbol in "+-":
+        factor = so_far = (total or 0) + (term or 0)
+        if symbol in "+-" and not (unary and before in "+-*"):
             frames[-1] = [so_far, None if symbol == "+" else -1]
         elif symbol == "(":
             frames.append([0, None])
-        elif symbol != "*":
+        elif symbol not in "+*":
             if symbol == ")":
                 frames = frames[:-1] or [[0, None]]
+            else:
+                factor = -1 if symbol == "-" else int(symbol)
             term = frames[-1][1]
-            frames[-1][1] = (
-                (1 if term is None else term) * (so_far if symbol == ")" else int(symbol)) % 5
-            )
+            frames[-1][1] = (1 if term is None else term) * factor % 5
     return sum(part or 0 for part in frames[-1]) % 5
 
 
@@ -51,7 +65,7 @@ def added(total: Expr, term: Expr) -> Expr:
     return (total + lookup([0, 0, 1, 2, 3, 4], term)) % 5
 
 
-def times(term: Expr, factor: Expr) -> Expr:
+def times(term: Expr, factor: Expr | int) -> Expr:
     return lookup([1, 0, 1, 2, 3, 4], term) * factor % 5 + 1
 
 

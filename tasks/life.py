@@ -19,7 +19,8 @@ def task(generations: int = 8) -> Task:
     begun[i, j] = 1
 
     def solve(soup: list[list[int]]) -> Any:
-        board = np.array(soup)
+        if not (board := np.array(soup)).size:
+            return soup
         rows, columns = (np.arange(-1, side + 1) % side for side in board.shape)
         for _ in range(generations):
             wrapped = board[rows][:, columns]

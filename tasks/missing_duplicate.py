@@ -17,6 +17,12 @@ def solve(x: list[int]) -> bool:
     return any({x[k], x[k + len(x) // 2]} == {1, 2} for k in range(len(x) // 2))
 
 
+def domain(x: list[int]) -> bool:
+    """Two copies of a word, with just one blank among them."""
+    first, second = x[: len(x) // 2], x[len(x) // 2 : len(x) // 2 * 2]
+    return (first + second).count(2) == 1 == sum(a != b for a, b in zip(first, second, strict=True))
+
+
 def sample(rng: np.random.Generator, n: int) -> list[int]:
     x: list[int] = rng.integers(2, size=n // 2).tolist() * 2 + [0] * (n % 2)
     x[rng.integers(max(n - n % 2, 1))] = 2
@@ -24,4 +30,4 @@ def sample(rng: np.random.Generator, n: int) -> list[int]:
 
 
 coil = Layout("coil", Box(half + 1), one.at(i), other.at(i), is_b[i].at(i), y[0].at(half))
-task = Task([x], [y], solve, encodings=[sequence([x], [y]), coil], sample=sample)
+task = Task([x], [y], solve, encodings=[sequence([x], [y]), coil], sample=sample, domain=domain)

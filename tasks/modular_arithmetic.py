@@ -1,5 +1,7 @@
 """The value modulo 5 of a formula with no brackets, such as 1+2*4-3."""
 
+import re
+
 from spacetime import Array, Box, Layout, Task, symbols
 from spacetime.encodings.sequence import sequence
 from spacetime.tasks.formulas import DIGITS, added, evaluate, next_term, next_total, random_formula
@@ -12,11 +14,22 @@ total[i] = next_total(x[i], total[i - 1], term[i - 1])
 term[i] = next_term(x[i], term[i - 1])
 value[0] = added(total[n - 1], term[n - 1])
 
+
+def spelt(x: list[int]) -> str:
+    return "".join(ALPHABET[symbol] for symbol in x)
+
+
+def domain(x: list[int]) -> bool:
+    """Digits with one sign between each two, and perhaps one in front."""
+    return bool(re.fullmatch(r"[-+]?\d([-+*]\d)*", spelt(x)))
+
+
 line = Layout("line", Box(n), x[i].at(i), total[i].at(i), term[i].at(i), value[0].at(n - 1))
 task = Task(
     [x],
     [value],
-    lambda x: evaluate("".join(ALPHABET[symbol] for symbol in x)),
+    lambda x: evaluate(spelt(x), unary=False),
     encodings=[line, sequence([x], [value])],
     sample=lambda rng, n: random_formula(rng, n, "+-*", brackets=False),
+    domain=domain,
 )

@@ -4,14 +4,16 @@ import numpy as np
 
 from spacetime import Array, Box, Layout, Task, symbols, where
 from spacetime.encodings.sequence import sequence
-from spacetime.tasks.formulas import DIGITS, random_formula
+from spacetime.tasks.formulas import DIGITS, is_formula, random_formula
 
 ALPHABET = DIGITS + "+-()x="
 n, i, d = symbols("n i d")
 e, root = Array("e", ALPHABET, n), Array("root", 5, 1)
 minus, flipped = Array("minus", 2, n, n), Array("flipped", 2, n)
 total, negative = Array("total", 5, n), Array("negative", 2, n)
-flipped[i] = minus[i - 1, 0] ^ (e[i - 1] == "-")
+pending = Array("pending", 2, n)  # whether the run of signs that ends here has an odd minus
+pending[i] = where(e[i] == "-", ~pending[i - 1], (e[i] == "+") & pending[i - 1])
+flipped[i] = minus[i - 1, 0] ^ pending[i - 1]
 kept = where(e[i] == ")", minus[i - 1, d + 1], minus[i - 1, d] | (d == 0) & (e[i] == "="))
 minus[i, d] = where(e[i] == "(", where(d == 0, flipped[i], minus[i - 1, d - 1]), kept)
 total[i] = (total[i - 1] + (e[i] < 5) * where(flipped[i], -e[i], e[i])) % 5
@@ -20,13 +22,19 @@ root[0] = where(negative[n - 1], total[n - 1], -total[n - 1] % 5)
 
 
 def solve(codes: list[int]) -> int:
-    text, signs, total, slope = [ALPHABET[code] for code in codes], [1] * (len(codes) + 1), 0, 1
-    for before, symbol in zip(["", *text], text, strict=False):
-        sign = -signs[-1] if before == "-" else signs[-1]
+    signs, total, slope, run = [1] * (len(codes) + 1), 0, 1, 1
+    for symbol in (ALPHABET[code] for code in codes):
+        sign, run = run * signs[-1], {"-": -run, "+": run}.get(symbol, 1)
         signs = {"(": [*signs, sign], ")": signs[:-1], "=": [*signs[:-1], -1]}.get(symbol, signs)
         total += sign * int(symbol) if symbol.isdigit() else 0
         slope = sign if symbol == "x" else slope
     return -total * slope % 5
+
+
+def domain(codes: list[int]) -> bool:
+    """Two well-formed formulas with = between them, and one x."""
+    text = "".join(ALPHABET[code] for code in codes)
+    return text.count("x") == text.count("=") == 1 and all(map(is_formula, text.split("=")))
 
 
 def sample(rng: np.random.Generator, n: int) -> str:
@@ -35,6 +43,8 @@ def sample(rng: np.random.Generator, n: int) -> str:
     return f"{''.join(left)}={rng.integers(5)}"[:n]
 
 
-edge = [array[i].at(i, 0) for array in (flipped, total, negative)]
+edge = [array[i].at(i, 0) for array in (pending, flipped, total, negative)]
 grid = Layout("grid", Box(n, n), e[i].at(i, d), minus[i, d].at(i, d), *edge, root[0].at(n - 1, 0))
-task = Task([e], [root], solve, encodings=[sequence([e], [root]), grid], sample=sample)
+task = Task(
+    [e], [root], solve, encodings=[sequence([e], [root]), grid], sample=sample, domain=domain
+)

@@ -1,5 +1,7 @@
 """Run a stack: a and b start on it, A and B push, and - pops. Give it from the top down."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from spacetime import Array, Box, Layout, Task, symbols, where
@@ -19,10 +21,15 @@ def solve(x: list[int]) -> list[int]:
     return stack + [0] * (len(x) - len(stack))
 
 
+def domain(x: list[int]) -> bool:
+    """The starting stack of a and b, and after it the actions A, B and -."""
+    return not any(first >= 2 > second for first, second in pairwise(x))
+
+
 def sample(rng: np.random.Generator, n: int) -> list[int]:
     start = int(rng.integers(1, max(n, 2)))
     return [*rng.integers(2, size=start).tolist(), *rng.integers(2, 5, size=n - start).tolist()]
 
 
 grid = Layout("grid", Box(n, n), x[i].at(i, d), stack[i, d].at(i, d), y[d].at(n - 1, d))
-task = Task([x], [y], solve, encodings=[sequence([x], [y]), grid], sample=sample)
+task = Task([x], [y], solve, encodings=[sequence([x], [y]), grid], sample=sample, domain=domain)

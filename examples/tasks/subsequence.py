@@ -9,7 +9,7 @@ motif, strand = Array("motif", "ACGT", n), Array("strand", "ACGT", m)
 fits, found = Array("fits", 2, n, m), Array("found", 2, 1)
 
 fits[i, j] = where(motif[i] == strand[j], (i == 0) | fits[i - 1, j - 1], fits[i, j - 1])
-found[0] = fits[n - 1, m - 1]
+found[0] = (n == 0) | fits[n - 1, m - 1]
 
 
 def solve(motif: list[int], strand: list[int]) -> bool:

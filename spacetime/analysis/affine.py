@@ -25,9 +25,11 @@ class NotAffineError(Exception):
 
 
 class Space:
-    """The integer points with the given indices, for all sizes of at least 1."""
+    """The integer points with the given indices, for the sizes `given`: by default, from 1."""
 
-    def __init__(self, sizes: Sequence[str], indices: Sequence[str]) -> None:
+    def __init__(
+        self, sizes: Sequence[str], indices: Sequence[str], given: Expr | None = None
+    ) -> None:
         # Our own names, because users' may be words of isl's language.
         parameters = {name: f"s{number}" for number, name in enumerate(sizes)}
         variables = {name: f"v{number}" for number, name in enumerate(indices)}
@@ -35,7 +37,7 @@ class Space:
         self._zero: Relation = made[0]
         self._symbols = {name: made[ours] for name, ours in (parameters | variables).items()}
         self.points: Relation = self._zero.domain()
-        self.require(*(Symbol(name) >= 1 for name in sizes))
+        self.require(*([Symbol(name) >= 1 for name in sizes] if given is None else [given]))
 
     def require(self, *conditions: Expr) -> None:
         for condition in conditions:
@@ -114,15 +116,15 @@ def forget_sizes(points: Relation) -> Relation:
 class AffineLayout:
     """A layout on a box, as relations."""
 
-    def __init__(self, signature: Signature, encoding: Encoding) -> None:
+    def __init__(self, signature: Signature, encoding: Encoding, given: Expr | None = None) -> None:
         if not isinstance(encoding, Layout) or not isinstance(encoding.lattice, Box):
             raise NotAffineError
         self.signature, self.layout, self.box = signature, encoding, encoding.lattice
-        self.axes = len(self.box.lengths)
+        self.axes, self._given = len(self.box.lengths), given
         self._placed: dict[str, Relation] = {}
 
     def space(self, indices: Sequence[str]) -> Space:
-        return Space(self.signature.sizes, indices)
+        return Space(self.signature.sizes, indices, self._given)
 
     def elements(self, array: Array, indices: Sequence[str] | None = None) -> Space:
         indices = indices or [f"#{axis}" for axis in range(len(array.shape))]

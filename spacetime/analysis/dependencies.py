@@ -125,6 +125,15 @@ class Dependencies:
         self._found_by[outputs, witness.position] = len(self._witnesses)
         self._witnesses.append(witness)
 
+    def unexplained(self) -> list[Problem]:
+        """Both inputs of a witness that the dataflow rules out, if one was found."""
+        for output, position in np.argwhere(self.found & ~self.ceiling)[:1].tolist():
+            witness = self.witness(output, position)
+            changed = witness.problem.flat
+            changed[position] = witness.value
+            return [witness.problem, self.problem(changed)]
+        return []
+
     def _remeasure(self, outputs: Ints) -> None:
         pairs = zip(self.widest, self.spreads, strict=True)
         self.widest = [max(best, spread.widest(self.found, outputs)) for best, spread in pairs]

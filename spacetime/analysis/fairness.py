@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.growth import Evidence, observed_growth, over_all_rays, weakest
 from spacetime.analysis.probes import doublings, level, rays
-from spacetime.analysis.proofs import prove_placed, prove_uncrowded
+from spacetime.analysis.proofs import prove_placements
 from spacetime.core import limits
 from spacetime.core.arrays import Array
+from spacetime.core.budget import Budget
 from spacetime.core.encodings import Encoding
 from spacetime.core.expressions import Apply
 from spacetime.core.lattices import Box
@@ -45,16 +46,18 @@ class Fairness(BaseModel):
         return weakest(*(check.evidence for check in self.checks))
 
 
-def check_fairness(task: Task, encoding: Encoding) -> Fairness:
-    probe = _Probe(task, encoding)
+def check_fairness(task: Task, encoding: Encoding, budget: Budget | None = None) -> Fairness:
+    probe = _Probe(task, encoding, budget)
     return Fairness(
         invertible=probe.invertible(), polynomial=probe.polynomial(), uncrowded=probe.uncrowded()
     )
 
 
 class _Probe:
-    def __init__(self, task: Task, encoding: Encoding) -> None:
+    def __init__(self, task: Task, encoding: Encoding, budget: Budget | None) -> None:
         self.task, self.signature, self.encoding = task, task.signature, encoding
+        proofs = prove_placements(task.signature, encoding, task.arrays, budget)
+        self.proofs = dict(zip(task.arrays, proofs, strict=True))
 
     @cached_property
     def geometries(self) -> list[list[list[Geometry]]]:
@@ -80,7 +83,7 @@ class _Probe:
         return None
 
     def invertible(self) -> Check:
-        proofs = {a: prove_placed(self.signature, self.encoding, a) for a in self.signature.arrays}
+        proofs = {a: self.proofs[a].is_whole for a in self.signature.arrays}
         if all(proofs.values()):
             return Check(holds=True, evidence="proved", detail="every symbol is placed")
         fault = self.first_missing([array for array, proof in proofs.items() if not proof])
@@ -108,7 +111,7 @@ class _Probe:
     def uncrowded(self) -> Check:
         evidence: list[Evidence] = []
         for array in self.task.arrays:
-            proof = prove_uncrowded(self.signature, self.encoding, array)
+            proof = self.proofs[array].is_uncrowded
             evidence.append("observed" if proof is None else "proved")
             if not (self._seems_uncrowded(array) if proof is None else proof):
                 detail = f"ever more of {array.name} shares one cell as the size grows"

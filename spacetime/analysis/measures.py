@@ -29,6 +29,8 @@ class Measure(BaseModel):
     """The last sizes measured."""
     bound: int | None = None
     """Where proved, the greatest diameter at any size."""
+    from_recurrences: bool = False
+    """Whether a one-shot bound is that of the recurrences' dataflow, and not of `solve` itself."""
     note: str | None = None
 
 

@@ -14,6 +14,7 @@ from spacetime.core import limits
 from spacetime.core.budget import Budget
 from spacetime.core.encodings import Encoding
 from spacetime.core.errors import TooLargeError
+from spacetime.core.signatures import Problem
 from spacetime.core.tasks import Task
 
 _USUAL, _UTMOST = (128, 1100), (512, 2100)
@@ -35,6 +36,8 @@ class OneShot:
     measures: list[Measure]
     only_copies: list[bool]
     fan_in: FanIn | None
+    unexplained: list[Problem]
+    """Inputs on which `solve` showed a dependency that the recurrences lack."""
 
 
 @dataclass
@@ -121,7 +124,10 @@ def measure_one_shot(
     budget: Budget,
     shown: Sequence[int] = (),
 ) -> OneShot:
-    """One search serves every encoding, since dependencies belong to the task."""
+    """One search serves every encoding, since dependencies belong to the task.
+
+    It does not wait to see growth decided on an encoding that is `proved_bounded`.
+    """
     climbs: list[_Climb] = []
     with budget.spending():
         for ray in rays(task.signature):
@@ -134,9 +140,11 @@ def measure_one_shot(
                 break
     measures = [_measure(climbs, k, shown) for k in range(len(encodings))]
     for measure, is_proved in zip(measures, proved_bounded, strict=True):
-        if is_proved:
-            measure.growth, measure.evidence, measure.note = "bounded", "proved", None
-        elif measure.growth == "bounded" and len(climbs) < len(rays(task.signature)):
+        if (
+            not is_proved
+            and measure.growth == "bounded"
+            and len(climbs) < len(rays(task.signature))
+        ):
             measure.growth, measure.note = "undetermined", "time ran out before lopsided sizes"
     fans = [fan for climb in climbs if (fan := climb.fan_in())]
     counted = [s for c in climbs[:1] for row in c.levels for s in row if s.fan_in is not None]
@@ -144,6 +152,7 @@ def measure_one_shot(
         measures,
         counted[-1].only_copies if counted else [False] * len(encodings),
         max(fans, key=lambda fan: (fan.growth == "grows", fan.count), default=None),
+        [problem for climb in climbs for problem in climb.expedition.unexplained],
     )
 
 

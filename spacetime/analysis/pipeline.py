@@ -1,6 +1,8 @@
 """The whole analysis: check the task, measure both diameters on every encoding, and judge."""
 
+import copy
 from collections.abc import Sequence
+from itertools import compress
 
 from pydantic import BaseModel, Field, InstanceOf
 
@@ -8,16 +10,14 @@ from spacetime.analysis.fairness import Fairness, check_fairness
 from spacetime.analysis.growth import Evidence
 from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.mirage import Judgement, Measured, Verdict, judge, overall
-from spacetime.analysis.one_shot import FanIn, measure_one_shot, require_analysable
+from spacetime.analysis.one_shot import FanIn, OneShot, measure_one_shot, require_analysable
 from spacetime.analysis.price import Price, price_of
-from spacetime.analysis.proofs import prove_finite_depth
 from spacetime.analysis.step import measure_step
+from spacetime.core.agreement import Agreement, check_agreement, find_disagreement
 from spacetime.core.budget import Budget
 from spacetime.core.display import Displayed
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.reference import check_recurrences
 from spacetime.core.tasks import Task
-from spacetime.core.types import Sizes, describe_sizes
 
 BUDGET = 30.0
 
@@ -54,31 +54,29 @@ class Report(BaseModel, Displayed):
     partial: bool
     """Whether the time budget ran out."""
     notes: list[str]
+    assumptions: list[str] = []
+    """What the step verdict, and any one-shot bound `from_recurrences`, take to be true."""
+    agreement: Agreement | None = None
     subject: InstanceOf[Task] | None = Field(default=None, exclude=True, repr=False)
     """The task itself, for pictures."""
 
 
 def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) -> Report:
-    """Report both diameters, at `sizes` if given, spending at most `budget` seconds in `solve`.
+    """Report both diameters, at `sizes` if given, spending at most `budget` seconds in `solve`
+    and in proofs.
 
     Growth is always judged on a ladder of sizes of its own, whatever `sizes` holds.
     """
     _validate(task, sizes, budget)
     clock, program, encodings = Budget(budget), task.program, list(task.encodings)
-    checked: list[Sizes] = []
-    with clock.spending(0.5):
-        check_recurrences(task, checked)
-    is_trusted = program is None or not clock.ran_out or len(checked) >= 3
-    notes = []
-    if clock.ran_out:
-        last = f"only up to {describe_sizes(checked[-1])}" if checked else "at no size"
-        notes.append(f"solve is slow, so the recurrences were checked against it {last}.")
-
-    fairness = [check_fairness(task, encoding) for encoding in encodings]
-    steps = [measure_step(program, e, sizes) if program else None for e in encodings]
-    is_shallow = program is not None and is_trusted and prove_finite_depth(program)
-    proved = [is_shallow and step is not None and step.bound is not None for step in steps]
-    one_shot = measure_one_shot(task, encodings, proved, clock, sizes)
+    agreement = check_agreement(task, clock, 0.5)
+    fairness = [check_fairness(task, encoding, clock) for encoding in encodings]
+    steps = [measure_step(program, e, sizes, clock) if program else None for e in encodings]
+    one_shot = _one_shot(task, steps, agreement, clock, sizes)
+    is_trusted = _is_trusted(agreement)
+    notes = [f"{warning[0].upper()}{warning[1:]}." for warning in agreement.warnings]
+    if task.signature.domain:
+        notes.append("One-shot witnesses come from every input, in the task's domain or not.")
     if clock.ran_out:
         notes.append(f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget.")
 
@@ -90,7 +88,10 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     by_step = judge(measured(steps)) if program else None
     if by_step and not is_trusted:
         by_step.verdict, by_step.evidence = "undetermined", None
-    final = overall(by_one_shot, by_step)
+    final = overall(by_one_shot, None if agreement.disagreement else by_step)
+    assumptions = []
+    if program and is_trusted:
+        assumptions.append(f"the recurrences agree with solve, as tested on {agreement.extent}")
     is_wiring = program is not None and not program.registers
     return Report(
         task=task.name,
@@ -115,8 +116,50 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
         fan_in=one_shot.fan_in,
         partial=clock.ran_out,
         notes=notes,
+        assumptions=assumptions,
+        agreement=agreement if program else None,
         subject=task,
     )
+
+
+def _is_trusted(agreement: Agreement) -> bool:
+    """Whether the recurrences were tested well enough for a verdict to lean on them."""
+    is_shallow = agreement.stalled_at is not None and max([0, *agreement.largest.values()]) < 3
+    return not (agreement.disagreement or agreement.unreached or is_shallow)
+
+
+def _one_shot(
+    task: Task,
+    steps: Sequence[StepMeasure | None],
+    agreement: Agreement,
+    clock: Budget,
+    sizes: Sequence[int],
+) -> OneShot:
+    """Bounded by the dataflow where that is shallow, unless `solve` contradicts the recurrences."""
+    program, encodings = task.program, list(task.encodings)
+    if program is None or agreement.disagreement:
+        box = copy.copy(task)
+        box.program = None
+        return measure_one_shot(box, encodings, [False] * len(encodings), clock, sizes)
+    has_fixed_steps = (
+        program.uses_previous and program.steps is not None and not program.steps.symbols
+    )
+    is_shallow = program.is_layered and (has_fixed_steps or not program.uses_previous)
+    bounded = [is_shallow and step is not None and step.bound is not None for step in steps]
+    one_shot = measure_one_shot(task, encodings, bounded, clock, sizes)
+    with clock.spending():
+        suspects = list(filter(task.signature.admits, one_shot.unexplained))
+        agreement.disagreement = find_disagreement(task, suspects, clock)
+    if agreement.disagreement:
+        return _one_shot(task, steps, agreement, clock, sizes)
+    for measure in compress(one_shot.measures, bounded):
+        if _is_trusted(agreement):
+            # A bound that grows with `steps` says nothing of solve beyond the sizes tested.
+            measure.growth, measure.note, measure.from_recurrences = "bounded", None, True
+            measure.evidence = "observed" if has_fixed_steps else "proved"
+        else:
+            measure.growth, measure.note = "undetermined", "only untested recurrences bound it"
+    return one_shot
 
 
 def require_sizes(task: Task) -> None:

@@ -1,15 +1,16 @@
 """What can be proved of an affine layout at every size. Each gives None where it cannot tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import islpy as isl
 
 from spacetime.analysis.affine import AffineLayout, NotAffineError, Relation, extremes, forget_sizes
+from spacetime.analysis.isolation import isolated
 from spacetime.core.arrays import Array
+from spacetime.core.budget import Budget
 from spacetime.core.encodings import Encoding
-from spacetime.core.expressions import Symbol
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Recurrence
 from spacetime.core.signatures import Signature
@@ -26,47 +27,63 @@ class StepProof:
     offsets: frozenset[Cell] = frozenset()
 
 
-def prove_placed(signature: Signature, encoding: Encoding, array: Array) -> bool | None:
+@dataclass(frozen=True)
+class PlacementProof:
+    """For one array, at every size."""
+
+    is_whole: bool | None = None
+    is_uncrowded: bool | None = None
+    """Whether boundedly many of its elements share a cell."""
+
+
+def prove_placements(
+    signature: Signature, encoding: Encoding, arrays: Sequence[Array], budget: Budget | None = None
+) -> list[PlacementProof]:
     try:
-        return AffineLayout(signature, encoding).is_whole(array)
+        layout = AffineLayout(signature, encoding)
+        return isolated(lambda: [_placement(layout, array) for array in arrays], budget)
     except NotAffineError:
-        return None
+        return [PlacementProof()] * len(arrays)
 
 
-def prove_uncrowded(signature: Signature, encoding: Encoding, array: Array) -> bool | None:
-    """Whether boundedly many of the array's elements share a cell.
-
-    Within one convex piece of the placement, that is whether such elements lie boundedly far apart.
-    """
+def _placement(layout: AffineLayout, array: Array) -> PlacementProof:
+    """Within one convex piece, few elements share a cell if those lie boundedly far apart."""
     try:
-        placed = AffineLayout(signature, encoding).placed(array)
+        placed, axes = layout.placed(array), range(len(array.shape))
     except NotAffineError:
-        return None
+        return PlacementProof()
     pieces = (isl.Map.from_basic_map(piece) for piece in placed.get_basic_maps())
     gaps = [piece.apply_range(piece.reverse()).deltas() for piece in pieces]
-    return all(extremes(gap, axis) is not None for gap in gaps for axis in range(len(array.shape)))
+    is_uncrowded = all(extremes(gap, axis) is not None for gap in gaps for axis in axes)
+    return PlacementProof(layout.is_whole(array), is_uncrowded)
 
 
-def prove_step(program: Program, encoding: Encoding) -> StepProof | None:
+def prove_step(
+    program: Program, encoding: Encoding, budget: Budget | None = None
+) -> StepProof | None:
     """The step diameter over all sizes. Where arrays are unplaced, only growth can be proved."""
     try:
         layout = AffineLayout(program.signature, encoding)
-        is_whole = all(layout.is_whole(array) for array in program.arrays)
-        space, _, _, distance = layout.pairs()
-        gap, diameter, radius, reads = space.mapping([distance]), 0, 0, []
-        for recurrence in _distinct(program, layout):
-            cells = _nearest(layout, recurrence) if is_whole else _fixed(layout, recurrence)
-            for (first, a), (_, b) in combinations(enumerate(cells), 2):
-                pair = a.flat_range_product(b)
-                if (ends := extremes(pair.apply_range(gap).range())) is None:
-                    return StepProof(None)
-                diameter = max(diameter, ends[1])
-                if first == 0:
-                    radius = max(radius, ends[1])
-                    reads.append(pair.range())
-        return StepProof(diameter, radius, _offsets(layout, reads, radius)) if is_whole else None
+        return isolated(lambda: _step(program, layout), budget)
     except NotAffineError:
         return None
+
+
+def _step(program: Program, layout: AffineLayout) -> StepProof | None:
+    is_whole = all(layout.is_whole(array) for array in program.arrays)
+    space, _, _, distance = layout.pairs()
+    gap, diameter, radius, reads = space.mapping([distance]), 0, 0, []
+    for recurrence in _distinct(program, layout):
+        cells = _nearest(layout, recurrence) if is_whole else _fixed(layout, recurrence)
+        for (first, a), (_, b) in combinations(enumerate(cells), 2):
+            pair = a.flat_range_product(b)
+            if (ends := extremes(pair.apply_range(gap).range())) is None:
+                return StepProof(None)
+            diameter = max(diameter, ends[1])
+            if first == 0:
+                radius = max(radius, ends[1])
+                reads.append(pair.range())
+    return StepProof(diameter, radius, _offsets(layout, reads, radius)) if is_whole else None
 
 
 def _distinct(program: Program, layout: AffineLayout) -> Iterator[Recurrence]:
@@ -129,13 +146,8 @@ def _offsets(layout: AffineLayout, reads: list[Relation], radius: int) -> frozen
 
     for pairs in reads:
         offsets = forget_sizes(pairs.apply(space.mapping(moves)))
-        if not offsets.is_empty() and offsets.count_val().to_python() <= _MOST_OFFSETS:
+        if not offsets.is_empty():
+            if offsets.count_val().to_python() > _MOST_OFFSETS:
+                raise NotAffineError
             offsets.foreach_point(add)
     return frozenset(found)
-
-
-def prove_finite_depth(program: Program) -> bool:
-    """Whether boundedly many steps lie between an input and an output, at every size."""
-    steps = program.steps if program.uses_previous else None
-    varies = steps is not None and any(isinstance(node, Symbol) for node in steps.walk())
-    return program.is_layered and not varies

@@ -15,7 +15,7 @@ from spacetime.analysis.witnesses import Search
 from spacetime.core.budget import Budget
 from spacetime.core.encodings import Encoding
 from spacetime.core.sampling import problem_count, uniform_problem
-from spacetime.core.signatures import symbol_name
+from spacetime.core.signatures import Problem, symbol_name
 from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes
 
@@ -45,6 +45,7 @@ class Expedition:
         self.sightings: dict[int, Sighting] = {}
         self.walked_to = 0
         self.latest: Search | None = None
+        self.unexplained: list[Problem] = []
         self._pools: list[list[Witness]] = []
 
     def visit(self, scale: int, *, count_fan_in: bool) -> None:
@@ -75,6 +76,7 @@ class Expedition:
         ):
             found.enumerate()
         self._keep(found)
+        self.unexplained += found.unexplained()
         self.sightings[scale] = _sighting(found, is_counted=is_counted or found.is_complete)
 
     def _search(self, scale: int) -> Search:

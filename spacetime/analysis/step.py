@@ -11,6 +11,7 @@ from spacetime.analysis.probes import Ray, doublings, level, rays
 from spacetime.analysis.proofs import prove_step
 from spacetime.analysis.spans import widest_step
 from spacetime.analysis.unplaced import lower_bound
+from spacetime.core.budget import Budget
 from spacetime.core.dataflow import Dataflow
 from spacetime.core.encodings import Encoding
 from spacetime.core.errors import TooLargeError
@@ -32,8 +33,10 @@ def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Valu
     return value, wiring.offsets()
 
 
-def measure_step(program: Program, encoding: Encoding, shown: Sequence[int] = ()) -> StepMeasure:
-    signature, proof = program.signature, prove_step(program, encoding)
+def measure_step(
+    program: Program, encoding: Encoding, shown: Sequence[int] = (), budget: Budget | None = None
+) -> StepMeasure:
+    signature, proof = program.signature, prove_step(program, encoding, budget)
     offsets, out_of_reach = set[Cell](), set[Cell]()
     values: list[Value] = []
 

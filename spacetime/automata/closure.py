@@ -3,7 +3,8 @@
 Along each offset a cell sends a message: what either program reads of it, the learned state and
 the reference state together. Start with no messages, and add those that each kind of cell makes
 from any inputs and any messages that its neighbours can send. When nothing is new, the sets hold
-every message of every run, by induction along the sweep. The outputs must agree all the way.
+every message of every run, by induction along the sweep. The outputs must agree all the way, and
+no reference value may leave its range.
 """
 
 from collections import defaultdict
@@ -14,14 +15,23 @@ from itertools import product
 import numpy as np
 
 from spacetime.analysis.affine import NotAffineError
+from spacetime.analysis.isolation import ProofTimeoutError
 from spacetime.automata.equivalence import Comparison
-from spacetime.automata.pairing import LEARNED, Field, Kind, NoPairingError, Pairing, Slot
+from spacetime.automata.pairing import (
+    LEARNED,
+    Facts,
+    Field,
+    NoPairingError,
+    Pairing,
+    Slot,
+    pair_programs,
+)
 from spacetime.automata.rules import ExactRule, Rule
-from spacetime.automata.slots import sweep_direction
 from spacetime.automata.substrates import Substrate
-from spacetime.automata.windows import values_on
+from spacetime.automata.windows import describe_window, values_on
 from spacetime.core import limits
 from spacetime.core.encodings import Encoding
+from spacetime.core.expressions import Expr
 from spacetime.core.programs import Program
 from spacetime.core.types import Cell, Ints
 
@@ -30,11 +40,19 @@ Rows = dict[Field, Ints]
 
 
 def close_pairs(
-    recurrences: Program, placement: Encoding | None, learned: Substrate, net: Rule | None
+    recurrences: Program,
+    placement: Encoding | None,
+    learned: Substrate,
+    net: Rule | None,
+    sizes: Expr | None = None,
 ) -> Comparison:
+    """At the sizes that meet the condition, or else at all from 1."""
+    programs, encodings = (recurrences, learned.program), [placement, learned.encoding]
     try:
-        pairing = Pairing((recurrences, learned.program), [placement, learned.encoding])
+        pairing = pair_programs(programs, encodings, sizes)
         return _Closure(pairing, ExactRule(learned.program)).run(net)
+    except ProofTimeoutError:
+        return Comparison(obstacles=["listing the kinds of cell took too long"])
     except NotAffineError:
         return Comparison(obstacles=["the recurrences have no affine layout on this lattice"])
     except NoPairingError as error:
@@ -44,23 +62,8 @@ def close_pairs(
 class _Closure:
     def __init__(self, pairing: Pairing, tables: ExactRule) -> None:
         self.pairing, self.tables, self.here = pairing, tables, pairing.here
-        self.contents: dict[Cell, list[Field]] = {}
-        """By offset, the sender's fields that a message holds."""
-        self.carriers: dict[Field, tuple[Cell, Field]] = {}
-        facts = (fact for kind in pairing.kinds for fact in kind.facts.values())
-        fields = {fact for fact in facts if isinstance(fact, Field)}
-        for field in sorted(fields, key=lambda f: (sum(map(abs, f.offset)), f)):
-            self._carry(field)
-        if sweep_direction(list(self.contents)) is None:
-            raise NoPairingError("the model and the recurrences do not sweep the same way")
-        self.shared = {
-            o: [Field(s, self.here) for s in pairing.broadcast(o)] for o in self.contents
-        }
-        for offset, shared in self.shared.items():
-            self.contents[offset] = list(dict.fromkeys([*shared, *self.contents[offset]]))
-        self.beside = [
-            {o: pairing.beside(kind, o) for o in self.contents} for kind in pairing.kinds
-        ]
+        self.contents, self.carriers = pairing.contents, pairing.carriers
+        self.shared, self.beside = pairing.shared, pairing.beside
         self.sent = [
             {
                 offset: np.zeros((0, len(fields)), np.int64)
@@ -69,20 +72,6 @@ class _Closure:
             for _ in pairing.kinds
         ]
         self.windows: dict[str, dict[tuple[int, Slot], Ints]] = defaultdict(dict)
-
-    def _carry(self, field: Field) -> None:
-        """A far field is relayed by the cells between, so that it stays tied to their states."""
-        if field.offset == self.here or field in self.carriers:
-            return
-        way, far = field.offset, np.array(field.offset)
-        for offset in self.contents:
-            if (np.minimum(far, 0) <= offset).all() and (np.maximum(far, 0) >= offset).all():
-                way = offset
-                break
-        rest = Field(field.slot, tuple((far - way).tolist()))
-        self.contents.setdefault(way, []).append(rest)
-        self.carriers[field] = way, rest
-        self._carry(rest)
 
     def run(self, net: Rule | None) -> Comparison:
         stale = set(range(len(self.sent)))
@@ -115,7 +104,7 @@ class _Closure:
     def _visit(self, number: int) -> bool:
         """Add what this kind of cell can send, and say whether any of it is new."""
         kind, is_new = self.pairing.kinds[number], False
-        rows = self._decided(number, kind, self._situations(number, kind))
+        rows = self._decided(number, kind, *self._situations(number, kind))
         for theirs, ours in self.pairing.outputs:
             if (rows[Field(theirs, self.here)] != rows[Field(ours, self.here)]).any():
                 raise NoPairingError(
@@ -127,17 +116,16 @@ class _Closure:
             is_new |= len(self.sent[number][offset]) > len(before)
         return is_new
 
-    def _situations(self, number: int, kind: Kind) -> Rows:
+    def _situations(self, number: int, kind: Facts) -> tuple[Rows, int]:
+        """The rows, and their count: a cell may have no field to count them by."""
         inputs = self.pairing.inputs
-        choices = [a.alphabet.values if slot in kind.facts else [0] for slot, a in inputs.items()]
+        choices = [a.alphabet.values if slot in kind else [0] for slot, a in inputs.items()]
         self._require_few(int(np.prod([float(len(choice)) for choice in choices])))
         own = np.array(list(product(*choices))).T
         rows = {Field(slot, self.here): column for slot, column in zip(inputs, own, strict=True)}
+        count = own.shape[1]
         for offset, senders in self.beside[number].items():
-            heard, count = (
-                self._heard([k for k in senders if k is not None], offset),
-                len(next(iter(rows.values()))),
-            )
+            heard = self._heard([k for k in senders if k is not None], offset)
             self._require_few(count * len(heard) // 16)
             fits = np.ones((count, len(heard)), bool)
             for column, field in enumerate(self.shared[offset]):
@@ -149,21 +137,20 @@ class _Closure:
                 )
             self._require_few(int(fits.sum()))
             row, message = np.nonzero(fits)
-            rows = {field: column[row] for field, column in rows.items()}
+            rows, count = {field: column[row] for field, column in rows.items()}, len(row)
             for field, (way, rest) in self.carriers.items():
                 if way == offset:
                     rows[field] = heard[message, self.contents[offset].index(rest)]
-        return rows
+        return rows, count
 
     @staticmethod
     def _require_few(situations: int) -> None:
         if situations > limits.WINDOWS:
             raise NoPairingError("there are too many pairs of states to list")
 
-    def _decided(self, number: int, kind: Kind, rows: Rows) -> Rows:
-        """With both programs' slots filled in, less the rows where a recurrence is undefined."""
-        blank = np.zeros_like(next(iter(rows.values())))
-        defined = blank == 0
+    def _decided(self, number: int, kind: Facts, rows: Rows, count: int) -> Rows:
+        """With both programs' slots filled in."""
+        blank = np.zeros(count, np.int64)
         rows |= {Field(slot, self.here): blank for slot in self.pairing.recurrences}
         for slot, routes in self._in_order(kind):
             recurrence = self.pairing.recurrences[slot]
@@ -174,15 +161,20 @@ class _Closure:
                 self.windows[slot.array][number, slot] = window
             else:
                 values = values_on(recurrence, window)
-                defined &= (slot.side == LEARNED) | recurrence.array.alphabet.holds(values)
+                if not (inside := recurrence.array.alphabet.holds(values)).all():
+                    row = int(inside.argmin())
+                    raise NoPairingError(
+                        f"{slot.array} may leave its range ({recurrence.array.alphabet}): it is "
+                        f"{values[row]} where {describe_window(recurrence, window[:, row])}"
+                    )
             rows[Field(slot, self.here)] = values
-        return {field: column[defined] for field, column in rows.items()}
+        return rows
 
-    def _in_order(self, kind: Kind) -> list[tuple[Slot, list[Field | int]]]:
+    def _in_order(self, kind: Facts) -> list[tuple[Slot, list[Field | int]]]:
         routes = {
-            slot: [kind.facts.get((slot, port), 0) for port in range(len(recurrence.ports))]
+            slot: [kind.get((slot, port), 0) for port in range(len(recurrence.ports))]
             for slot, recurrence in self.pairing.recurrences.items()
-            if slot in kind.facts
+            if slot in kind
         }
         needs = {
             slot: [r.slot for r in some if isinstance(r, Field) and r.offset == self.here]

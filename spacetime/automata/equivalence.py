@@ -1,18 +1,21 @@
 """Prove that a rule computes what the recurrences do, by induction along the dataflow.
 
 If the wiring is the same, and every window that can occur gives the same value, then every element
-is the same, at every size and tick.
+is the same, at every size and tick. A window whose value is out of range must never occur.
 """
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from spacetime.automata.edges import edge_cases
+from spacetime.automata.ranges import overflows
 from spacetime.automata.reachability import reachable_windows
 from spacetime.automata.rules import ExactRule, Rule
 from spacetime.automata.splitting import split_wide_registers
-from spacetime.automata.windows import every_window, is_readable, values_on
+from spacetime.automata.windows import describe_window, every_window, is_readable, values_on
 from spacetime.core import limits
+from spacetime.core.expressions import Expr
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Recurrence
 
@@ -28,12 +31,15 @@ class Comparison:
     obstacles: list[str] = field(default_factory=list)
 
 
-def compare_rules(recurrences: Program, automaton: Program, net: Rule | None) -> Comparison:
-    """The automaton's tables, and its net if there is one, against the recurrences."""
+def compare_rules(
+    recurrences: Program, automaton: Program, net: Rule | None, sizes: Expr
+) -> Comparison:
+    """The automaton's tables, and its net if it has one, at the sizes that meet a condition."""
     reference = split_wide_registers(recurrences)
-    if difference := _wiring_difference(reference, automaton):
+    if difference := wiring_difference(reference, automaton):
         return Comparison(obstacles=[f"the model and the recurrences differ in {difference}"])
-    comparison, tables, reached = Comparison(), ExactRule(automaton), None
+    comparison = Comparison(obstacles=list(overflows(reference, sizes).values()))
+    tables, reached = ExactRule(automaton), None
     for register, ours in zip(reference.registers, automaton.registers, strict=True):
         if register.window_count > limits.WINDOWS:
             if str(register.body) != str(ours.body):
@@ -51,21 +57,19 @@ def compare_rules(recurrences: Program, automaton: Program, net: Rule | None) ->
         wrong = defined & np.any(list(faults.values()), 0)
         comparison.windows += int((defined & ~wrong).sum())
         if wrong.any():
-            reached = reached or reachable_windows(reference)
+            reached = reached or reachable_windows(reference, edge_cases(reference, sizes))
             comparison.unreachable += int((wrong & ~reached[register.name]).sum())
             if (suspects := wrong & reached[register.name]).any():
                 first = int(suspects.argmax())
                 fault = next(fault for fault, flags in faults.items() if flags[first])
-                pairs = zip(register.ports, windows[:, first], strict=True)
-                example = ", ".join(f"{port.source} = {value}" for port, value in pairs)
                 comparison.obstacles.append(
                     f"{fault} on {suspects.sum():,} of the windows of {register.name} that might "
-                    f"occur, such as {example}"
+                    f"occur, such as {describe_window(register, windows[:, first])}"
                 )
     return comparison
 
 
-def _wiring_difference(reference: Program, automaton: Program) -> str | None:
+def wiring_difference(reference: Program, automaton: Program) -> str | None:
     def wiring(recurrence: Recurrence) -> str:
         array = recurrence.array
         ports = list(map(str, recurrence.ports))

@@ -10,16 +10,22 @@ from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from spacetime.analysis.affine import AffineLayout, NotAffineError, Relation
-from spacetime.automata.slots import cell_space, slots
+from spacetime.analysis.isolation import isolated
+from spacetime.automata.slots import cell_space, slots, sweep_direction
 from spacetime.core.arrays import Array
 from spacetime.core.encodings import Encoding
+from spacetime.core.expressions import Expr
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Port, Recurrence
 from spacetime.core.types import Cell
 
 INPUT, REFERENCE, LEARNED = range(3)
 _MOST_KINDS, _REACH = 400, {1: 12, 2: 3, 3: 1}
+Facts = dict[Any, Any]
+"""Of a kind of cell. By slot, True if held. By slot and port, the field read or a marker's 1."""
 
 
 class NoPairingError(Exception):
@@ -40,24 +46,57 @@ class Field(NamedTuple):
 
 
 @dataclass
-class Kind:
+class _Kind:
     cells: Relation
-    facts: dict[Any, Any] = field(default_factory=dict)
-    """By slot, True if it is held. By slot and port's number, the field read, or a marker's 1."""
+    facts: Facts = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
 class Pairing:
-    def __init__(self, programs: tuple[Program, Program], encodings: list[Encoding | None]) -> None:
+    """What the closure needs to know of two programs on one lattice."""
+
+    here: Cell
+    inputs: dict[Slot, Array]
+    recurrences: dict[Slot, Recurrence]
+    outputs: list[tuple[Slot, Slot]]
+    """The reference's and the learned program's."""
+    kinds: list[Facts]
+    contents: dict[Cell, list[Field]]
+    """By offset, the sender's fields that a message holds."""
+    carriers: dict[Field, tuple[Cell, Field]]
+    """For a field of another cell, the message that brings it, and its field there."""
+    shared: dict[Cell, list[Field]]
+    """By offset, the inputs that both cells hold. They come first in the message."""
+    beside: list[dict[Cell, list[int | None]]]
+    """By kind and offset, the kinds that may lie there. None is beyond the edge."""
+
+
+def pair_programs(
+    programs: tuple[Program, Program], encodings: list[Encoding | None], sizes: Expr | None
+) -> Pairing:
+    """At the sizes that meet the condition, or else at all from 1."""
+    return isolated(lambda: _Pairer(programs, encodings, sizes).pairing())
+
+
+class _Pairer:
+    def __init__(
+        self,
+        programs: tuple[Program, Program],
+        encodings: list[Encoding | None],
+        sizes: Expr | None,
+    ) -> None:
         if any(program.uses_previous for program in programs):
             raise NoPairingError("the recurrences run for many ticks, and the model sweeps once")
         self.layouts: dict[int, AffineLayout] = {}
         self.recurrences: dict[Slot, Recurrence] = {}
         self.relations: dict[Slot, Relation] = {}
         self.inputs: dict[Slot, Array] = {}
+        self.contents: dict[Cell, list[Field]] = {}
+        self.carriers: dict[Field, tuple[Cell, Field]] = {}
         for side, program, encoding in zip((REFERENCE, LEARNED), programs, encodings, strict=True):
             if encoding is None:
                 raise NotAffineError
-            self._place(side, program, AffineLayout(program.signature, encoding))
+            self._place(side, program, AffineLayout(program.signature, encoding, sizes))
         reference, learned = self.layouts.values()
         if str(reference.box.lengths) != str(learned.box.lengths):
             raise NoPairingError("the model and the recurrences lie on different lattices")
@@ -65,13 +104,44 @@ class Pairing:
         self.here: Cell = (0,) * reference.axes
         self.shift = cache(self._shift)
         self.outputs = [pair for a in programs[0].signature.outputs for pair in self._outputs(a)]
-        self.kinds = [Kind(self.space.points)]
+        self.kinds = [_Kind(self.space.points)]
         for slot, relation in self.relations.items():
             self._split(slot, relation.domain(), True)
         for slot, recurrence in self.recurrences.items():
             for number, port in enumerate(recurrence.ports):
                 for cells, value in self._routes(slot, port):
                     self._split((slot, number), cells, value)
+
+    def pairing(self) -> Pairing:
+        facts = (fact for kind in self.kinds for fact in kind.facts.values())
+        fields = {fact for fact in facts if isinstance(fact, Field)}
+        for read in sorted(fields, key=lambda f: (sum(map(abs, f.offset)), f)):
+            self._carry(read)
+        if sweep_direction(list(self.contents)) is None:
+            raise NoPairingError("the model and the recurrences do not sweep the same way")
+        shared = {o: [Field(s, self.here) for s in self._broadcast(o)] for o in self.contents}
+        return Pairing(
+            *(self.here, self.inputs, self.recurrences, self.outputs),
+            kinds=[kind.facts for kind in self.kinds],
+            contents={o: list(dict.fromkeys(shared[o] + f)) for o, f in self.contents.items()},
+            carriers=self.carriers,
+            shared=shared,
+            beside=[{o: self._beside(kind, o) for o in shared} for kind in self.kinds],
+        )
+
+    def _carry(self, read: Field) -> None:
+        """A far field is relayed by the cells between, so that it stays tied to their states."""
+        if read.offset == self.here or read in self.carriers:
+            return
+        way, far = read.offset, np.array(read.offset)
+        for offset in self.contents:
+            if (np.minimum(far, 0) <= offset).all() and (np.maximum(far, 0) >= offset).all():
+                way = offset
+                break
+        rest = Field(read.slot, tuple((far - way).tolist()))
+        self.contents.setdefault(way, []).append(rest)
+        self.carriers[read] = way, rest
+        self._carry(rest)
 
     def _place(self, side: int, program: Program, layout: AffineLayout) -> None:
         self.layouts[side] = layout
@@ -128,19 +198,18 @@ class Pairing:
         for kind in list(self.kinds):
             if not (inside := kind.cells.intersect(cells)).is_empty():
                 if not (outside := kind.cells.subtract(cells)).is_empty():
-                    self.kinds.append(Kind(outside.coalesce(), dict(kind.facts)))
+                    self.kinds.append(_Kind(outside.coalesce(), dict(kind.facts)))
                     kind.cells = inside.coalesce()
                 kind.facts[fact] = value
         if len(self.kinds) > _MOST_KINDS:
             raise NoPairingError(f"the lattice has over {_MOST_KINDS} kinds of cell")
 
-    def beside(self, kind: Kind, offset: Cell) -> list[int | None]:
-        """The kinds, by number, that may lie at this offset. None is beyond the edge."""
+    def _beside(self, kind: _Kind, offset: Cell) -> list[int | None]:
         there = kind.cells.apply(self.shift(offset))
         kinds = [k for k, other in enumerate(self.kinds) if not there.is_disjoint(other.cells)]
         return [*kinds, *[None] * (not there.is_subset(self.space.points))]
 
-    def broadcast(self, offset: Cell) -> list[Slot]:
+    def _broadcast(self, offset: Cell) -> list[Slot]:
         """The inputs that a cell always shares with its neighbour at this offset."""
         step = self.shift(offset).intersect_range(self.space.points)
         return [

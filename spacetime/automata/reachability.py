@@ -5,10 +5,13 @@ the start), or holds a value that one of that register's own possible windows gi
 windows share an element, as neighbours share a broadcast digit, they must agree on it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import and_, or_
 
 import numpy as np
 
+from spacetime.automata.edges import EdgeCase
 from spacetime.automata.windows import every_window, is_readable, values_on
 from spacetime.core import limits
 from spacetime.core.arrays import Read
@@ -19,15 +22,20 @@ from spacetime.core.recurrences import Port, Recurrence
 from spacetime.core.types import Bools, Ints
 
 
-def reachable_windows(program: Program) -> dict[str, Bools]:
-    """By register, a flag for each window of its table. Registers too wide to list are left out."""
-    registers = {r.name: r for r in program.registers if r.window_count <= limits.WINDOWS}
+def reachable_windows(
+    program: Program, edges: Mapping[str, Sequence[EdgeCase]]
+) -> dict[str, Bools]:
+    """By recurrence, a flag for each window of its table. Those too wide to list are left out.
+
+    A recurrence without `edges` is taken to read 0 at any port, beside any markers.
+    """
+    registers = {r.name: r for r in program.recurrences if r.window_count <= limits.WINDOWS}
     windows = {name: every_window(r) for name, r in registers.items()}
     values = {name: values_on(r, windows[name]) for name, r in registers.items()}
     valid = {name: r.array.alphabet.holds(values[name]) for name, r in registers.items()}
     readable = {name: is_readable(r, windows[name]) for name, r in registers.items()}
 
-    links: dict[str, list[tuple[str, Bools, Ints, Ints]]] = {name: [] for name in registers}
+    links: dict[str, list[tuple[str, int, Ints, Ints]]] = {name: [] for name in registers}
     for name, reader in registers.items():
         for number, port in enumerate(reader.ports):
             if port.read is not None and (source := registers.get(port.read.array.name)):
@@ -36,21 +44,42 @@ def reachable_windows(program: Program) -> dict[str, Bools]:
                 theirs = np.vstack(
                     [values[source.name], windows[source.name][[k for _, k in shared]]]
                 )
-                links[name].append((source.name, ours[0] == 0, *_keys(ours, theirs)))
+                links[name].append((source.name, number, *_keys(ours, theirs)))
 
     reached = {name: np.zeros_like(flags) for name, flags in readable.items()}
     stale = set(registers)
     while stale:
         grown = set()
         for name in stale:
-            possible = readable[name].copy()
-            for origin, is_zero, ours, theirs in links[name]:
-                possible &= is_zero | np.isin(ours, theirs[reached[origin] & valid[origin]])
+            reader = registers[name]
+            ports = zip(reader.ports, windows[name], strict=True)
+            held = [port.alphabet.holds(column) for port, column in ports]
+            for origin, number, ours, theirs in links[name]:
+                held[number] = np.isin(ours, theirs[reached[origin] & valid[origin]])
+            possible = readable[name] & _fits(reader, windows[name], held, edges.get(name))
             if (possible != reached[name]).any():
                 reached[name] = possible
                 grown.add(name)
         stale = {name for name in registers if any(link[0] in grown for link in links[name])}
     return reached
+
+
+def _fits(
+    reader: Recurrence, windows: Ints, held: list[Bools], cases: Sequence[EdgeCase] | None
+) -> Bools:
+    """Whether each window suits some case, given whether each port's array can hold its value."""
+    is_zero, everywhere = windows == 0, np.ones(windows.shape[1], bool)
+    if cases is None:
+        return np.asarray(reduce(and_, map(or_, is_zero, held), everywhere))
+    live = [
+        ~zero if port.read is None else values | (zero & port.read.previous)
+        for port, zero, values in zip(reader.ports, is_zero, held, strict=True)
+    ]
+    fits = (
+        reduce(and_, (live[k] if flag else is_zero[k] for k, flag in enumerate(case)), everywhere)
+        for case in cases
+    )
+    return np.asarray(reduce(or_, fits, ~everywhere))
 
 
 def _keys(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:

@@ -50,6 +50,11 @@ def _in_slots(register: Recurrence, condition: Expr) -> Expr | None:
     return condition.rebuild(args) if is_known else None
 
 
+def describe_window(register: Recurrence, window: Ints) -> str:
+    pairs = zip(register.ports, window.tolist(), strict=True)
+    return ", ".join(f"{port.source} = {value}" for port, value in pairs) or "it reads nothing"
+
+
 def labelled_windows(register: Recurrence) -> tuple[Ints, Ints]:
     """The windows on which the recurrence gives a value in range, and those values."""
     windows = every_window(register)

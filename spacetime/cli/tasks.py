@@ -32,7 +32,7 @@ def analyze(
     task: args.TaskName,
     settings: args.Settings = None,
     sizes: Annotated[str | None, Option(help="The sizes to report, such as 8,16,32.")] = None,
-    budget: Annotated[float, Option(help="Seconds to allow for solve.")] = pipeline.BUDGET,
+    budget: Annotated[float, Option(help="Seconds for solve and the proofs.")] = pipeline.BUDGET,
     html: Annotated[str | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
     force: args.Force = False,
     as_json: args.AsJson = False,

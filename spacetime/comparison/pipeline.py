@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Run
 from spacetime.comparison.planning import Request, request_to_jobs
 from spacetime.comparison.scheduling import locally, on_cluster
@@ -24,6 +25,8 @@ def compare_learners(
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Comparison:
+    if not cluster:  # whose workers check their own
+        check_device(request.device)
     task, jobs = request_to_jobs(request)
 
     def path(job: Job, suffix: str) -> Path:

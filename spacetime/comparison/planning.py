@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Source
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
@@ -64,7 +63,6 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         raise SpacetimeError(f"the supervision is steps or answers, not {request.supervision!r}")
     labels = list(dict.fromkeys(request.learners or PRESETS[request.preset]))
     limits.require(len(labels) * request.seeds, limits.RUNS, "runs")
-    check_device(request.device)
     task = configured_task(request.task, request.settings, as_text=True)
     entrants = [_entrant(task, label, request) for label in labels]
     for name in set(request.options).difference(*(source.options for source, _, _ in entrants)):
@@ -111,13 +109,17 @@ def _entrant(task: Task, label: str, request: Request) -> tuple[Source, Learner,
     if not all("=" in pair for pair in pairs):
         raise SpacetimeError(f"write a learner's options as in transformer:depth=4, not {label}")
     taken = inspect.signature(learner_class(name)).parameters
-    options = {key: value for key, value in request.options.items() if key in taken}
-    options |= dict(pair.split("=", 1) for pair in pairs)
-    asked = options.pop("supervision", None)
-    learner = configured_learner(name, options, as_text=True)
+    shared = {key: value for key, value in request.options.items() if key in taken}
+    own = dict(pair.split("=", 1) for pair in pairs)
+    asked = own.pop("supervision", None)
+    learner = configured_learner(name, shared | own, as_text=True)
     if request.supervision in learner.supervisions:
         asked = asked or request.supervision
-    return _source("learner", name, options), learner, choose_supervision(task, learner, asked)
+    if (supervision := choose_supervision(task, learner, asked)) == "steps":
+        unused = getattr(learner, "options_for_answers", ())
+        shared = {key: value for key, value in shared.items() if key not in unused}
+        learner = configured_learner(name, shared | own, as_text=True)
+    return _source("learner", name, shared | own), learner, supervision
 
 
 def _sizes(task: Task, size: int, request: Request) -> list[int]:

@@ -16,6 +16,7 @@ import numpy as np
 from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Point, Run, Source
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
+from spacetime.core.notices import printing_warnings
 from spacetime.core.sampling import balanced_problems, uniform_problem
 from spacetime.core.signatures import flatten
 from spacetime.core.types import Ints
@@ -117,7 +118,8 @@ def main(folder: Path) -> None:
     threading.Thread(target=_follow, daemon=True).start()
     job = Job.model_validate_json((folder / "job").read_bytes())
     try:
-        run = _run(job, folder)
+        with printing_warnings():
+            run = _run(job, folder)
     except Exception as error:
         cause = str(error if isinstance(error, SpacetimeError) else blame(error, job.label))
         for copies in ("task", "learner"):

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import islice, product
 from typing import final
 
 import numpy as np
 
+from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.lattices import Lattice
 from spacetime.core.types import Cell, Sizes
@@ -26,7 +27,11 @@ class Moore(Adjacency):
 
     radius: int = 1
 
+    def __post_init__(self) -> None:
+        _check_radius(self.radius, 1)
+
     def offsets(self, axes: int) -> list[Cell]:
+        _check_radius(self.radius, axes)
         return list(product(range(-self.radius, self.radius + 1), repeat=axes))
 
 
@@ -37,9 +42,20 @@ class VonNeumann(Adjacency):
 
     radius: int = 1
 
+    def __post_init__(self) -> None:
+        _check_radius(self.radius, 1)
+
     def offsets(self, axes: int) -> list[Cell]:
         square = Moore(self.radius).offsets(axes)
         return [offset for offset in square if sum(map(abs, offset)) <= self.radius]
+
+
+def _check_radius(radius: object, axes: int) -> None:
+    if not isinstance(radius, int | np.integer) or radius < 0:
+        raise SpacetimeError(f"a radius is a whole number from 0, not {radius!r}")
+    limits.require(
+        (2 * int(radius) + 1) ** axes, limits.OFFSETS, f"offsets within {radius:,} cells"
+    )
 
 
 @final
@@ -47,7 +63,9 @@ class Offsets(Adjacency):
     """Any list of offsets. On one axis they may be plain integers."""
 
     def __init__(self, offsets: Iterable[Sequence[int] | int]) -> None:
-        self._offsets = [tuple(map(int, np.atleast_1d(offset))) for offset in offsets]
+        given = list(islice(offsets, limits.OFFSETS + 1))
+        limits.require(len(given), limits.OFFSETS, "offsets in an adjacency")
+        self._offsets = [tuple(map(int, np.atleast_1d(offset))) for offset in given]
 
     def offsets(self, axes: int) -> list[Cell]:
         for offset in self._offsets:

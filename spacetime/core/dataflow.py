@@ -9,7 +9,7 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.arrays import Array
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import UndefinedError
 from spacetime.core.indexing import row_number
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Port, Recurrence
@@ -107,7 +107,7 @@ class Dataflow:
             (r, self.nodes(r.array), self.sources[r.name]) for r in self.program.readouts
         ]
 
-    def _cycle(self, tails: Ints, heads: Ints, level: Ints) -> SpacetimeError:
+    def _cycle(self, tails: Ints, heads: Ints, level: Ints) -> UndefinedError:
         stuck = level[tails] < 0
         needs = dict(zip(heads[stuck].tolist(), tails[stuck].tolist(), strict=True))
         path, node = dict[int, int](), min(needs)
@@ -116,7 +116,7 @@ class Dataflow:
         names = [self.name(step) for step in [*list(path)[path[node] :], node]]
         shown = names if len(names) < 7 else [*names[:4], "...", names[-1]]
         lines = (r.line for r in self.program.recurrences if node < self.spans[r.name].stop)
-        return SpacetimeError(
+        return UndefinedError(
             f"the recurrences have a cycle at {describe_sizes(self.sizes)}: "
             f"{' needs '.join(shown)}. To read the last tick, write .previous",
             next(lines),

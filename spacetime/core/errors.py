@@ -30,6 +30,15 @@ class TooLargeError(SpacetimeError):
     """A job past a stated limit. The analysis catches it, to stop at the sizes that fit."""
 
 
+class UndefinedError(SpacetimeError):
+    """Recurrences have no value on an input: one leaves its range, or they have a cycle."""
+
+    def __init__(self, cause: str, place: str | None = None, problem: int = 0) -> None:
+        super().__init__(cause, place)
+        self.problem = problem
+        """Its number in the batch."""
+
+
 @cache
 def _is_users(filename: str) -> bool:
     parents = Path(filename).parents
@@ -54,7 +63,7 @@ def calling_scope() -> dict[str, object]:
 
 
 def defining_line(function: Callable[..., object]) -> str | None:
-    code = getattr(function, "__code__", None)
+    code = getattr(inspect.unwrap(function), "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else None
 
 

@@ -183,6 +183,9 @@ class Apply(Expr):
         super().__init__(*args)
         self.name, self.operation = name, OPERATIONS[name]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Apply, (self.name, *self.args)
+
     def _fold(self, function: Callable[..., Any], operands: list[Any]) -> Any:
         return reduce(function, operands) if self.name in ASSOCIATIVE else function(*operands)
 

@@ -40,7 +40,7 @@ class Program:
         """Whether, within a tick, every array reads only the arrays before it."""
         order = {array.name: number for number, array in enumerate(self.arrays)}
         return all(
-            read.previous or order[read.array.name] < order[r.name]
+            read.previous or order.get(read.array.name, -1) < order[r.name]
             for r in self.registers
             for read in r.reads
         )

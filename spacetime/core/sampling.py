@@ -13,7 +13,7 @@ from spacetime.core.signatures import Problem, Signature, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes, describe_sizes
 
-_DRAWS, _UNSEEN_DRAWS = 8, 2000
+_DRAWS, _TRIES = 8, 2000
 
 
 def problem_count(signature: Signature, sizes: Sizes) -> int:
@@ -48,12 +48,18 @@ def is_held_out(inputs: Ints) -> Bools:
     return np.array([blake2b(row.tobytes(), digest_size=1).digest()[0] < 16 for row in whole], bool)
 
 
-def _unseen_problem(task: Task, sizes: Sizes, rng: np.random.Generator) -> Problem:
-    drawn = (random_problem(task, sizes, rng) for _ in range(_UNSEEN_DRAWS))
-    for problem in drawn:
-        if is_held_out(problem.flat[None])[0]:
-            return problem
-    raise SpacetimeError(f"there are too few problems at {describe_sizes(sizes)} to hold any out")
+def _scored_problem(task: Task, sizes: Sizes, rng: np.random.Generator, held_out: bool) -> Problem:
+    """A random problem in the task's domain, and held out if that is asked for."""
+    is_any = False
+    for _ in range(_TRIES):
+        if task.signature.admits(problem := random_problem(task, sizes, rng)):
+            is_any = True
+            if not held_out or is_held_out(problem.flat[None])[0]:
+                return problem
+    where = describe_sizes(sizes)
+    if is_any:
+        raise SpacetimeError(f"there are too few problems at {where} to hold any out")
+    raise SpacetimeError(f"no input in the task's domain could be drawn at {where}")
 
 
 def balanced_problems(
@@ -69,8 +75,8 @@ def balanced_problems(
     problems, answers = list[Problem](), list[Ints]()
     is_split = task.signature.is_recognition and not task.rejects_all(sizes)
     for _ in range(_DRAWS if is_split else 1):
-        draw = _unseen_problem if held_out else random_problem
-        drawn = [draw(task, sizes, rng) for _ in range(total // (1 + bool(problems)) or 1)]
+        wanted = total // (1 + bool(problems)) or 1
+        drawn = [_scored_problem(task, sizes, rng, held_out) for _ in range(wanted)]
         problems, answers = problems + drawn, answers + truth(drawn)
         if not is_split:
             return problems, answers
@@ -101,6 +107,18 @@ def structured_problems(
         yield Problem(sizes, tuple(inputs))
 
 
+def marked_problems(signature: Signature, sizes: Sizes) -> list[Problem]:
+    """Constant inputs with one other symbol, first or last: a signal with the farthest to go."""
+    found = []
+    for (plain, mark), end in product(((0, -1), (-1, 0)), (0, -1)):
+        inputs = [np.full(a.extent(sizes), a.alphabet.values[plain]) for a in signature.inputs]
+        for array, values in zip(signature.inputs, inputs, strict=True):
+            if values.size:
+                values.flat[end] = array.alphabet.values[mark]
+        found.append(Problem(sizes, tuple(inputs)))
+    return found
+
+
 def mixed_problems(task: Task, sizes: Sizes, total: int, rng: np.random.Generator) -> list[Problem]:
     """The task's hard problems, then as many structured as random ones."""
     structured = structured_problems(task.signature, sizes, rng)
@@ -118,7 +136,7 @@ def adversarial_problems(
     problems += islice(structured_problems(signature, equal, rng), total)
     for name, short in product(signature.sizes if len(equal) > 1 else (), (1, size // 3 + 1)):
         problems += mixed_problems(task, {**equal, name: short}, 2, rng)
-    return problems
+    return list(filter(signature.admits, problems)) or [_scored_problem(task, equal, rng, False)]
 
 
 def _uniform(array: Array, sizes: Sizes, rng: np.random.Generator) -> Ints:

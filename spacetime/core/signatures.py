@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -12,7 +13,7 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.arrays import Array
-from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.indexing import linear_form
 from spacetime.core.styles import STYLES, check_style, values_to_text
 from spacetime.core.types import Ints, Sizes, describe_sizes
@@ -54,9 +55,16 @@ def symbol_name(arrays: Sequence[Array], number: int, sizes: Sizes) -> str:
 
 
 class Signature:
+    """A task's inputs and outputs, how they are shown, and which inputs may be asked about."""
+
     def __init__(
-        self, inputs: Sequence[Array], outputs: Sequence[Array], show: str | Mapping[str, str]
+        self,
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        show: str | Mapping[str, str],
+        domain: Callable[..., object] | None = None,
     ) -> None:
+        self.domain = domain
         for arrays in (inputs, outputs):
             is_list = isinstance(arrays, list | tuple) and arrays
             if not is_list or not all(isinstance(array, Array) for array in arrays):
@@ -81,7 +89,7 @@ class Signature:
         return self.inputs + self.outputs
 
     def bare(self) -> Signature:
-        """A copy whose arrays have no definitions."""
+        """A copy with no domain, whose arrays have no definitions."""
         inputs, outputs = (
             [Array(a.name, a.alphabet.letters or a.alphabet.values, *a.shape) for a in side]
             for side in (self.inputs, self.outputs)
@@ -145,7 +153,19 @@ class Signature:
             )
             raise SpacetimeError(f"no sizes fit these inputs: {found}")
         self.require_size(sizes)
-        return Problem(sizes, tuple(inputs))
+        if not self.admits(problem := Problem(sizes, tuple(inputs))):
+            wanted = (inspect.getdoc(self.domain) or "").partition("\n")[0].rstrip(".")
+            cause = f"{self.describe(self.inputs, inputs)} is outside the task's domain"
+            raise SpacetimeError(f"{cause}: {wanted[0].lower()}{wanted[1:]}" if wanted else cause)
+        return problem
+
+    def admits(self, problem: Problem) -> bool:
+        """Whether the problem is in the domain."""
+        try:
+            return self.domain is None or bool(self.domain(*(v.tolist() for v in problem.inputs)))
+        except Exception as error:
+            what = f"on the input {self.describe(self.inputs, problem.inputs)}, domain"
+            raise blame(error, what) from error
 
     def output_codes(self, sizes: Sizes, values: Ints) -> Ints:
         """Each output symbol's rank in its alphabet, for rows (problems, symbols)."""

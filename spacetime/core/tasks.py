@@ -3,11 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import wraps
 from typing import Any, final
 
 import numpy as np
 
 from spacetime.core.arrays import Array, positions
+from spacetime.core.calls import call
 from spacetime.core.conversion import to_problem, to_values
 from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError, blame, calling_scope, defining_line, shorten
@@ -29,6 +31,8 @@ class Task:
     read. `show` is `symbols`, `number` or `verdict`, for all arrays or by name. For a verdict,
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
+    `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,
+    in any way, since searches and learners change one symbol at a time.
     """
 
     def __init__(
@@ -45,10 +49,18 @@ class Task:
         intermediates: Mapping[str, Callable[..., Sequence[float]]] | None = None,
         steps: Expr | int | None = None,
         show: str | Mapping[str, str] = "symbols",
+        domain: Callable[..., object] | None = None,
     ) -> None:
-        self.signature = Signature(inputs, outputs, show)
+        self.signature = Signature(inputs, outputs, show, domain)
+        self._unrestricted = Signature(inputs, outputs, show)
         if not callable(solve):
             raise SpacetimeError(f"solve must be a function, not `{solve}`")
+        if domain is not None:
+            if not callable(domain):
+                raise SpacetimeError(f"domain must be a function, not `{domain}`")
+            solve = _Restricted(solve, self.signature)
+        self.on_answers: Callable[[Ints], None] = lambda inputs: None
+        """Shown the rows of symbols that `solve` is about to answer."""
         if has_member and not self.signature.is_recognition:
             raise SpacetimeError("has_member goes with one output, shown as a verdict")
         self.solve, self.sample, self.hard, self.has_member = solve, sample, hard, has_member
@@ -78,8 +90,9 @@ class Task:
     def black_box(self) -> "Task":
         """The same task with nothing of its algorithm: no definition, and no working array."""
         box = Task.stand_in(self.signature)
-        box.name, box.solve, box.sample, box.hard = self.name, self.solve, self.sample, self.hard
-        box.has_member, box.variables = self.has_member, {}
+        box.name, box.sample, box.hard = self.name, self.sample, self.hard
+        box.solve, box.has_member, box.variables = self.total_solve, self.has_member, {}
+        box.steps = self.steps
         box.encodings = tuple(
             e.of_only(box.signature.arrays) if isinstance(e, Layout) else e for e in self.encodings
         )
@@ -101,6 +114,11 @@ class Task:
             self.signature.check_sizes(names, f"the shape of {array.name}", array.line)
 
     @property
+    def total_solve(self) -> Callable[..., Any]:
+        """`solve` as it was given, which answers outside the domain too."""
+        return self.solve.__wrapped__ if isinstance(self.solve, _Restricted) else self.solve
+
+    @property
     def arrays(self) -> tuple[Array, ...]:
         return self.program.arrays if self.program else self.signature.arrays
 
@@ -113,8 +131,9 @@ class Task:
 
     def answer(self, problem: Problem) -> Answer:
         """Call `solve`, and check what it returns."""
+        self.on_answers(problem.flat[None])
         try:
-            result = self.solve(*(values.tolist() for values in problem.inputs))
+            result = call("solve", self.total_solve, [values.tolist() for values in problem.inputs])
         except (Exception, SystemExit) as error:
             raise blame(error, f"on the input {self._describe(problem)}, solve") from error
         try:
@@ -132,11 +151,13 @@ class Task:
         `pace` is called before each, and may end the work.
         """
         arrays, results, rows = self.signature.outputs, [], []
+        solve = self.total_solve
+        self.on_answers(inputs)
         with suppress(Exception, SystemExit):  # below, any result is understood or blamed
             parts = unflatten(inputs, self.signature.inputs, sizes)
             for given in zip(*(part.tolist() for part in parts), strict=True):
                 pace()
-                result = self.solve(*given)
+                result = call("solve", solve, given)
                 results.append(list(map(_integers, [result] if len(arrays) == 1 else result)))
             pairs = zip(arrays, zip(*results, strict=True), strict=True)
             return np.hstack([_stacked(array, column, sizes) for array, column in pairs])
@@ -168,17 +189,18 @@ class Task:
         sample = self.sample
         if sample is None:
             return None
-        return self._problems("sample", sample, lambda: [_call(sample, sizes, rng)])[0]
+        return self._problems("sample", sample, lambda: [_call("sample", sample, sizes, rng)])[0]
 
     def rejects_all(self, sizes: Sizes) -> bool:
         try:
-            return self.has_member is not None and not _call(self.has_member, sizes)
+            return self.has_member is not None and not _call("has_member", self.has_member, sizes)
         except Exception as error:
             raise blame(error, "has_member") from error
 
     def hard_problems(self, sizes: Sizes) -> list[Problem]:
-        hard = self.hard
-        return [] if hard is None else self._problems("hard", hard, lambda: _call(hard, sizes))
+        if (hard := self.hard) is None:
+            return []
+        return self._problems("hard", hard, lambda: _call("hard", hard, sizes))
 
     def _problems(
         self, name: str, function: Callable[..., Any], draw: Callable[[], Iterable[Any]]
@@ -200,7 +222,18 @@ class Task:
         if is_bare and isinstance(given, list) and len(given) == 1:
             is_bare = _depth(given) <= len(arrays[0].shape)
         is_bare = is_bare or not isinstance(given, list | tuple | np.ndarray)
-        return to_problem(self.signature, [given] if is_bare else given)
+        return to_problem(self._unrestricted, [given] if is_bare else given)
+
+
+class _Restricted:
+    """A `solve` that refuses inputs outside the domain."""
+
+    def __init__(self, solve: Callable[..., Any], signature: Signature) -> None:
+        self.__wrapped__, self._signature = solve, signature
+
+    def __call__(self, *inputs: object) -> Any:
+        to_problem(self._signature, inputs)
+        return self.__wrapped__(*inputs)
 
 
 def _integers(result: Any) -> Ints:
@@ -225,8 +258,9 @@ def _depth(value: object) -> int:
     return 1 if isinstance(value, str) else int(np.ndim(np.asarray(value)))
 
 
-def _call(function: Callable[..., Any], sizes: Sizes, *first: object) -> Any:
+def _call(name: str, function: Callable[..., Any], sizes: Sizes, *first: object) -> Any:
     """Sizes go by name where the function uses their names, and otherwise in order."""
     if set(sizes) <= set(inspect.signature(function).parameters):
-        return function(*first, **sizes)
-    return function(*first, *sizes.values())
+        named = wraps(function)(lambda *_: function(*first, **sizes))
+        return call(name, named, list(sizes.values()))
+    return call(name, function, [*first, *sizes.values()])

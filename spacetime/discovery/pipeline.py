@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from spacetime.analysis.pipeline import EncodingReport, analyze, require_sizes
 from spacetime.analysis.step import measure_step
 from spacetime.core.adjacency import Offsets
+from spacetime.core.agreement import require_agreement
 from spacetime.core.layouts import Layout
-from spacetime.core.reference import check_promptly
 from spacetime.core.signatures import Signature
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
@@ -37,8 +37,9 @@ class Discovery(BaseModel):
 
 def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
     require_sizes(task)
-    check_promptly(task, _SECONDS / 4)
     found = Discovery(task=task.name, layouts=[], searched=[], tried=0, notes=[])
+    if disagreement := require_agreement(task, _SECONDS / 4).disagreement:
+        found.notes.append(f"Take care: {disagreement.cause}.")
     small, large = _probe_sizes(task.signature)
 
     def search(what: str, drafts: Iterable[Draft], near: Probe, far: Callable[[], Probe]) -> None:

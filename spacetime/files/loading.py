@@ -16,7 +16,7 @@ from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
-from spacetime.core.errors import SpacetimeError, blame, shorten
+from spacetime.core.errors import SpacetimeError, UndefinedError, blame, shorten
 from spacetime.core.layouts import Layout
 from spacetime.core.notices import warn
 from spacetime.core.overwriting import is_file
@@ -28,7 +28,7 @@ from spacetime.files.reading import Reader
 from spacetime.files.schema import NET
 from spacetime.files.writing import MODEL
 from spacetime.training.learners import Learner, NoNetError, Predictor
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import Automaton, Model, Network, Origin
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 
 
@@ -69,7 +69,22 @@ def load_model(
         _ = model.net
         with _running(path, learner):
             _project_again(model)
+    if model.task is None and record.origin.has_domain is not False:
+        model.signature.domain = _domain(record.origin)
     return model
+
+
+def _domain(origin: Origin) -> Callable[..., object] | None:
+    """Return the domain of the bundled task. Any other task's is code, which no file holds."""
+    if origin.recipe and is_bundled("task", origin.recipe[0]):
+        with suppress(SpacetimeError):
+            return configured_task(*origin.recipe).signature.domain
+
+    def unchecked(*inputs: object) -> bool:
+        warn(f"{origin.name} has a domain, and inputs are not checked against it without --task")
+        return True
+
+    return unchecked if origin.has_domain else None
 
 
 def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: Weights) -> bool:
@@ -190,7 +205,7 @@ def attach_task(model: Model, task: Task | str | Path | None = None) -> None:
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         model.substrate = replace(model.substrate, encoding=encoding)
-    model.task = task
+    model.task, model.signature.domain = task, task.signature.domain
 
 
 def _outline(signature: Signature) -> str:
@@ -310,7 +325,10 @@ def _replay(model: Model, examples: list[schema.Example]) -> None:
             work = program.element_count(example.sizes) * program.step_count(example.sizes)
             limits.require(work, limits.ELEMENTS, "steps in an example")
         inputs = unflatten(np.array(example.inputs, np.int64), signature.inputs, example.sizes)
-        (answer,) = model.answers([to_problem(signature, inputs)], engine="auto")
+        try:
+            (answer,) = model.answers([to_problem(signature.bare(), inputs)], engine="auto")
+        except UndefinedError:  # format 1 gave an answer even where a value was out of range
+            continue
         if flatten(answer).tolist() != example.outputs:
             described = signature.describe(signature.inputs, inputs)
             raise SpacetimeError(

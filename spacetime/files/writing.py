@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,15 @@ from spacetime.core.arrays import Array, Read
 from spacetime.core.atomic import write_atomically
 from spacetime.core.digests import canonical_json
 from spacetime.core.encodings import Encoding
+from spacetime.core.errors import UndefinedError
 from spacetime.core.expressions import Apply, Const, Expr, Lookup, Symbol
 from spacetime.core.lattices import Box
 from spacetime.core.layouts import Layout
 from spacetime.core.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.core.programs import Program
 from spacetime.core.recurrences import Recurrence
-from spacetime.core.sampling import random_problem
+from spacetime.core.sampling import uniform_problem
 from spacetime.core.signatures import flatten
-from spacetime.core.tasks import Task
 from spacetime.files import schema
 from spacetime.files.integrity import projection_digest, with_digests
 from spacetime.training.checkpoints import UNSAVED, discard_checkpoint
@@ -49,8 +50,14 @@ def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
 def _model_to_bytes(model: Model) -> bytes:
     signature, tensors = model.signature, Weights()
     task, rule = _Writer("task.", tensors), _Writer("rule.", tensors)
-    rng, stand_in = np.random.default_rng(0), Task.stand_in(signature)
-    problems = [random_problem(stand_in, signature.equal_sizes(n), rng) for n in _EXAMPLE_SIZES]
+    rng, examples = np.random.default_rng(0), []
+    for sizes in map(signature.equal_sizes, _EXAMPLE_SIZES):
+        problem = uniform_problem(signature, sizes, rng)
+        with suppress(UndefinedError):
+            outputs = flatten(model.answers([problem])[0]).tolist()
+            examples.append(
+                schema.Example(sizes=sizes, inputs=problem.flat.tolist(), outputs=outputs)
+            )
     own: dict[str, Any]
     if isinstance(model, Automaton):
         substrate, recurrences = model.substrate, model.recurrences
@@ -76,10 +83,7 @@ def _model_to_bytes(model: Model) -> bytes:
         recurrences=task.program(model.recurrences) if model.recurrences else None,
         **own,
         structure=model.structure,
-        examples=[
-            schema.Example(sizes=dict(p.sizes), inputs=p.flat.tolist(), outputs=flatten(a).tolist())
-            for p, a in zip(problems, model.answers(problems), strict=True)
-        ],
+        examples=examples,
     )
     tensors |= {schema.NET + name: np.asarray(w, order="C") for name, w in model.weights.items()}
     stored = json.loads(canonical_json(record.model_dump(mode="json")))

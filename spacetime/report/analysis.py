@@ -53,6 +53,8 @@ def reasons(report: Report) -> list[str]:
         lines += _indented("Not measured: the task has no recurrences, so it is a black box.", 2)
     for note in [*(note for e in report.encodings for note in _remarks(e)), *report.notes]:
         lines += _indented(note)
+    if report.assumptions:
+        lines += _indented(f"Assumed: {'; '.join(report.assumptions)}.")
     return lines
 
 
@@ -110,6 +112,10 @@ def how_known(measure: Measure) -> str:
     reach = f"up to {short_sizes(measure.up_to)}" if measure.up_to else "at no size"
     if measure.growth == "undetermined":
         return f"undetermined, measured {reach}" + (f" ({measure.note})" if measure.note else "")
+    if measure.from_recurrences and measure.evidence == "proved":
+        return "bounded, proved for all sizes from the recurrences"
+    if measure.from_recurrences:
+        return "bounded by the recurrences' fixed number of steps, as far as they were tested"
     if measure.evidence == "proved":
         return f"{measure.growth}, proved for all sizes"
     return f"{'grows, observed' if measure.growth == 'grows' else 'no growth seen'} {reach}"
@@ -120,6 +126,8 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
     baseline, conditions = report.encodings[0], judgement.conditions
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
     title = f"Verdict: {judgement.verdict}{' for this algorithm' * (kind == 'step')}{evidence}."
+    if kind == "step" and report.agreement and report.agreement.disagreement:
+        return _indented(f"{title} The recurrences differ from solve, so they are set aside.", 2)
     witness = []
     if (value := measures[baseline.name].example) and conditions.grows_on_baseline.holds:
         witness = _indented(f"At {short_sizes(value.sizes)}, {value.witness}", 5)
@@ -178,6 +186,8 @@ def _indented(text: str, indent: int = 0) -> list[str]:
 
 
 def _next(report: Report, train_command: str) -> str:
+    if report.agreement and report.agreement.disagreement:
+        return "Next: correct the recurrences, or solve, so that they agree on that input."
     steps = [(e, e.step) for e in report.encodings if e.step]
     local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
     if ready := [e for e, step in local if step.fits_adjacency]:

@@ -52,13 +52,19 @@ def _outline(model: Model) -> str:
 def _fit(model: Model) -> str:
     training, windows = model.training, plural(model.training.windows, "window")
     if training.accuracy is not None:
-        score = f"{percent(training.accuracy)} of fresh problems of the training size are right"
+        share = percent(training.accuracy)
+        score = f"{share} right on {plural(training.held_out or 0, 'held-out problem')}"
+        score += " of the training size"
+        if not training.held_out:
+            score = f"{share} right on problems that it was trained on; none is left to hold out"
         if training.exact:
             return f"Exact so far: {score}. Longer ones are for evaluate and verify to judge."
         return f"NOT EXACT, even on the sizes that it was trained on: {score}."
-    if not training.exact:
+    if training.wrong_windows:
         wrong = f"wrong or uncertain on {training.wrong_windows:,} of {windows}"
         return f"NOT EXACT: {wrong}, so answers may be wrong."
+    if not training.exact:
+        return f"NOT EXACT: right on all {windows} of the recurrences, but those differ from solve."
     if isinstance(model, Automaton) and not model.substrate.registers:
         return "Exact: the layout alone solves the task."
     return f"Exact: right on all {windows} of the recurrences."

@@ -10,8 +10,10 @@ import numpy as np
 from pydantic import BaseModel, JsonValue
 
 from spacetime.automata.engines.choice import check_device, run_engine
+from spacetime.automata.error_states import RangeCheck
 from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
+from spacetime.core.agreement import Agreement
 from spacetime.core.conversion import to_problem
 from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError
@@ -28,6 +30,10 @@ class Origin(BaseModel):
     settings: dict[str, JsonValue]
     recipe: tuple[str, dict[str, JsonValue]] | None
     """The bundled task, and its keywords, that make the task again."""
+    has_domain: bool | None = None
+    """Whether the task refuses some inputs. Files of format 1 do not say."""
+    unanswered: list[tuple[str, ...]] = []
+    """The sets of sizes that cannot be 0 together, since the task has no answer there."""
 
 
 class Training(BaseModel):
@@ -48,7 +54,11 @@ class Training(BaseModel):
     windows: int = 0
     wrong_windows: int = 0
     accuracy: float | None = None
-    """The share of fresh problems of the largest training size that were answered exactly."""
+    """The share of exact answers at the largest training size: on held-out problems, if any."""
+    held_out: int | None = None
+    """How many problems, never shown in training, that share is of."""
+    agreement: Agreement | None = None
+    """How the recurrences were tested against `solve` before training."""
     versions: dict[str, str]
 
 
@@ -118,15 +128,23 @@ class Automaton(Model):
     def net(self) -> Rule:
         return self.restore_net()
 
+    @cached_property
+    def range_check(self) -> RangeCheck | None:
+        """For registers that are the recurrences', if some window out of range might occur."""
+        program = self.substrate.program
+        return RangeCheck.of(program, self.recurrences) if self.recurrences else None
+
     def _outputs(
         self, sizes: Sizes, inputs: Ints, engine: str, net: bool, device: str, progress: Progress
     ) -> Ints:
+        columns = np.ascontiguousarray(inputs.T)
+        if self.range_check:
+            self.range_check.run(sizes, columns)
         rule = self.net if self.rule is None or (net and self.weights) else self.rule
         if self.rule is None:
             if engine not in ("auto", "ticks"):
                 raise SpacetimeError("this net heeds its whole window, so only ticks can run it")
             engine = "ticks"
-        columns = np.ascontiguousarray(inputs.T)
         return run_engine(self.substrate, rule, sizes, columns, engine, device, progress).T
 
 

@@ -1,5 +1,6 @@
 """From a task to a model: check it, let the learner learn, and project what it made."""
 
+import copy
 import hashlib
 import sys
 from collections.abc import Sequence
@@ -16,10 +17,14 @@ from spacetime.automata.generation import task_to_substrate
 from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
+from spacetime.core.agreement import require_agreement
+from spacetime.core.calls import limiting_calls
+from spacetime.core.empty_inputs import unanswered_zeros
 from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.layouts import Layout
+from spacetime.core.notices import warn
 from spacetime.core.overwriting import prepare_output
-from spacetime.core.reference import check_promptly
+from spacetime.core.sampling import is_held_out
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.training.checkpoints import CHECKPOINT, Checkpoint
@@ -27,10 +32,9 @@ from spacetime.training.drills import Drill
 from spacetime.training.learners import Invention, Learner, Lesson, Predictor, ProblemLearner
 from spacetime.training.models import Automaton, Model, Network, Origin, Training
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
-from spacetime.training.scoring import accuracy_at
+from spacetime.training.scoring import score_training_size
+from spacetime.training.seen import SeenProblems
 from spacetime.training.sources import code_digest, input_digests
-
-_SCORED = 500
 
 
 def task_to_model(
@@ -60,16 +64,23 @@ def task_to_model(
         task.encoding(encoding)
     if checkpoint and has_training_size(learner, supervision):
         prepare_output(checkpoint, CHECKPOINT, force=force)
-    if supervision == "steps":
-        check_promptly(task)
+    if task.steps is not None and task.program is None:
+        raise SpacetimeError(
+            f"{task.name} states steps={task.steps}, but has no recurrences to run for that long, "
+            "and no learner can keep to it. Leave steps out"
+        )
     facts: dict[str, Any] = {"supervision": supervision, "seed": seed}
+    if supervision == "steps":
+        facts["agreement"] = agreement = require_agreement(task)
+        for warning in agreement.warnings:
+            warn(warning)
     try:
         if not has_training_size(learner, supervision):
             if size is not None:
                 raise SpacetimeError("windows have no size. --size goes with --supervision answers")
             lesson = Lesson(task_to_substrate(task, encoding), seed, device, progress)
             return _automaton(task, learner, lesson.substrate, learner.fit(lesson), facts)
-        shown = task.black_box() if supervision == "answers" else task
+        shown = task.black_box() if supervision == "answers" else copy.copy(task)
         size = learner.training_size(task.signature) if size is None else size
         check_training_size(task, size)
         drill = Drill(shown, size, encoding, seed, device, progress)
@@ -79,7 +90,7 @@ def task_to_model(
                 input_digests(task, learner, sources),
             )
             options = learner.options, learner.hints
-            key = fingerprint(task, size, learner.name, options, encoding, facts, code)
+            key = fingerprint(task, size, learner.name, options, encoding, supervision, seed, code)
             drill = replace(drill, checkpoint=Checkpoint(checkpoint, key, inputs))
         if drill.checkpoint.is_resumed:
             progress("resuming from the checkpoint", 0, 1)
@@ -109,7 +120,8 @@ def has_training_size(learner: Learner, supervision: str) -> bool:
 def fingerprint(task: Task, size: int, *facts: object) -> str:
     """Return a digest of the facts, and of the task's layouts, recurrences and some answers."""
     drill = Drill(task, size)
-    batches = [drill.batch(step, 16) for step in range(8)]
+    with limiting_calls():
+        batches = [drill.batch(step, 16) for step in range(8)]
     parts = [
         task.name,
         task.settings,
@@ -133,7 +145,10 @@ def check_training_size(task: Task, size: int) -> None:
 
 
 def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) -> Model:
-    made = learner.study(drill)
+    seen = SeenProblems(drill.checkpoint)
+    drill.task.on_answers = seen.add
+    with limiting_calls():
+        made = learner.study(drill)
     facts = facts | {"sizes": task.signature.equal_sizes(drill.size)}
     model: Model
     if isinstance(made, Invention):
@@ -147,8 +162,13 @@ def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) 
     else:
         raise SpacetimeError("study must return a Predictor", defining_line(learner.study))
     rng = np.random.default_rng([drill.seed, 1])
-    model.training.accuracy = accuracy_at(model, drill.size, _SCORED, rng, device=drill.device)
-    model.training.exact = is_exact and model.training.accuracy == 1
+    # A learner that holds problems out asks about them too, but only to watch its progress.
+    is_seen = (lambda inputs: ~is_held_out(inputs)) if learner.holds_out else seen.holds
+    with limiting_calls():
+        anywhere, unseen = score_training_size(model, drill.size, is_seen, rng, device=drill.device)
+    training = model.training
+    training.accuracy, training.held_out = (unseen or anywhere).exact, unseen.count if unseen else 0
+    training.exact = is_exact and anywhere.exact == training.accuracy == 1
     return model
 
 
@@ -159,7 +179,8 @@ def _automaton(
         raise SpacetimeError("fit must return a Rule", defining_line(learner.fit))
     program = substrate.program
     fit, rule = check_fit(program, net), project(program, net)
-    facts = facts | {"windows": fit.windows, "wrong_windows": fit.wrong, "exact": not fit.wrong}
+    is_exact = not fit.wrong and not ("agreement" in facts and facts["agreement"].disagreement)
+    facts = facts | {"windows": fit.windows, "wrong_windows": fit.wrong, "exact": is_exact}
     return Automaton(
         **_record(task, learner, net, facts),
         substrate=replace(substrate, program=rule.program),
@@ -188,8 +209,14 @@ def _record(
     # A torch module's buffers are saved with its weights, but are not parameters.
     buffers = dict(net.named_buffers()) if hasattr(net, "named_buffers") else {}
     origin = {"name": task.name, "recipe": task.recipe, "settings": task.settings}
+    with limiting_calls():
+        unanswered = unanswered_zeros(task)
     return {
-        "origin": Origin(**to_jsonable_python(origin, fallback=repr)),
+        "origin": Origin(
+            **to_jsonable_python(origin, fallback=repr),
+            has_domain=task.signature.domain is not None,
+            unanswered=unanswered,
+        ),
         "training": Training(
             learner=learner.name,
             options=learner.options,

@@ -1,6 +1,7 @@
 """How often a model is right, by size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -8,21 +9,22 @@ import numpy as np
 from pydantic import BaseModel
 
 from spacetime.automata.engines.choice import run_engine
+from spacetime.automata.error_states import RangeCheck
 from spacetime.automata.rules import compile_rule
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.programs import Program
 from spacetime.core.reference import by_size, run_recurrences
-from spacetime.core.sampling import adversarial_problems, balanced_problems
+from spacetime.core.sampling import adversarial_problems, balanced_problems, uniform_problem
 from spacetime.core.signatures import Problem, flatten, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
-from spacetime.training.models import Model
+from spacetime.training.models import Automaton, Model
 
-_CHECKED_WORK = 20_000_000
+_CHECKED_WORK, _SCORED, _ROUNDS = 20_000_000, 500, 3
 
 
 class Score(BaseModel):
@@ -77,7 +79,15 @@ def score_model(
         signature.require_size(signature.equal_sizes(size))
         symbols = count * max(signature.symbol_count(signature.equal_sizes(size)), 16)
         limits.require(symbols, 8 * limits.SYMBOLS, f"symbols in {count} problems of size {size}")
+        if isinstance(model, Automaton):
+            elements = model.substrate.program.element_count(signature.equal_sizes(size))
+            what = f"elements to compute for {count} problems of size {size:,}, and the hard ones"
+            limits.require(elements * (count + min(count, 24)), limits.EVALUATED_ELEMENTS, what)
     task, rows = model.task or Task.stand_in(signature), []
+    true_answers(model, [])
+    with suppress(UndefinedError):  # the model's own limits, before many problems are solved
+        largest = signature.equal_sizes(max(sizes))
+        model.answers([uniform_problem(signature, largest, np.random.default_rng(0))], **how)
 
     def marks(problems: list[Problem], truths: list[Ints]) -> list[Bools]:
         found = model.answers(problems, progress=progress, **how)
@@ -116,11 +126,22 @@ def fresh_problems(
     )
 
 
-def accuracy_at(model: Model, size: int, count: int, rng: np.random.Generator, **how: Any) -> float:
-    """The share of random problems that are answered exactly."""
-    problems, truths = fresh_problems(model, model.signature.equal_sizes(size), count, rng)
-    pairs = zip(model.answers(problems, **how), truths, strict=True)
-    return Score.of([flatten(answer) == truth for answer, truth in pairs]).exact
+def score_training_size(
+    model: Model, size: int, is_seen: Callable[[Ints], Bools], rng: np.random.Generator, **how: Any
+) -> tuple[Score, Score | None]:
+    """The score on random problems, and that on distinct ones which training never saw, if any."""
+    sizes, unseen, scores = model.signature.equal_sizes(size), dict[bytes, Bools](), list[Score]()
+    for _ in range(_ROUNDS):
+        problems, truths = fresh_problems(model, sizes, _SCORED, rng)
+        pairs = zip(model.answers(problems, **how), truths, strict=True)
+        marks = [flatten(answer) == truth for answer, truth in pairs]
+        scores.append(Score.of(marks))
+        for problem, right in zip(problems, marks, strict=True):
+            if not is_seen(problem.flat[None])[0]:
+                unseen[problem.flat.tobytes()] = right
+        if len(unseen) >= _SCORED // 5:
+            break
+    return scores[0], Score.of(list(unseen.values())) if unseen else None
 
 
 def solved_task(model: Model) -> Task:
@@ -147,7 +168,7 @@ def true_answers(model: Model, problems: Sequence[Problem]) -> list[Ints]:
 
 
 def recurrence_answers(program: Program, problems: Sequence[Problem]) -> list[Ints]:
-    """As written where that is affordable, since only that reports a value out of range."""
+    """As written where that is affordable, and else compiled. A value out of range is an error."""
     found: dict[int, Ints] = {}
     for group in by_size(problems):
         batch = [problems[number] for number in group]
@@ -155,8 +176,10 @@ def recurrence_answers(program: Program, problems: Sequence[Problem]) -> list[In
         if program.element_count(sizes) * program.step_count(sizes) * len(batch) < _CHECKED_WORK:
             answers = [flatten(answer) for answer in run_recurrences(program, batch)]
         else:
-            rule, inputs = compile_rule(split_wide_registers(program)), [p.flat for p in batch]
-            substrate = Substrate(rule.program, "", None, ())
-            answers = list(run_engine(substrate, rule, sizes, np.stack(inputs, 1)).T)
+            rule = compile_rule(split_wide_registers(program))
+            inputs = np.stack([problem.flat for problem in batch], 1)
+            if check := RangeCheck.of(rule.program, program):
+                check.run(sizes, inputs)
+            answers = list(run_engine(Substrate(rule.program, "", None, ()), rule, sizes, inputs).T)
         found.update(zip(group, answers, strict=True))
     return [found[number] for number in range(len(problems))]

@@ -98,7 +98,14 @@ def _classes(task: Task, learner: Learner) -> list[type]:
 
 
 def _functions(task: Task, learner: Learner) -> Iterator[CodeType]:
-    own = [task.solve, task.sample, task.hard, task.has_member, task.chain]
+    own = [
+        task.total_solve,
+        task.signature.domain,
+        task.sample,
+        task.hard,
+        task.has_member,
+        task.chain,
+    ]
     methods = [method for kind in _classes(task, learner) for method in vars(kind).values()]
     for function in (*own, *task.intermediates.values(), *methods):
         inner = function.func if isinstance(function, partial) else function

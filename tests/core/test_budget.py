@@ -3,12 +3,23 @@ import signal
 from spacetime.core.budget import Budget
 
 
-def test_an_alarm_at_any_moment_stays_inside_its_block():
-    for turn in range(400):
+def test_an_alarm_at_any_moment_stays_inside_its_block(monkeypatch):
+    monkeypatch.setattr("spacetime.core.budget._TICK", 1e-3)
+    for turn in range(100):
         budget = Budget(0)
         with budget.spending():
-            sum(range(turn * 300))
+            sum(range(turn * 1200))
         assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+
+
+def test_an_inner_budget_does_not_swallow_an_outer_one():
+    outer, inner, is_carried_on = Budget(0.01), Budget(1000), False
+    with outer.spending():
+        with inner.spending():
+            while True:
+                pass
+        is_carried_on = True
+    assert (outer.ran_out, inner.ran_out, is_carried_on) == (True, False, False)
 
 
 def test_a_call_that_never_returns_is_ended():

@@ -43,8 +43,9 @@ def test_a_loaded_model_saves_to_the_same_bytes(path):
     assert path.with_name("again").read_bytes() == path.read_bytes()
 
 
-def test_format_1_still_opens_whole():
-    model = load_model(ROOT / "tests/fixtures/format-1.model")
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_still_opens_whole(version):
+    model = load_model(ROOT / f"tests/fixtures/format-{version}.model")
     assert (
         model.run(0b1011, 0b110) == model.run("1011", "110", engine="ticks", net=True) == "1000010"
     )

@@ -11,7 +11,8 @@ from zoo import BUNDLED, TASKS, i, in_place, n
 
 import spacetime
 from spacetime import Array, Box, Task, verify, where
-from spacetime.automata.equivalence import compare_rules
+from spacetime.automata.edges import edge_cases
+from spacetime.automata.proof import prove_equal
 from spacetime.automata.reachability import reachable_windows
 from spacetime.automata.rules import ExactRule, entries, tabulated
 from spacetime.core.dataflow import Dataflow
@@ -76,7 +77,7 @@ def test_a_wrong_table_entry_is_never_proved(trained, name):
         mutant = with_entry(
             model, register.name, window, rng.choice([v for v in values if v != table[window]])
         )
-        if compare_rules(model.recurrences, mutant.substrate.program, None).obstacles:
+        if prove_equal(model.recurrences, None, mutant.substrate, None, []).obstacles:
             caught += 1
         else:
             assert not is_wrong(mutant, problems, truth)
@@ -98,7 +99,7 @@ def test_a_wrong_weight_is_never_proved(trained, name, options):
         mutant = with_rule(model, project(program, net), restore_net=lambda net=net: net)
         mutant.rule = mutant.rule if sees_only_its_ports(program, net) else None
         outcomes.append(
-            not compare_rules(model.recurrences, mutant.substrate.program, net).obstacles
+            not prove_equal(model.recurrences, None, mutant.substrate, net, []).obstacles
         )
         assert not (outcomes[-1] and is_wrong(mutant, problems, truth, engine="ticks", net=True))
     assert 10 < sum(outcomes) < 90
@@ -107,7 +108,7 @@ def test_a_wrong_weight_is_never_proved(trained, name, options):
 @pytest.mark.parametrize("name", [name for name in TASKS if name != "wide_majority"])
 def test_every_window_that_occurs_is_called_reachable(name):
     task, rng = TASKS[name](), np.random.default_rng(0)
-    reached = reachable_windows(task.program)
+    reached = reachable_windows(task.program, edge_cases(task.program, n >= 0))
 
     def decide(recurrence, window, _):
         if recurrence.name in reached:
