@@ -21,7 +21,9 @@ test-lowest:
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	rm -rf build/typed && mkdir -p build/typed  # mypy needs the folders as they are installed
+	cp -Rp spacetime build/typed && cp -Rp tasks encodings learners build/typed/spacetime
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache
 	$(BIN)/lint-imports
 
 wheel: .venv/installed

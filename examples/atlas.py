@@ -5,7 +5,7 @@ import statistics
 import time
 
 import spacetime
-from spacetime.core.budget import Budget
+from spacetime.core.system.budget import Budget
 
 # The first 15 are those of Delétang et al. (2023). Two operands share a length between them.
 ATLAS = {

@@ -1,11 +1,11 @@
 """A GPT-style decoder that writes a chain of thought before its answer."""
 
-from spacetime.learners.parts.thinking import Thinker
+from spacetime.nn.thinking import DecoderLearner
 
 _CPU_STEPS = 10_000
 
 
-class CoT(Thinker):
+class CoT(DecoderLearner):
     supervisions = ("steps",)
     reads_chains = True
 

@@ -1,11 +1,11 @@
 """Compile the recurrences to tables, and train nothing."""
 
-from spacetime import Learner, Lesson, Rule, compile_rule
+from spacetime import Learner, Rule, TransitionSet, compile_rule
 
 
 class Exact(Learner):
-    def fit(self, lesson: Lesson) -> Rule:
-        return compile_rule(lesson.substrate.program)
+    def fit(self, transitions: TransitionSet) -> Rule:
+        return compile_rule(transitions.substrate.program)
 
 
 learner = Exact

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from spacetime import Drill, SpacetimeError
-from spacetime.learners.parts.decoder import Decoder
-from spacetime.learners.parts.lines import Lines
-from spacetime.learners.parts.thinking import Course, Thinker
+from spacetime import ProblemSet, SpacetimeError
+from spacetime.nn.decoder import Decoder
+from spacetime.nn.lines import Lines
+from spacetime.nn.thinking import Course, DecoderLearner
 
 _SMOOTHING, _READY, _LEAST_AGE = 4.0, 0.8, 60
 _PAPER_STAGE = 3156
@@ -23,9 +23,9 @@ class _Removal(Course):
     fit: Tensor
     """The running share of lines that are right."""
 
-    def __init__(self, net: Decoder, drill: Drill, length: int, learner: "ICoT") -> None:
+    def __init__(self, net: Decoder, problem_set: ProblemSet, length: int, learner: "ICoT") -> None:
         super().__init__(net)
-        self.drill, self.length, self.learner = drill, length, learner
+        self.problem_set, self.length, self.learner = problem_set, length, learner
         self.register_buffer("gone", torch.zeros(2, dtype=torch.int64))
         self.register_buffer("fit", torch.zeros(()))
 
@@ -34,7 +34,7 @@ class _Removal(Course):
 
     def loss(self, lines: Lines, step: int) -> Tensor:
         # Now and then a token more goes, so that the next stage is no shock.
-        extra = self.drill.rng(9, step).geometric(1 - math.exp(-_SMOOTHING)) - 1
+        extra = self.problem_set.rng(9, step).geometric(1 - math.exp(-_SMOOTHING)) - 1
         reading = self.read(lines, self.removed() + extra)
         self.fit.lerp_(reading.is_right.float().mean(), 0.05)
         self.gone[1] = step + 1
@@ -54,7 +54,7 @@ class _Removal(Course):
 
 
 @dataclass
-class ICoT(Thinker):
+class ICoT(DecoderLearner):
     stage: int = 0
     """The steps between removals. With 0, a token goes when 80% of lines are right."""
 
@@ -65,13 +65,13 @@ class ICoT(Thinker):
         super().__post_init__()
         self.stage = self.stage or _PAPER_STAGE * (self.preset == "paper")
 
-    def check(self, drill: Drill) -> None:
-        super().check(drill)
+    def check(self, problem_set: ProblemSet) -> None:
+        super().check(problem_set)
         if self.stage < 0:
             raise SpacetimeError(f"stage must be at least 0, not {self.stage}")
 
-    def course(self, net: Decoder, drill: Drill, sample: Lines) -> Course:
-        return _Removal(net, drill, max(map(len, sample.chains)), self)
+    def course(self, net: Decoder, problem_set: ProblemSet, sample: Lines) -> Course:
+        return _Removal(net, problem_set, max(map(len, sample.chains)), self)
 
 
 learner = ICoT

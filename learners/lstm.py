@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 
 from spacetime.core.types import Sizes
-from spacetime.learners.parts.boards import Board, Embedding
-from spacetime.learners.parts.lattices import Body, LatticeLearner
+from spacetime.nn.boards import Board, Embedding
+from spacetime.nn.lattices import Body, LatticeLearner
 
 
 class _Layers(Body):

@@ -6,8 +6,8 @@ from mambapy.mamba import MambaConfig, ResidualBlock
 from torch import Tensor, nn
 
 from spacetime.core.types import Sizes
-from spacetime.learners.parts.boards import Board, Embedding
-from spacetime.learners.parts.lattices import Body, LatticeLearner
+from spacetime.nn.boards import Board, Embedding
+from spacetime.nn.lattices import Body, LatticeLearner
 
 _STATES = 8
 

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 
 from spacetime import SpacetimeError, Task
 from spacetime.core.types import Sizes
-from spacetime.learners.parts.boards import Board, Embedding
-from spacetime.learners.parts.convolutions import require_plain_box
-from spacetime.learners.parts.lattices import Body, LatticeLearner
+from spacetime.nn.boards import Board, Embedding
+from spacetime.nn.convolutions import require_plain_box
+from spacetime.nn.lattices import Body, LatticeLearner
 
 
 def _around(x: Tensor) -> Tensor:

@@ -8,11 +8,11 @@ from torch import Tensor, nn
 
 from spacetime import Encoding, SpacetimeError, Task
 from spacetime.core.types import Sizes
-from spacetime.learners.parts.boards import Board
-from spacetime.learners.parts.convolutions import require_plain_box
-from spacetime.learners.parts.lattices import Body, LatticeLearner, roomiest
-from spacetime.learners.parts.modules import require_positive
-from spacetime.training.loop import Schedule
+from spacetime.nn.boards import Board
+from spacetime.nn.convolutions import require_plain_box
+from spacetime.nn.lattices import Body, LatticeLearner, roomiest
+from spacetime.nn.loop import Schedule
+from spacetime.nn.modules import require_positive
 
 
 class _Automaton(Body):

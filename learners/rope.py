@@ -1,8 +1,8 @@
 """A Transformer encoder on the sequence, with rotary positions (Su et al., 2021)."""
 
-from spacetime.learners.parts.boards import Board
-from spacetime.learners.parts.lattices import Body
 from spacetime.learners.transformer import Encoder, Transformer
+from spacetime.nn.boards import Board
+from spacetime.nn.lattices import Body
 
 
 class Rope(Transformer):

@@ -1,9 +1,9 @@
 """A GPT-style decoder that is shown answers only."""
 
-from spacetime.learners.parts.thinking import Thinker
+from spacetime.nn.thinking import DecoderLearner
 
 
-class SFT(Thinker):
+class SFT(DecoderLearner):
     pass
 
 

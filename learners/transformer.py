@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from spacetime.core.types import Sizes
-from spacetime.learners.parts.attention import Block, angles, sinusoids
-from spacetime.learners.parts.boards import Board, Embedding
-from spacetime.learners.parts.lattices import Body, LatticeLearner
+from spacetime.nn.attention import Block, angles, sinusoids
+from spacetime.nn.boards import Board, Embedding
+from spacetime.nn.lattices import Body, LatticeLearner
 
 
 class Encoder(Body):

@@ -1,8 +1,8 @@
 """A Transformer encoder over the grid, with a sinusoidal position on each axis."""
 
 from spacetime import Encoding, Task
-from spacetime.learners.parts.lattices import roomiest
 from spacetime.learners.transformer import Transformer
+from spacetime.nn.lattices import roomiest
 
 
 class Transformer2D(Transformer):

@@ -4,22 +4,30 @@ from spacetime.analysis.pipeline import analyze
 from spacetime.api import evaluate, train, verify
 from spacetime.automata.rules import Rule, compile_rule
 from spacetime.automata.substrates import Neighbour, Substrate
-from spacetime.core.adjacency import Adjacency, Global, Moore, Offsets, Spacetime, VonNeumann
-from spacetime.core.arrays import Array, Placement, Read
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.expressions import Expr
-from spacetime.core.functions import lookup, maximum, minimum, symbols, where
-from spacetime.core.lattices import Box, Lattice
-from spacetime.core.layouts import Layout
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.arrays import Array, Placement, Read
+from spacetime.core.notation.expressions import Expr
+from spacetime.core.notation.functions import lookup, maximum, minimum, symbols, where
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.space.adjacency import Adjacency, Global, Moore, Offsets, Spacetime, VonNeumann
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box, Lattice
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.folders import PLUGINS as _PLUGINS
 from spacetime.core.tasks import Task
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
-from spacetime.training.drills import Drill
-from spacetime.training.learners import Learner, Lesson, Predictor, ProblemLearner
+from spacetime.supervision.learners import Learner, ProblemLearner
+from spacetime.supervision.predictors import LearnedAutomaton, Predictor
+from spacetime.supervision.problem_sets import ProblemSet
+from spacetime.supervision.transitions import TransitionSet
 from spacetime.training.models import Model
+
+if str(_PLUGINS) not in __path__:  # in a checkout, where tasks/ and the others lie beside this
+    __path__.append(str(_PLUGINS))
+
+Drill, Lesson = ProblemSet, TransitionSet
 
 __all__ = [
     "Adjacency",
@@ -31,6 +39,7 @@ __all__ = [
     "Global",
     "Lattice",
     "Layout",
+    "LearnedAutomaton",
     "Learner",
     "Lesson",
     "Model",
@@ -40,6 +49,7 @@ __all__ = [
     "Placement",
     "Predictor",
     "ProblemLearner",
+    "ProblemSet",
     "Read",
     "Recurrence",
     "Rule",
@@ -47,6 +57,7 @@ __all__ = [
     "SpacetimeError",
     "Substrate",
     "Task",
+    "TransitionSet",
     "VonNeumann",
     "analyze",
     "compile_rule",

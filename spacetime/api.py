@@ -10,8 +10,8 @@ from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
 from spacetime.files.plugins import configured_learner, is_bundled
 from spacetime.report import pages  # noqa: F401  (it tells Jupyter how to show reports and layouts)
-from spacetime.training.checkpoints import UNSAVED
-from spacetime.training.learners import Learner
+from spacetime.supervision.checkpoints import UNSAVED
+from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model
 from spacetime.training.scoring import Evaluation, score_model

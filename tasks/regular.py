@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Sequence
 
 from spacetime import Array, Box, Layout, Task, lookup, symbols, where
 from spacetime.encodings.sequence import sequence
-from spacetime.grammar.regular import Regular, Table, pattern_to_regular, table_to_regular
+from spacetime.grammar.regular import Regular, Transitions, pattern_to_regular, table_to_regular
 
 
 def regular(pattern: str, *, alphabet: Sequence[str] = ()) -> Task:
@@ -13,7 +13,7 @@ def regular(pattern: str, *, alphabet: Sequence[str] = ()) -> Task:
 
 
 def machine(
-    table: Table,
+    table: Transitions,
     accept: Collection[Hashable],
     *,
     start: Hashable = None,

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import spacetime
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.sampling import random_problem
-from spacetime.core.signatures import Problem
 
 NAMES = """even_pairs modular_arithmetic cycle_navigation stack_manipulation modular_brackets
 solve_equation duplicate missing_duplicate odds_first square_root bucket_sort sort edit_distance

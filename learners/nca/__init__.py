@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from spacetime import Drill, Learner, Lesson, Rule, SpacetimeError, Substrate
+from spacetime import Learner, ProblemSet, Rule, SpacetimeError, Substrate, TransitionSet
 from spacetime.learners.nca.growing import grow_rule
 from spacetime.learners.nca.rule import NeuralRule
-from spacetime.training.learners import Invention
+from spacetime.supervision.predictors import LearnedAutomaton
 
 _ATTEMPTS = 6
 
@@ -24,7 +24,6 @@ class NCA(Learner):
 
     supervisions = ("steps", "answers")
     options_for_answers = ("attempts", "offsets")
-    """The options that are an error under supervision on steps."""
 
     def __post_init__(self) -> None:
         if self.window not in ("reads", "full"):
@@ -37,21 +36,21 @@ class NCA(Learner):
     def hints(self) -> dict[str, Any]:
         return {} if self.offsets is None else {"offsets": list(map(list, self.offsets))}
 
-    def fit(self, lesson: Lesson) -> Rule:
+    def fit(self, transitions: TransitionSet) -> Rule:
         for name in self.options_for_answers:
             if getattr(self, name) is not None:
                 raise SpacetimeError(f"the option {name} goes with --supervision answers")
-        context = lesson.unread_neighbours() if self.window == "full" else {}
-        return grow_rule(lesson, context, self.max_parameters)
+        context = transitions.unread_neighbours() if self.window == "full" else {}
+        return grow_rule(transitions, context, self.max_parameters)
 
-    def study(self, drill: Drill) -> Invention:
+    def fit_problems(self, problem_set: ProblemSet) -> LearnedAutomaton:
         from spacetime.learners.nca.answers.recipe import invent  # imports numba
 
         hint = None if self.offsets is None else list(map(tuple, self.offsets))
         distil = NCA(self.window, self.max_parameters).fit
-        return invent(drill, hint, self.attempts or _ATTEMPTS, distil)
+        return invent(problem_set, hint, self.attempts or _ATTEMPTS, distil)
 
-    def restore(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
+    def load_rule(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
         return NeuralRule.restored(substrate, structure, weights)
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from spacetime.learners.nca.nets import Net
-from spacetime.training.loop import Schedule, descend
+from spacetime.nn.loop import Schedule, optimize
 
 _BATCH, _REPLAYED = 256, 51
 _CHUNK = 4096
@@ -62,7 +62,7 @@ def fit_net(
         wrong = _wrong(checked.double(), examples)
         return not len(wrong)
 
-    descend(net.to(device), loss, schedule, is_done)
+    optimize(net.to(device), loss, schedule, is_done)
     net.cpu().load_state_dict(checked.state_dict())
     return len(wrong)
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
-from spacetime import Lesson, Neighbour, Recurrence, SpacetimeError, symbols
+from spacetime import Neighbour, Recurrence, SpacetimeError, TransitionSet, symbols
 from spacetime.learners.nca.fitting import Examples, fit_net
 from spacetime.learners.nca.nets import Net, Shape
 from spacetime.learners.nca.rule import Hint, NeuralRule
-from spacetime.training.loop import Schedule, reproducibly
+from spacetime.nn.loop import Schedule, reproducibly
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,16 @@ _MOST_HINTS = 2
 
 
 def grow_rule(
-    lesson: Lesson, context: dict[str, list[Neighbour]], max_parameters: int | None
+    transitions: TransitionSet, context: dict[str, list[Neighbour]], max_parameters: int | None
 ) -> NeuralRule:
-    rule, fitted = NeuralRule(lesson.registers), dict[Any, Net]()
+    rule, fitted = NeuralRule(transitions.registers), dict[Any, Net]()
     # A remainder is easy once the quotient is known, so it comes later.
-    registers = sorted(lesson.registers, key=lambda register: str(register.body).count("%"))
-    with reproducibly(lesson.seed, lesson.device):
+    registers = sorted(transitions.registers, key=lambda register: str(register.body).count("%"))
+    with reproducibly(transitions.seed, transitions.device):
         for number, register in enumerate(registers):
-            lesson.progress("registers", number, len(registers))
+            transitions.progress("registers", number, len(registers))
             name, values = register.name, register.array.alphabet.values
-            ports, results = map(torch.tensor, lesson.windows(register))
+            ports, results = map(torch.tensor, transitions.windows(register))
             hints, seen = list(_hints(rule, register, ports))[:_MOST_HINTS], context.get(name, [])
             blank = ports.new_zeros(len(seen), ports.shape[1])
             exact = rule.with_hints(hints, ports, blank)[: len(ports) + len(hints)]
@@ -52,12 +52,12 @@ def grow_rule(
             fields = rule.shape(name, hints, seen)
             key = str(fields), exact.numpy().tobytes(), examples.codes.numpy().tobytes()
             if key not in fitted:
-                report = partial(lesson.progress, f"fitting {name}")
+                report = partial(transitions.progress, f"fitting {name}")
                 fitted[key] = _grow(
-                    fields, examples, max_parameters, lesson.device, report, bool(hints)
+                    fields, examples, max_parameters, transitions.device, report, bool(hints)
                 )
             rule.attach(name, fitted[key], hints, seen)
-    lesson.progress("registers", len(registers), len(registers))
+    transitions.progress("registers", len(registers), len(registers))
     return rule
 
 

@@ -12,7 +12,7 @@ import torch
 from pydantic import BaseModel, Field
 from torch import Tensor, nn
 
-from spacetime.training.balls import Ball, Signal, gelu, join, linear
+from spacetime.nn.intervals import Enclosure, Signal, gelu, join, linear
 
 Span = tuple[int, int]
 _MARGIN = 0.45
@@ -40,7 +40,7 @@ class Net(nn.Module, ABC):
     def scores(self, window: Tensor) -> Tensor: ...
 
     @abstractmethod
-    def enclosure(self, exact: Tensor) -> Ball:
+    def enclosure(self, exact: Tensor) -> Enclosure:
         """The scores under any context and any rounding."""
 
     @abstractmethod
@@ -49,7 +49,7 @@ class Net(nn.Module, ABC):
     @abstractmethod
     def loss(self, scores: Tensor, codes: Tensor) -> Tensor: ...
 
-    def is_certain(self, scores: Ball) -> Tensor:
+    def is_certain(self, scores: Enclosure) -> Tensor:
         """This suits a code that rises with each score."""
         low, high = scores.centre - scores.radius, scores.centre + scores.radius
         return (self.code(low) == self.code(high)) & (low + high).isfinite().all(0)
@@ -81,13 +81,13 @@ class _Scaler(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         return torch.addcmul(self.shift, values.to(self.slope.dtype), self.slope)
 
-    def enclosure(self, known: Tensor) -> Ball:
+    def enclosure(self, known: Tensor) -> Enclosure:
         """The first inputs are known, and the rest are anywhere in their spans."""
         spans = known.new_tensor(self.spans[len(known) :]).reshape(-1, 2, 1)
         low, high = (
             self(torch.cat([known, e.expand(-1, known.shape[1])])) for e in spans.unbind(1)
         )
-        return Ball((low + high) / 2, (high - low) / 2).rounded()
+        return Enclosure((low + high) / 2, (high - low) / 2).rounded()
 
 
 class ScalarNet(Net):
@@ -110,7 +110,7 @@ class ScalarNet(Net):
     def scores(self, window: Tensor) -> Tensor:
         return self._layers(self.scaler.forward(window))
 
-    def enclosure(self, exact: Tensor) -> Ball:
+    def enclosure(self, exact: Tensor) -> Enclosure:
         return self._layers(self.scaler.enclosure(exact)).rounded()
 
     def code(self, scores: Tensor) -> Tensor:
@@ -160,15 +160,15 @@ class OneHotNet(Net):
             self._embed(window[:known], self.rows), self.scaler.forward(window[known:])
         )
 
-    def enclosure(self, exact: Tensor) -> Ball:
+    def enclosure(self, exact: Tensor) -> Enclosure:
         gates, size = self._embed(exact, self.rows), self._embed(exact, self.rows.abs())
-        ball = Ball(gates, torch.zeros_like(gates)).rounded(len(exact) * size)
-        return self._layers(ball, self.scaler.enclosure(exact[:0]))
+        enclosure = Enclosure(gates, torch.zeros_like(gates)).rounded(len(exact) * size)
+        return self._layers(enclosure, self.scaler.enclosure(exact[:0]))
 
     def code(self, scores: Tensor) -> Tensor:
         return scores.argmax(0)
 
-    def is_certain(self, scores: Ball) -> Tensor:
+    def is_certain(self, scores: Enclosure) -> Tensor:
         floor = (scores.centre - scores.radius).gather(0, scores.centre.argmax(0, keepdim=True))
         return (scores.centre + scores.radius < floor).sum(0) == self.shape.codes - 1
 
@@ -196,8 +196,8 @@ class TableNet(Net):
             entry = entry * (high - low + 1) + values - low
         return self.logits[:, entry]
 
-    def enclosure(self, exact: Tensor) -> Ball:
-        return Ball(scores := self.scores(exact), torch.zeros_like(scores))
+    def enclosure(self, exact: Tensor) -> Enclosure:
+        return Enclosure(scores := self.scores(exact), torch.zeros_like(scores))
 
     def code(self, scores: Tensor) -> Tensor:
         return ((scores > 0).long() << self._places(scores)).sum(0).clamp(max=self.shape.codes - 1)

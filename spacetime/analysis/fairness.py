@@ -6,16 +6,16 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from spacetime.analysis.affine.proofs import prove_placements
 from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.growth import Evidence, observed_growth, over_all_rays, weakest
 from spacetime.analysis.probes import doublings, level, rays
-from spacetime.analysis.proofs import prove_placements
 from spacetime.core import limits
-from spacetime.core.arrays import Array
-from spacetime.core.budget import Budget
-from spacetime.core.encodings import Encoding
-from spacetime.core.expressions import Apply
-from spacetime.core.lattices import Box
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Apply
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box
+from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import describe_sizes
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from spacetime.core.arrays import Array
-from spacetime.core.copies import Copies
-from spacetime.core.dataflow import CONSTANTS, Dataflow, levels
-from spacetime.core.encodings import Encoding
-from spacetime.core.recurrences import Recurrence
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.dataflow import CONSTANTS, Dataflow, levels
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.copies import Copies
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Ints, Sizes
 
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from spacetime.analysis.fairness import Fairness
 from spacetime.analysis.growth import Evidence, weakest
 from spacetime.analysis.measures import Measure
-from spacetime.analysis.one_shot import FanIn
+from spacetime.analysis.one_shot.diameter import FanIn
 
 Verdict = Literal["mirage", "local", "intrinsic", "undetermined"]
 

@@ -10,13 +10,18 @@ from spacetime.analysis.fairness import Fairness, check_fairness
 from spacetime.analysis.growth import Evidence
 from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.mirage import Judgement, Measured, Verdict, judge, overall
-from spacetime.analysis.one_shot import FanIn, OneShot, measure_one_shot, require_analysable
+from spacetime.analysis.one_shot.diameter import (
+    FanIn,
+    OneShot,
+    measure_one_shot,
+    require_analysable,
+)
 from spacetime.analysis.price import Price, price_of
-from spacetime.analysis.step import measure_step
+from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, check_agreement, find_disagreement
-from spacetime.core.budget import Budget
-from spacetime.core.display import Displayed
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.budget import Budget
+from spacetime.core.system.display import Displayed
 from spacetime.core.tasks import Task
 
 BUDGET = 30.0

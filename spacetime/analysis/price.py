@@ -5,8 +5,8 @@ import math
 from pydantic import BaseModel
 
 from spacetime.analysis.geometry import Geometry, Wiring
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.encodings import Encoding
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 
 _SIZE, _ELEMENTS = 16, 100_000

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.signatures import Signature
 
 _HELD = 3
 

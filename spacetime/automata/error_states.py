@@ -7,19 +7,19 @@ from typing import Self
 import numpy as np
 
 from spacetime.automata.engines.choice import run_engine
-from spacetime.automata.equivalence import wiring_difference
-from spacetime.automata.ranges import is_bounded, overflows
+from spacetime.automata.proofs.by_windows import wiring_difference
+from spacetime.automata.proofs.ranges import is_bounded, overflows
 from spacetime.automata.rules import ExactRule, compile_rule
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Substrate
-from spacetime.core.arrays import Array, Read
 from spacetime.core.errors import UndefinedError
-from spacetime.core.expressions import Symbol, apply
-from spacetime.core.functions import where
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Port, Recurrence
-from spacetime.core.reference import run_recurrences
-from spacetime.core.signatures import Problem, unflatten
+from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.expressions import Symbol, apply
+from spacetime.core.notation.functions import where
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, Recurrence
+from spacetime.core.notation.reference import run_recurrences
+from spacetime.core.notation.signatures import Problem, unflatten
 from spacetime.core.types import Ints, Sizes
 
 _TRACED_WORK = 5_000_000

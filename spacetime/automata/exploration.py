@@ -10,11 +10,11 @@ import numpy as np
 
 from spacetime.automata.rules import entries
 from spacetime.core import limits
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.notation.signatures import Problem, flatten, unflatten
 from spacetime.core.sampling import every_problem, mixed_problems, uniform_problem
-from spacetime.core.signatures import Problem, flatten, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Sizes
 

@@ -5,13 +5,13 @@ from itertools import product
 from spacetime.analysis.fairness import check_fairness
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.analysis.measures import StepMeasure, show_cell
-from spacetime.analysis.step import measure_step
+from spacetime.analysis.step.diameter import measure_step
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Neighbour, Substrate
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.programs import Program
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import describe_sizes
 

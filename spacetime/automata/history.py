@@ -8,8 +8,8 @@ from spacetime.analysis.geometry import Wiring
 from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Substrate, wire
 from spacetime.core import limits
-from spacetime.core.arrays import Array
-from spacetime.core.signatures import Problem
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Ints
 
 NOTHING = np.iinfo(np.int32).min

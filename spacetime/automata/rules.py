@@ -13,10 +13,10 @@ from spacetime.automata.substrates import Neighbour
 from spacetime.automata.windows import every_window, table_origin, table_shape, values_on
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.expressions import Const, Expr, Lookup, Symbol
-from spacetime.core.operations import Interval
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.expressions import Const, Expr, Lookup, Symbol
+from spacetime.core.notation.operations import Interval
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Bools, Ints
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Rule(ABC):
         return {}
 
     def structure(self) -> Any:
-        """Whatever else `Learner.restore` needs, as JSON data."""
+        """Whatever else `Learner.load_rule` needs, as JSON data."""
         return None
 
     def on(self, device: str) -> Callable[[Recurrence, Tensor], Tensor]:

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import islpy as isl
-import numpy as np
 
-from spacetime.analysis.affine import AffineLayout, NotAffineError, Relation
-from spacetime.core.arrays import Array
-from spacetime.core.expressions import Const, Expr, Symbol, apply
-from spacetime.core.types import Cell
+from spacetime.analysis.affine.relations import AffineLayout, NotAffineError, Relation
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Const, Expr, Symbol, apply
 
 _MOST_SLOTS = 16
 _OPERATIONS = {
@@ -98,13 +95,3 @@ def cell_space(layout: AffineLayout) -> tuple[Any, list[Expr]]:
     space = layout.space(list(map(str, cell)))
     space.within(cell, layout.box.lengths)
     return space, cell
-
-
-def sweep_direction(offsets: Sequence[Cell]) -> Cell | None:
-    """Weights on the axes under which every offset points to an earlier cell, if there are any."""
-    if not offsets:
-        return ()
-    steepest = 2 * int(np.abs(offsets).max()) + 1
-    weights = np.array(list(product(range(-steepest, steepest + 1), repeat=len(offsets[0]))))
-    valid = weights[(weights @ np.transpose(offsets) < 0).all(1)]
-    return tuple(valid[np.abs(valid).sum(1).argmin()].tolist()) if len(valid) else None

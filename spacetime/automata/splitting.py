@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from spacetime.automata.windows import every_window, is_readable, values_on
 from spacetime.core import limits
-from spacetime.core.arrays import Array
-from spacetime.core.expressions import Apply, Expr, Symbol, apply
-from spacetime.core.operations import ASSOCIATIVE
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Port, Recurrence, slot
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Apply, Expr, Symbol, apply
+from spacetime.core.notation.operations import ASSOCIATIVE
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, Recurrence, slot
 
 _WHOLE, _PART = 1 << 16, 1 << 12
 """The most windows in a recurrence that is left whole, and that a part aims for."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacetime.analysis.geometry import Geometry, Wiring
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Cell, Sizes, describe_sizes
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from spacetime.core import limits
-from spacetime.core.expressions import Expr, Symbol
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Bools, Ints
 
 

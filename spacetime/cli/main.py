@@ -11,7 +11,7 @@ from typer import Typer
 from spacetime.cli import models, studies, tasks
 from spacetime.cli.output import drop_unwritable_output
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.notices import printing_warnings
+from spacetime.core.system.notices import printing_warnings
 from spacetime.report.text import printable
 
 app = Typer(

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from spacetime.automata.golly import rule_name
+from spacetime.automata.golly.formats import rule_name
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.overwriting import FileKind, check_replaceable, first_bytes, is_file
+from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes, is_file
 
 _SOURCE_SUFFIXES = (".py", ".cfg", ".pcfg")
 

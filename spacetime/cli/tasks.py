@@ -11,8 +11,8 @@ from spacetime.analysis import pipeline
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
 from spacetime.cli.targets import protect_sources
-from spacetime.core.overwriting import prepare_output
 from spacetime.core.scratchpads import problem_to_scratchpad
+from spacetime.core.system.overwriting import prepare_output
 from spacetime.files.inputs import read_problems
 from spacetime.files.plugins import bundled, configured_learner, is_bundled
 from spacetime.files.starter import write_starter
@@ -22,7 +22,7 @@ from spacetime.report.files import PAGE, write_file
 from spacetime.report.models import training_to_text
 from spacetime.report.pages import report_to_page
 from spacetime.report.text import table
-from spacetime.training.checkpoints import discard_checkpoint
+from spacetime.supervision.checkpoints import discard_checkpoint
 from spacetime.training.models import Automaton, Network
 from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
 from spacetime.training.sources import named_files, source_files

@@ -9,12 +9,12 @@ from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Run
 from spacetime.comparison.planning import Request, request_to_jobs
 from spacetime.comparison.scheduling import locally, on_cluster
-from spacetime.comparison.standings import Comparison, runs_to_comparison
-from spacetime.core.atomic import prepare_to_write, write_atomically
+from spacetime.comparison.summary import Comparison, runs_to_comparison
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.notices import warn
+from spacetime.core.system.atomic import prepare_to_write, write_atomically
+from spacetime.core.system.notices import warn
 from spacetime.core.types import Progress, quiet
-from spacetime.training.checkpoints import CHANGED, discard_checkpoint
+from spacetime.supervision.checkpoints import CHANGED, discard_checkpoint
 
 
 def compare_learners(

@@ -11,8 +11,8 @@ from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
-from spacetime.training.drills import usual_size
-from spacetime.training.learners import Learner
+from spacetime.supervision.learners import Learner
+from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.pipeline import (
     check_training_size,
     choose_supervision,
@@ -116,8 +116,7 @@ def _entrant(task: Task, label: str, request: Request) -> tuple[Source, Learner,
     if request.supervision in learner.supervisions:
         asked = asked or request.supervision
     if (supervision := choose_supervision(task, learner, asked)) == "steps":
-        unused = getattr(learner, "options_for_answers", ())
-        shared = {key: value for key, value in shared.items() if key not in unused}
+        shared = {k: v for k, v in shared.items() if k not in learner.options_for_answers}
         learner = configured_learner(name, shared | own, as_text=True)
     return _source("learner", name, shared | own), learner, supervision
 

@@ -16,9 +16,9 @@ import numpy as np
 from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Point, Run, Source
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
-from spacetime.core.notices import printing_warnings
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import balanced_problems, uniform_problem
-from spacetime.core.signatures import flatten
+from spacetime.core.system.notices import printing_warnings
 from spacetime.core.types import Ints
 from spacetime.files.plugins import configured_learner, configured_task
 from spacetime.files.writing import save_model

@@ -11,16 +11,16 @@ from itertools import product
 import numpy as np
 from pydantic import BaseModel, Field
 
-from spacetime.core.budget import Budget
-from spacetime.core.calls import StalledError, limiting_calls
 from spacetime.core.constants import function_constants, other_constants, positional_constants
-from spacetime.core.dataflow import batch_count
 from spacetime.core.empty_inputs import Zeros, answered_zeros, sizes_with, unanswered_zeros
 from spacetime.core.errors import SpacetimeError, UndefinedError, defining_line
-from spacetime.core.programs import Program
-from spacetime.core.reference import by_size, run_recurrences
+from spacetime.core.notation.dataflow import batch_count
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.reference import by_size, run_recurrences
+from spacetime.core.notation.signatures import Problem, Signature, flatten, symbol_name, unflatten
 from spacetime.core.sampling import every_problem, marked_problems, mixed_problems
-from spacetime.core.signatures import Problem, Signature, flatten, symbol_name, unflatten
+from spacetime.core.system.budget import Budget
+from spacetime.core.system.calls import StalledError, limiting_calls
 from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes, describe_sizes
 

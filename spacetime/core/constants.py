@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType
 
-from spacetime.core.expressions import Const, Expr
-from spacetime.core.programs import Program
+from spacetime.core.notation.expressions import Const, Expr
+from spacetime.core.notation.programs import Program
 
 _DEPTH, _ITEMS = 4, 8
 

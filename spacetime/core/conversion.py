@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from spacetime.core.arrays import Array
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.signatures import Problem, Signature
-from spacetime.core.styles import characters, has_words, text_to_values
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.notation.styles import characters, has_words, text_to_values
 from spacetime.core.types import Ints, Sizes
 
 _SEPARATORS = ",;*+|\u00d7"

@@ -8,9 +8,9 @@ from operator import and_, or_
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.expressions import Const, Expr, Symbol
+from spacetime.core.notation.expressions import Const, Expr, Symbol
+from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import uniform_problem
-from spacetime.core.signatures import Signature
 from spacetime.core.tasks import Task
 
 Zeros = tuple[str, ...]

@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
-_FRAMEWORK = Path(__file__).parent.parent
-_PLUGINS = (_FRAMEWORK / "tasks", _FRAMEWORK / "learners")
+from spacetime.core.system.folders import PACKAGE, PLUGINS
 
 
 class SpacetimeError(Exception):
@@ -42,7 +41,9 @@ class UndefinedError(SpacetimeError):
 @cache
 def _is_users(filename: str) -> bool:
     parents = Path(filename).parents
-    return _FRAMEWORK not in parents or any(folder in parents for folder in _PLUGINS)
+    if PLUGINS / "tasks" in parents or PLUGINS / "learners" in parents:
+        return True
+    return PACKAGE not in parents and PLUGINS / "encodings" not in parents
 
 
 def _calling_frame() -> FrameType | None:

@@ -7,9 +7,9 @@ from itertools import chain, count, islice, product
 
 import numpy as np
 
-from spacetime.core.arrays import Array
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.signatures import Problem, Signature, unflatten
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes, describe_sizes
 

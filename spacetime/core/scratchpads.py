@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from spacetime.core import limits
-from spacetime.core.arrays import Array
-from spacetime.core.dataflow import Dataflow
 from spacetime.core.errors import SpacetimeError, blame, defining_line
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
-from spacetime.core.signatures import Problem, Signature, flatten, unflatten
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.notation.signatures import Problem, Signature, flatten, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
 

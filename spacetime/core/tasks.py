@@ -8,16 +8,16 @@ from typing import Any, final
 
 import numpy as np
 
-from spacetime.core.arrays import Array, positions
-from spacetime.core.calls import call
 from spacetime.core.conversion import to_problem, to_values
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError, blame, calling_scope, defining_line, shorten
-from spacetime.core.expressions import Expr, Symbol
-from spacetime.core.lattices import Box
-from spacetime.core.layouts import Layout
-from spacetime.core.programs import definitions_to_program
-from spacetime.core.signatures import Answer, Problem, Signature, flatten, unflatten
+from spacetime.core.notation.arrays import Array, positions
+from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.notation.programs import definitions_to_program
+from spacetime.core.notation.signatures import Answer, Problem, Signature, flatten, unflatten
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.calls import call
 from spacetime.core.types import Ints, Sizes
 
 

@@ -7,13 +7,13 @@ import networkx as nx
 
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.core import limits
-from spacetime.core.arrays import Array, Placement, Read
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.expressions import Const, Expr, Symbol
-from spacetime.core.indexing import form_to_expr, linear_form, tidy
-from spacetime.core.programs import Program
+from spacetime.core.notation.arrays import Array, Placement, Read
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.expressions import Const, Expr, Symbol
+from spacetime.core.notation.indexing import form_to_expr, linear_form, tidy
+from spacetime.core.notation.programs import Program
 from spacetime.core.types import Sizes
-from spacetime.discovery.drafts import Draft, Probe, Way, complete, index, is_small
+from spacetime.discovery.drafts import CostMeter, Draft, Way, complete, index, is_small
 
 SEARCHED = (
     "affine placements and broadcasts that follow the reads, around each of the largest tables "
@@ -22,7 +22,7 @@ SEARCHED = (
 _SEEDS, _MANY = 3, 12
 
 
-def step_probe(program: Program, sizes: Sizes) -> Probe:
+def step_probe(program: Program, sizes: Sizes) -> CostMeter:
     dataflow = Dataflow(program, sizes)
 
     def spans(geometry: Geometry) -> list[int]:
@@ -30,10 +30,10 @@ def step_probe(program: Program, sizes: Sizes) -> Probe:
         steps = (wiring.cells[wiring.members(r)] for r in program.recurrences)
         return [int(geometry.distance(cells[:, None], cells).max(initial=0)) for cells in steps]
 
-    return Probe(program.signature, sizes, spans)
+    return CostMeter(program.signature, sizes, spans)
 
 
-def affine_drafts(program: Program, probe: Probe) -> Iterator[Draft]:
+def affine_drafts(program: Program, probe: CostMeter) -> Iterator[Draft]:
     graph = nx.Graph((r.array, read.array) for r in program.recurrences for read in r.reads)
     graph.add_nodes_from(program.arrays)
     tables = [r.array for r in program.recurrences if not is_small(r.array)]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from spacetime.analysis.geometry import Geometry
-from spacetime.core.arrays import Array, Placement
-from spacetime.core.expressions import Expr, Symbol
-from spacetime.core.indexing import tidy
-from spacetime.core.lattices import Box
-from spacetime.core.layouts import Layout
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.arrays import Array, Placement
+from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.notation.indexing import tidy
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
 from spacetime.core.types import Sizes
 
 Way = Sequence[Placement]
@@ -83,7 +83,7 @@ class Cost:
     copies: int
 
 
-class Probe:
+class CostMeter:
     """The cost of drafts at some sizes. `spans` gives the diameters of what is placed so far."""
 
     def __init__(
@@ -104,7 +104,7 @@ def complete(
     draft: Draft,
     arrays: Sequence[Array],
     ways: Callable[[Draft, Array], Iterable[Way]],
-    probe: Probe,
+    probe: CostMeter,
 ) -> Draft:
     """Give each array in turn its cheapest way. One that is listed twice is thought about again."""
     for array in arrays:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement, permutations, product
 
 from spacetime.analysis.geometry import Geometry
-from spacetime.analysis.sightings import find_dependencies
-from spacetime.analysis.spread import Spread
+from spacetime.analysis.one_shot.search import find_dependencies
+from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.core import limits
-from spacetime.core.arrays import Array
-from spacetime.core.expressions import Const, Expr
-from spacetime.core.indexing import row_number, tidy
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Const, Expr
+from spacetime.core.notation.indexing import row_number, tidy
+from spacetime.core.notation.signatures import Signature
 from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes
-from spacetime.discovery.drafts import Draft, Probe, Way, complete, index, is_small
+from spacetime.discovery.drafts import CostMeter, Draft, Way, complete, index, is_small
 
 SEARCHED = (
     "stacking, interleaving, reversing, folding, cutting in half, wrapping, transposing and outer "
@@ -22,18 +22,18 @@ SEARCHED = (
 _SECONDS, _MOST_LAPS = 2.0, 4
 
 
-def one_shot_probe(task: Task, sizes: Sizes) -> Probe:
+def one_shot_probe(task: Task, sizes: Sizes) -> CostMeter:
     depends = find_dependencies(task, sizes, _SECONDS).found
 
     def spans(geometry: Geometry) -> list[int]:
-        spread = Spread(geometry)
+        spread = Diameters(geometry)
         radii = spread.distances(depends, slice(None)).max(1, initial=0)
         return [spread.widest(depends).diameter, *radii.tolist()]
 
-    return Probe(task.signature, sizes, spans)
+    return CostMeter(task.signature, sizes, spans)
 
 
-def measured_drafts(signature: Signature, probe: Probe) -> Iterator[Draft]:
+def measured_drafts(signature: Signature, probe: CostMeter) -> Iterator[Draft]:
     """With the first output placed in each way, the inputs can be chosen almost one by one."""
     first, *rest = (*signature.outputs, *signature.inputs)
     is_solved = False
@@ -71,7 +71,7 @@ def _frames(signature: Signature) -> Iterator[Draft]:
     yield from (Draft("outer product", shape, is_odd=True) for shape in distinct(pairs))
 
 
-def _ways(draft: Draft, array: Array, probe: Probe) -> Iterator[Way]:
+def _ways(draft: Draft, array: Array, probe: CostMeter) -> Iterator[Way]:
     own, axes = index(len(array.shape)), len(draft.lengths)
     element, is_input = array[own], array in probe.signature.inputs
     if is_small(array):

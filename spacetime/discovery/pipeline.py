@@ -7,15 +7,15 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from spacetime.analysis.pipeline import EncodingReport, analyze, require_sizes
-from spacetime.analysis.step import measure_step
-from spacetime.core.adjacency import Offsets
+from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import require_agreement
-from spacetime.core.layouts import Layout
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.adjacency import Offsets
+from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
 from spacetime.discovery import affine, measured
-from spacetime.discovery.drafts import Cost, Draft, Probe
+from spacetime.discovery.drafts import Cost, CostMeter, Draft
 from spacetime.discovery.source import ARRAYS, layout_to_source
 
 _PROPOSED, _SECONDS = 4, 12.0
@@ -42,7 +42,9 @@ def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
         found.notes.append(f"Take care: {disagreement.cause}.")
     small, large = _probe_sizes(task.signature)
 
-    def search(what: str, drafts: Iterable[Draft], near: Probe, far: Callable[[], Probe]) -> None:
+    def search(
+        what: str, drafts: Iterable[Draft], near: CostMeter, far: Callable[[], CostMeter]
+    ) -> None:
         found.searched.append(what)
         costs = []
         for draft in drafts:
@@ -75,7 +77,7 @@ def _probe_sizes(signature: Signature) -> list[Sizes]:
     ]
 
 
-def _steady(costs: list[tuple[Cost, Draft]], far: Probe) -> list[Draft]:
+def _steady(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft]:
     """The best of each kind, of those whose diameter is no greater at the larger sizes."""
     best: dict[str, list[tuple[Cost, Draft]]] = {}
     for cost, draft in sorted(costs, key=lambda c: (c[0].diameter, c[0].cells, c[0].copies)):

@@ -3,10 +3,10 @@
 import json
 from itertools import chain, count
 
-from spacetime.core.arrays import Array
-from spacetime.core.expressions import Expr, Symbol
-from spacetime.core.lattices import Box
-from spacetime.core.layouts import Layout
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 
 ARRAYS = "arrays = {array.name: array for array in task.arrays}"

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from spacetime.core.arrays import Array
 from spacetime.core.conversion import line_to_fields, symbol_characters, to_problem
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.notation.styles import characters, has_words, text_to_values
 from spacetime.core.scratchpads import ANSWER, BETWEEN, THINK, question_to_problem, spelling
-from spacetime.core.signatures import Problem, Signature
-from spacetime.core.styles import characters, has_words, text_to_values
+from spacetime.core.system.text import NOT_UTF8, UNDECODED
 from spacetime.files.tables import DELIMITERS, split_cells
-from spacetime.files.text import NOT_UTF8, UNDECODED
 
 _OPERATORS = "*+\u00d7"
 # As spreadsheets and pandas write whole numbers. In 1.000 the point may mark thousands.

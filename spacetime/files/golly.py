@@ -9,8 +9,7 @@ from pydantic import BaseModel
 
 from spacetime.analysis.geometry import Wiring
 from spacetime.analysis.probes import rays
-from spacetime.automata.cells import Cells, Field
-from spacetime.automata.golly import (
+from spacetime.automata.golly.formats import (
     check_axes,
     corner,
     on_the_plane,
@@ -18,15 +17,16 @@ from spacetime.automata.golly import (
     rule_name,
     rule_text,
 )
+from spacetime.automata.golly.states import CellStates, StateField
 from spacetime.automata.substrates import wire
 from spacetime.core import limits
-from spacetime.core.atomic import prepare_to_write, write_atomically
 from spacetime.core.conversion import problem_to_line
-from spacetime.core.dataflow import CONSTANTS
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.lattices import Box
+from spacetime.core.notation.dataflow import CONSTANTS
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.sampling import uniform_problem
-from spacetime.core.signatures import Problem
+from spacetime.core.space.lattices import Box
+from spacetime.core.system.atomic import prepare_to_write, write_atomically
 from spacetime.core.types import Cell
 from spacetime.training.models import Model, require_rule
 
@@ -59,7 +59,7 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
     others = [wire(substrate, ray.at(scale)) for ray in rays(signature) for scale in _PROBES]
     # A loop of one or two cells would need kinds of cell of its own.
     others = [w for w in others if np.all(np.array(w.geometry.shape)[list(lattice.wrap)] > 2)]
-    cells, name = Cells([*others, wiring], rule), rule_name(model.origin.name)
+    cells, name = CellStates([*others, wiring], rule), rule_name(model.origin.name)
     steps = program.step_count(problem.sizes)
     generations = steps * cells.phases if program.uses_previous else wiring.depth
     start = cells.start(wiring, problem.flat)
@@ -84,11 +84,11 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
     )
 
 
-def _legend(cells: Cells, wiring: Wiring, origin: Cell) -> dict[str, Any]:
+def _legend(cells: CellStates, wiring: Wiring, origin: Cell) -> dict[str, Any]:
     """Each state's fields, and each output symbol's cell counted from `origin`, in row order."""
     places, readouts = cells.places(wiring), {r.name: r for r in cells.program.readouts}
 
-    def label(field: Field) -> str:
+    def label(field: StateField) -> str:
         name = f"{field.array}.previous" if field.latched else field.array
         return f"{name}:{field.slot}" if field.slot else name
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from spacetime.core.conversion import line_to_fields
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.signatures import Problem, Signature
+from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.system.text import NOT_UTF8, Line, read_lines
 from spacetime.files.fields import FieldReader
 from spacetime.files.tables import Header, Row, find_header, pick_columns, read_rows, split_cells
-from spacetime.files.text import NOT_UTF8, UNDECODED, Line, read_lines
 
 HEADER_LINES = 50
 """A header is looked for in this many lines."""
@@ -42,15 +42,6 @@ def arguments_to_problems(signature: Signature, arguments: Sequence[str]) -> lis
     pairs = zip(arguments, fields, strict=True)
     cells = [[given] if given.isspace() and not reader.trim else some for given, some in pairs]
     return [reader.cells_to_problem(list(chain(*cells)))]
-
-
-def numbered_lines(path: str) -> Iterator[Line]:
-    """The lines that are not blank, of a file that must be UTF-8 throughout."""
-    for number, line in read_lines(path):
-        if UNDECODED in line:
-            raise SpacetimeError(NOT_UTF8, f"{path}:{number}")
-        if line.strip():
-            yield number, line
 
 
 def file_to_problems(signature: Signature, path: str) -> list[Problem]:

@@ -8,9 +8,9 @@ import numpy as np
 from spacetime.automata.rules import ExactRule, Weights
 from spacetime.automata.windows import labelled_windows
 from spacetime.core import limits
-from spacetime.core.digests import digest
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.system.digests import digest
 from spacetime.files.schema import NET
 
 

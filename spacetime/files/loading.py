@@ -17,17 +17,18 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, UndefinedError, blame, shorten
-from spacetime.core.layouts import Layout
-from spacetime.core.notices import warn
-from spacetime.core.overwriting import is_file
-from spacetime.core.signatures import Signature, flatten, unflatten
+from spacetime.core.notation.signatures import Signature, flatten, unflatten
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.notices import warn
+from spacetime.core.system.overwriting import is_file
 from spacetime.core.tasks import Task
 from spacetime.files import integrity, schema
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.files.reading import Reader
 from spacetime.files.schema import NET
 from spacetime.files.writing import MODEL
-from spacetime.training.learners import Learner, NoNetError, Predictor
+from spacetime.supervision.learners import Learner, NoNetError
+from spacetime.supervision.predictors import Predictor
 from spacetime.training.models import Automaton, Model, Network, Origin
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 
@@ -177,9 +178,9 @@ def _restore(
             made = configured_learner(source, training.options)
     with _running(path, learner):
         if isinstance(model, Automaton):
-            return made.restore(model.substrate, record.structure, model.weights)
+            return made.load_rule(model.substrate, record.structure, model.weights)
         assert isinstance(model, Network)
-        return made.rebuild(model.signature, model.encoding, record.structure, model.weights)
+        return made.load_predictor(model.signature, model.encoding, record.structure, model.weights)
 
 
 def attach_task(model: Model, task: Task | str | Path | None = None) -> None:

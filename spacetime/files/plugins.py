@@ -17,28 +17,28 @@ from typing import Any
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from spacetime.core.errors import SpacetimeError, blame, defining_line
+from spacetime.core.system.folders import PLUGINS
+from spacetime.core.system.text import read_text
 from spacetime.core.tasks import Task
-from spacetime.files.text import read_text
 from spacetime.grammar.reading import GrammarError
-from spacetime.training.learners import Learner
+from spacetime.supervision.learners import Learner
 
-_PACKAGE = Path(__file__).parent.parent
+_MODULES = {"aux": "auxiliary"}
+"""By bundled name, a module that cannot bear it: Windows allows no file called aux."""
 
 
 @cache
 def bundled(kind: str) -> dict[str, str]:
     """The names of the bundled `task`s or `learner`s, each with the first line of its docstring."""
-    found = {}
-    for module in pkgutil.iter_modules([str(_PACKAGE / f"{kind}s")]):
+    found, names = {}, {module: name for name, module in _MODULES.items()}
+    for module in pkgutil.iter_modules([str(PLUGINS / f"{kind}s")]):
         # Read and not imported, since most learners import torch.
-        path = _PACKAGE / f"{kind}s" / module.name
-        source = (path / "__init__.py" if module.ispkg else path.with_suffix(".py")).read_text(
-            "utf-8"
-        )
+        path = PLUGINS / f"{kind}s" / module.name
+        path = path / "__init__.py" if module.ispkg else path.with_suffix(".py")
+        source, name = path.read_text("utf-8"), names.get(module.name, module.name)
         if re.search(rf"^(def {kind}\(|{kind} =)", source, re.MULTILINE):
-            found[module.name.replace("_", "-") if kind == "learner" else module.name] = (
-                ast.get_docstring(ast.parse(source)) or ""
-            ).partition("\n")[0]
+            summary = (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
+            found[name.replace("_", "-") if kind == "learner" else name] = summary
     return found
 
 
@@ -126,7 +126,9 @@ def _definition(kind: str, source: str) -> tuple[Any, str, str | None]:
     """What the file defines, the file's name, and its bundled name if it has one."""
     path = Path(source)
     if is_bundled(kind, source):
-        module = importlib.import_module(f"spacetime.{kind}s.{_plain(source)}")
+        module = importlib.import_module(
+            f"spacetime.{kind}s.{_plain(_MODULES.get(source, source))}"
+        )
         return getattr(module, kind), str(module.__file__), _plain(source)
     if not path.is_file():
         names = ", ".join(bundled(kind))
@@ -145,7 +147,7 @@ def _definition(kind: str, source: str) -> tuple[Any, str, str | None]:
         sys.path.remove(folder)
     if kind not in contents:
         raise SpacetimeError(f"the file defines no `{kind}`. End it with: {kind} = ...", source)
-    twin = _PACKAGE / f"{kind}s" / path.name
+    twin = PLUGINS / f"{kind}s" / path.name
     is_twin = twin.is_file() and twin.read_bytes() == path.read_bytes()
     return contents[kind], source, path.stem if is_twin else None
 

@@ -1,16 +1,16 @@
 """Records back into programs and layouts. All of a file is checked, and none is run."""
 
 from spacetime.automata.rules import Weights
-from spacetime.core.adjacency import Global, Offsets
-from spacetime.core.arrays import Array, Read, positions
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.expressions import Apply, Const, Expr, Lookup, Symbol
-from spacetime.core.lattices import Box
-from spacetime.core.layouts import Layout
-from spacetime.core.operations import ASSOCIATIVE, OPERATIONS
-from spacetime.core.programs import Program, check_symbols
-from spacetime.core.recurrences import Port, Recurrence, check_magnitude
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.arrays import Array, Read, positions
+from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
+from spacetime.core.notation.operations import ASSOCIATIVE, OPERATIONS
+from spacetime.core.notation.programs import Program, check_symbols
+from spacetime.core.notation.recurrences import Port, Recurrence, check_magnitude
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.adjacency import Global, Offsets
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
 from spacetime.files import schema
 
 

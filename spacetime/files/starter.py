@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from spacetime.core.atomic import write_atomically
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.atomic import write_atomically
 
 _TEXT = '''\
 """Subtraction, modulo a power of ten. Change it, a step at a time, into a task of your own."""

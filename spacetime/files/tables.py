@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.files.text import Line
+from spacetime.core.system.text import Line
 
 DELIMITERS = ",;\t|"
 

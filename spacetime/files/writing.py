@@ -11,22 +11,22 @@ import numpy as np
 import safetensors.numpy
 
 from spacetime.automata.rules import Weights
-from spacetime.core.arrays import Array, Read
-from spacetime.core.atomic import write_atomically
-from spacetime.core.digests import canonical_json
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import UndefinedError
-from spacetime.core.expressions import Apply, Const, Expr, Lookup, Symbol
-from spacetime.core.lattices import Box
-from spacetime.core.layouts import Layout
-from spacetime.core.overwriting import FileKind, check_replaceable, first_bytes
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import uniform_problem
-from spacetime.core.signatures import flatten
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.atomic import write_atomically
+from spacetime.core.system.digests import canonical_json
+from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.files import schema
 from spacetime.files.integrity import projection_digest, with_digests
-from spacetime.training.checkpoints import UNSAVED, discard_checkpoint
+from spacetime.supervision.checkpoints import UNSAVED, discard_checkpoint
 from spacetime.training.models import Automaton, Model, Network
 
 _EXAMPLE_SIZES = (1, 2, 3)
@@ -49,7 +49,7 @@ def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
 
 def _model_to_bytes(model: Model) -> bytes:
     signature, tensors = model.signature, Weights()
-    task, rule = _Writer("task.", tensors), _Writer("rule.", tensors)
+    task, rule = _RecordWriter("task.", tensors), _RecordWriter("rule.", tensors)
     rng, examples = np.random.default_rng(0), []
     for sizes in map(signature.equal_sizes, _EXAMPLE_SIZES):
         problem = uniform_problem(signature, sizes, rng)
@@ -91,7 +91,7 @@ def _model_to_bytes(model: Model) -> bytes:
     return safetensors.numpy.save(tensors, {schema.KEY: metadata})
 
 
-class _Writer:
+class _RecordWriter:
     def __init__(self, prefix: str, tensors: Weights) -> None:
         self.prefix, self.tensors = prefix, tensors
 

@@ -14,7 +14,7 @@ from spacetime.grammar.languages import Language, Word, checked_alphabet, draw
 from spacetime.grammar.patterns import Pattern
 from spacetime.grammar.subsets import pattern_to_moves
 
-Table = Mapping[Any, Mapping[str, Hashable]]
+Transitions = Mapping[Any, Mapping[str, Hashable]]
 
 
 class Regular(Language):
@@ -71,7 +71,10 @@ def pattern_to_regular(text: str, alphabet: Sequence[str] = ()) -> Regular:
 
 
 def table_to_regular(
-    table: Table, accept: Collection[Hashable], start: Hashable = None, alphabet: Sequence[str] = ()
+    table: Transitions,
+    accept: Collection[Hashable],
+    start: Hashable = None,
+    alphabet: Sequence[str] = (),
 ) -> Regular:
     """The language of `table[state][symbol]`. A move that the table leaves out rejects."""
     _check_moves(table)
@@ -121,7 +124,7 @@ def _accepting_states(accept: object, named: set[Hashable]) -> list[Hashable]:
     return list(accept)
 
 
-def _check_spelling(table: Table, rowless: set[Hashable]) -> None:
+def _check_spelling(table: Transitions, rowless: set[Hashable]) -> None:
     """Refuse a state with no row whose name is nearly another's, since it rejects every word."""
     known = {str(state).lower(): state for state in table}
     for state in sorted(rowless, key=str):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from spacetime.core.types import Floats
 
 
-class Fit(BaseModel):
+class FourierFit(BaseModel):
     frequencies: list[int]
     r2: float
     """The median over the vectors."""
@@ -19,8 +19,8 @@ class Fit(BaseModel):
 class Fourier(BaseModel):
     name: str
     vectors: int
-    few: Fit
-    full: Fit
+    few: FourierFit
+    full: FourierFit
     power: list[float]
     """The mean share of the variance at each frequency from 1."""
 
@@ -35,13 +35,13 @@ def fit_fourier(name: str, rows: Floats) -> Fourier | None:
     power = np.abs(np.fft.rfft(rows)) ** 2 * functions * (every > 0)
     shares = power / power.sum(1, keepdims=True)
 
-    def fit(frequencies: Sequence[int]) -> Fit:
+    def fit(frequencies: Sequence[int]) -> FourierFit:
         from scipy.special import betaincinv  # slow to import
 
         used = int(functions[frequencies].sum())
         chance = 1.0 if used == base else float(betaincinv((used - 1) / 2, (base - used) / 2, 0.5))
         r2 = min(float(np.median(shares[:, frequencies].sum(1))), 1.0)
-        return Fit(frequencies=list(frequencies), r2=r2, chance=chance)
+        return FourierFit(frequencies=list(frequencies), r2=r2, chance=chance)
 
     return Fourier(
         name=name,

@@ -5,17 +5,17 @@ from pydantic import BaseModel
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.reference import by_size
+from spacetime.core.notation.reference import by_size
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.scratchpads import intermediate_values
-from spacetime.core.signatures import flatten
 from spacetime.core.types import Progress, quiet
 from spacetime.inspection.fourier import Fourier, fit_fourier
 from spacetime.inspection.probes import Probe, fit_probe
 from spacetime.inspection.rules import Register, describe_rule
 from spacetime.inspection.sensitivity import Sensitivity, measure_sensitivity
 from spacetime.inspection.trees import Edge, attention_tree
-from spacetime.training.drills import usual_size
-from spacetime.training.learners import Internals
+from spacetime.supervision.predictors import Internals
+from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.models import Automaton, Model, Network, Training
 from spacetime.training.scoring import fresh_problems
 

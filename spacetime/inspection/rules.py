@@ -8,15 +8,15 @@ from pydantic import BaseModel, Field
 from spacetime.analysis.geometry import Wiring
 from spacetime.automata.substrates import wire
 from spacetime.automata.windows import every_window, is_readable, table_shape
-from spacetime.core.dataflow import CONSTANTS
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.dataflow import CONSTANTS
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Cell, Ints
 from spacetime.training.models import Automaton
 
 _PROBE, _LISTED = 6, 1 << 17
 
 
-class Reading(BaseModel):
+class PortInfluence(BaseModel):
     read: str
     offsets: list[Cell]
     """From the cell written to the cell read. A marker has none."""
@@ -27,7 +27,7 @@ class Reading(BaseModel):
 class Register(BaseModel, arbitrary_types_allowed=True):
     name: str
     values: int
-    reads: list[Reading]
+    reads: list[PortInfluence]
     windows: Ints = Field(exclude=True)
     results: Ints = Field(exclude=True)
 
@@ -41,7 +41,7 @@ def describe_rule(model: Automaton) -> list[Register]:
         results, real = rule.decide_alone(register, windows), is_readable(register, windows)
         table = np.ma.array(results, mask=~real).reshape(table_shape(register))
         reads = [
-            Reading(
+            PortInfluence(
                 read=str(port),
                 offsets=_offsets(wiring, register, axis) if wiring else [],
                 influence=float((table.ptp(axis, keepdims=True) + 0 * table > 0).mean()),

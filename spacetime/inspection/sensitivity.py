@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from spacetime.analysis.dependencies import Dependencies
-from spacetime.analysis.sightings import find_dependencies
+from spacetime.analysis.one_shot.dependencies import Dependencies
+from spacetime.analysis.one_shot.search import find_dependencies
+from spacetime.core.notation.signatures import Problem, flatten, symbol_name, unflatten
 from spacetime.core.sampling import symbol_ranges
-from spacetime.core.signatures import Problem, flatten, symbol_name, unflatten
 from spacetime.core.types import Bools, Floats, Ints, Progress, Sizes
 from spacetime.training.models import Model, Network
 from spacetime.training.scoring import solved_task

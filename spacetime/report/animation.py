@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from spacetime.automata.history import NOTHING, Layer, record_history
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.overwriting import prepare_output
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.scratchpads import spelling
-from spacetime.core.signatures import Problem
+from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.types import Ints
 from spacetime.report.files import ANIMATION, MARK, PAGE, write_file
 from spacetime.report.pages import page

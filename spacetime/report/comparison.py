@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from spacetime.comparison.jobs import Point
-from spacetime.comparison.standings import Comparison, Standing, has_fitted, training_size
-from spacetime.core.overwriting import check_replaceable
+from spacetime.comparison.summary import Comparison, LearnerSummary, has_fitted, training_size
+from spacetime.core.system.overwriting import check_replaceable
 from spacetime.report.files import plot_kind, plotting, table_kind, write_table
 from spacetime.report.models import percent, with_hints
 from spacetime.report.text import paragraph, plural, printable, table
@@ -13,13 +13,13 @@ _HEADER = ["learner", "supervision", "seed", "parameters", "seconds", "training_
 
 
 def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
-    size, standings = comparison.training_size, comparison.learners
+    size, summaries = comparison.training_size, comparison.learners
     trained = f"Whole problems were shown up to size {size}. " if size else ""
     header = ["learner", "supervision", "parameters", "budget", "time", "fit", "99% up to"]
     lines = [
         f"{comparison.task}. {trained}All are scored on the same problems.",
         "",
-        *table([header, *map(_row, standings)]),
+        *table([header, *map(_row, summaries)]),
         *_scores(comparison, "exact", "exact match"),
         *_scores(comparison, "per_symbol", "per symbol"),
         "",
@@ -28,14 +28,14 @@ def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
         f"Observed on {max(p.count for p in _chances(comparison))} problems a size, as the mean "
         "over seeds. Chance is the score of a constant answer."
     ]
-    if any(standing.fitted < standing.seeds for standing in standings):
+    if any(summary.fitted < summary.seeds for summary in summaries):
         notes.append("* Some seed did not fit its training sizes: that is no evidence on length.")
-    if len({standing.supervision for standing in standings}) > 1:
+    if len({summary.supervision for summary in summaries}) > 1:
         notes.append("Steps give the algorithm away, so do not rank them against answers.")
     notes += [
-        f"{standing.learner} was skipped at {row.size}: {row.skipped}."
-        for standing in standings
-        for row in standing.rows
+        f"{summary.learner} was skipped at {row.size}: {row.skipped}."
+        for summary in summaries
+        for row in summary.rows
         if row.skipped
     ]
     notes += [f"FAILED: {run.label}, seed {run.seed}: {run.error}" for run in comparison.failures]
@@ -44,29 +44,29 @@ def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
     return "\n".join([*lines, f"Wrote {' and '.join(files)}."])
 
 
-def _row(standing: Standing) -> list[str]:
-    longest, before = str(standing.longest or "-"), standing.parameters_before_distilling
-    if standing.longest and standing.training_size and standing.supervision == "answers":
-        longest += f" ({standing.longest / standing.training_size:.3g}x)"
-    if standing.longest == standing.rows[-1].size:
+def _row(summary: LearnerSummary) -> list[str]:
+    longest, before = str(summary.longest or "-"), summary.parameters_before_distilling
+    if summary.longest and summary.training_size and summary.supervision == "answers":
+        longest += f" ({summary.longest / summary.training_size:.3g}x)"
+    if summary.longest == summary.rows[-1].size:
         longest += ", the last tried"
     return [
-        standing.learner,
-        with_hints(standing.supervision, standing.hints),
-        f"{standing.parameters:,}" + (f" from {before:,}" if before else ""),
-        standing.budget,
-        f"{standing.seconds:.0f} s",
-        f"{standing.fitted} of {standing.seeds}",
-        longest if standing.fitted else "did not fit *",
+        summary.learner,
+        with_hints(summary.supervision, summary.hints),
+        f"{summary.parameters:,}" + (f" from {before:,}" if before else ""),
+        summary.budget,
+        f"{summary.seconds:.0f} s",
+        f"{summary.fitted} of {summary.seeds}",
+        longest if summary.fitted else "did not fit *",
     ]
 
 
-def _name(standing: Standing) -> str:
-    return f"{standing.learner} ({standing.supervision}){' *' * (standing.fitted < standing.seeds)}"
+def _name(summary: LearnerSummary) -> str:
+    return f"{summary.learner} ({summary.supervision}){' *' * (summary.fitted < summary.seeds)}"
 
 
 def _chances(comparison: Comparison) -> list[Point]:
-    columns = zip(*(standing.rows for standing in comparison.learners), strict=True)
+    columns = zip(*(summary.rows for summary in comparison.learners), strict=True)
     return [max(column, key=lambda point: point.count) for column in columns]
 
 
@@ -105,32 +105,32 @@ def write_comparison(comparison: Comparison, folder: Path) -> list[str]:
 
 
 def _plot(comparison: Comparison, path: Path) -> None:
-    chances, standings = _chances(comparison), comparison.learners
-    seeds, sizes = max(standing.seeds for standing in standings), [point.size for point in chances]
+    chances, summaries = _chances(comparison), comparison.learners
+    seeds, sizes = max(summary.seeds for summary in summaries), [point.size for point in chances]
     title = f"{comparison.task}: accuracy against length, {plural(seeds, 'seed')}"
-    with plotting(path, title, 10, 4 + len(standings) / 14) as figure:
+    with plotting(path, title, 10, 4 + len(summaries) / 14) as figure:
         panels = zip(figure.subplots(1, 2, sharey=True), ("exact", "per_symbol"), strict=True)
         for axes, key in panels:
             handles = {}
-            for number, standing in enumerate(standings):
-                rows = [row for row in standing.rows if not row.skipped]
+            for number, summary in enumerate(summaries):
+                rows = [row for row in summary.rows if not row.skipped]
                 (line,) = axes.plot(
                     [row.size for row in rows],
                     [getattr(row, key) for row in rows],
-                    ls="--" if standing.supervision == "steps" else "-",
+                    ls="--" if summary.supervision == "steps" else "-",
                     marker="os^vD<>"[number % 7],
                     fillstyle="none",
                 )
                 spread = [
                     [getattr(p, key) for p in points if not p.skipped]
                     for points in zip(
-                        *(r.points for r in comparison.runs if r.label == standing.learner),
+                        *(r.points for r in comparison.runs if r.label == summary.learner),
                         strict=True,
                     )
                 ]
                 ends = ([end(some) for some in spread if some] for end in (min, max))
                 axes.fill_between(line.get_xdata(), *ends, color=line.get_color(), alpha=0.2, lw=0)
-                handles[printable(_name(standing)).replace(" *", ", did not fit")] = line
+                handles[printable(_name(summary)).replace(" *", ", did not fit")] = line
             levels = [getattr(point, f"chance_{key}") for point in chances]
             (handles["chance"],) = axes.plot(sizes, levels, ":", color="black")
             if size := comparison.training_size:

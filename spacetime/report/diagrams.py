@@ -8,12 +8,12 @@ import numpy as np
 
 from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.measures import Measure
-from spacetime.analysis.sightings import find_dependencies
-from spacetime.analysis.spread import Spread
-from spacetime.core.arrays import Array
-from spacetime.core.encodings import Encoding
-from spacetime.core.layouts import Layout
-from spacetime.core.signatures import Signature
+from spacetime.analysis.one_shot.search import find_dependencies
+from spacetime.analysis.one_shot.spread import Diameters
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Sizes
 
@@ -80,7 +80,7 @@ def _with_dependencies(
     if not (diagram := _blank(encoding, sizes)).cells:
         return diagram
     geometry = Geometry(signature, encoding, sizes)
-    nearest = Spread(geometry).cells
+    nearest = Diameters(geometry).cells
     for arrays in (signature.inputs, signature.outputs):
         start = 0
         for array in arrays:

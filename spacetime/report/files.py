@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacetime.core.atomic import write_atomically
-from spacetime.core.overwriting import FileKind, first_bytes
+from spacetime.core.system.atomic import write_atomically
+from spacetime.core.system.overwriting import FileKind, first_bytes
 from spacetime.report.text import printable
 
 if TYPE_CHECKING:

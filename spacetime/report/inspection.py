@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from spacetime.analysis.measures import show_cell
-from spacetime.core.overwriting import FileKind, prepare_output
+from spacetime.core.system.overwriting import FileKind, prepare_output
 from spacetime.inspection.pipeline import Inspection
 from spacetime.report.files import plot_kind, table_kind, write_file, write_table
 from spacetime.report.instruments import PLOTS, write_plots

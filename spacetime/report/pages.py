@@ -4,8 +4,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from spacetime.analysis.pipeline import Report
-from spacetime.core.display import to_html
-from spacetime.core.layouts import Layout
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.display import to_html
 from spacetime.report.analysis import encoding_rows, headline, reasons
 from spacetime.report.diagrams import layout_to_diagram, measures_to_chart, task_to_diagrams
 from spacetime.report.text import printable, short_sizes

@@ -15,14 +15,14 @@ from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
 from spacetime.core.agreement import Agreement
 from spacetime.core.conversion import to_problem
-from spacetime.core.encodings import Encoding
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.programs import Program
-from spacetime.core.reference import by_size
-from spacetime.core.signatures import Answer, Problem, Signature, unflatten
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.reference import by_size
+from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
-from spacetime.training.learners import Predictor
+from spacetime.supervision.predictors import Predictor
 
 
 class Origin(BaseModel):

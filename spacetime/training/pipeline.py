@@ -18,18 +18,20 @@ from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.agreement import require_agreement
-from spacetime.core.calls import limiting_calls
 from spacetime.core.empty_inputs import unanswered_zeros
 from spacetime.core.errors import SpacetimeError, blame, defining_line
-from spacetime.core.layouts import Layout
-from spacetime.core.notices import warn
-from spacetime.core.overwriting import prepare_output
 from spacetime.core.sampling import is_held_out
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.calls import limiting_calls
+from spacetime.core.system.notices import warn
+from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.training.checkpoints import CHECKPOINT, Checkpoint
-from spacetime.training.drills import Drill
-from spacetime.training.learners import Invention, Learner, Lesson, Predictor, ProblemLearner
+from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
+from spacetime.supervision.learners import Learner, ProblemLearner, training_method
+from spacetime.supervision.predictors import LearnedAutomaton, Predictor
+from spacetime.supervision.problem_sets import ProblemSet
+from spacetime.supervision.transitions import TransitionSet
 from spacetime.training.models import Automaton, Model, Network, Origin, Training
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 from spacetime.training.scoring import score_training_size
@@ -78,12 +80,15 @@ def task_to_model(
         if not has_training_size(learner, supervision):
             if size is not None:
                 raise SpacetimeError("windows have no size. --size goes with --supervision answers")
-            lesson = Lesson(task_to_substrate(task, encoding), seed, device, progress)
-            return _automaton(task, learner, lesson.substrate, learner.fit(lesson), facts)
+            transitions = TransitionSet(task_to_substrate(task, encoding), seed, device, progress)
+            rule = (fit := training_method(learner, "fit"))(transitions)
+            if not isinstance(rule, Rule):
+                raise SpacetimeError("fit must return a Rule", defining_line(fit))
+            return _automaton(task, learner, transitions.substrate, rule, facts)
         shown = task.black_box() if supervision == "answers" else copy.copy(task)
         size = learner.training_size(task.signature) if size is None else size
         check_training_size(task, size)
-        drill = Drill(shown, size, encoding, seed, device, progress)
+        problem_set = ProblemSet(shown, size, encoding, seed, device, progress)
         if checkpoint:
             code, inputs = (
                 code_digest(task, learner, sources),
@@ -91,10 +96,10 @@ def task_to_model(
             )
             options = learner.options, learner.hints
             key = fingerprint(task, size, learner.name, options, encoding, supervision, seed, code)
-            drill = replace(drill, checkpoint=Checkpoint(checkpoint, key, inputs))
-        if drill.checkpoint.is_resumed:
+            problem_set = replace(problem_set, checkpoint=Checkpoint(checkpoint, key, inputs))
+        if problem_set.checkpoint.is_resumed:
             progress("resuming from the checkpoint", 0, 1)
-        return _studied(task, learner, drill, facts)
+        return _studied(task, learner, problem_set, facts)
     except SpacetimeError as error:
         if error.place or type(learner).__module__.startswith("spacetime."):
             raise
@@ -119,9 +124,9 @@ def has_training_size(learner: Learner, supervision: str) -> bool:
 
 def fingerprint(task: Task, size: int, *facts: object) -> str:
     """Return a digest of the facts, and of the task's layouts, recurrences and some answers."""
-    drill = Drill(task, size)
+    problem_set = ProblemSet(task, size)
     with limiting_calls():
-        batches = [drill.batch(step, 16) for step in range(8)]
+        batches = [problem_set.batch(step, 16) for step in range(8)]
     parts = [
         task.name,
         task.settings,
@@ -144,14 +149,14 @@ def check_training_size(task: Task, size: int) -> None:
     limits.require(symbols, limits.TRAINED_SYMBOLS, f"symbols in a training problem of size {size}")
 
 
-def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) -> Model:
-    seen = SeenProblems(drill.checkpoint)
-    drill.task.on_answers = seen.add
+def _studied(task: Task, learner: Learner, problem_set: ProblemSet, facts: dict[str, Any]) -> Model:
+    seen = SeenProblems(problem_set.checkpoint)
+    problem_set.task.on_answers = seen.add
     with limiting_calls():
-        made = learner.study(drill)
-    facts = facts | {"sizes": task.signature.equal_sizes(drill.size)}
+        made = (fit := training_method(learner, "fit_problems"))(problem_set)
+    facts = facts | {"sizes": task.signature.equal_sizes(problem_set.size)}
     model: Model
-    if isinstance(made, Invention):
+    if isinstance(made, LearnedAutomaton):
         facts["parameters_before_distilling"] = made.parameters_before_distilling
         facts["attempts"] = made.attempts
         model = _automaton(task, learner, made.substrate, made.net, facts)
@@ -160,12 +165,14 @@ def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) 
     elif isinstance(made, Predictor):
         model, is_exact = _network(task, learner, made, facts), True
     else:
-        raise SpacetimeError("study must return a Predictor", defining_line(learner.study))
-    rng = np.random.default_rng([drill.seed, 1])
+        raise SpacetimeError(f"{fit.__name__} must return a Predictor", defining_line(fit))
+    rng = np.random.default_rng([problem_set.seed, 1])
     # A learner that holds problems out asks about them too, but only to watch its progress.
     is_seen = (lambda inputs: ~is_held_out(inputs)) if learner.holds_out else seen.holds
     with limiting_calls():
-        anywhere, unseen = score_training_size(model, drill.size, is_seen, rng, device=drill.device)
+        anywhere, unseen = score_training_size(
+            model, problem_set.size, is_seen, rng, device=problem_set.device
+        )
     training = model.training
     training.accuracy, training.held_out = (unseen or anywhere).exact, unseen.count if unseen else 0
     training.exact = is_exact and anywhere.exact == training.accuracy == 1
@@ -175,8 +182,6 @@ def _studied(task: Task, learner: Learner, drill: Drill, facts: dict[str, Any]) 
 def _automaton(
     task: Task, learner: Learner, substrate: Substrate, net: Rule, facts: dict[str, Any]
 ) -> Automaton:
-    if not isinstance(net, Rule):
-        raise SpacetimeError("fit must return a Rule", defining_line(learner.fit))
     program = substrate.program
     fit, rule = check_fit(program, net), project(program, net)
     is_exact = not fit.wrong and not ("agreement" in facts and facts["agreement"].disagreement)

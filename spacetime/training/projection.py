@@ -7,7 +7,7 @@ import numpy as np
 from spacetime.automata.rules import ExactRule, Rule, tabulated
 from spacetime.automata.windows import every_window, labelled_windows
 from spacetime.core import limits
-from spacetime.core.programs import Program
+from spacetime.core.notation.programs import Program
 
 
 def project(program: Program, rule: Rule) -> ExactRule:
@@ -24,12 +24,12 @@ def sees_only_its_ports(program: Program, rule: Rule) -> bool:
 
 
 @dataclass(frozen=True)
-class Fit:
+class WindowFit:
     windows: int
     wrong: int
 
 
-def check_fit(program: Program, rule: Rule) -> Fit:
+def check_fit(program: Program, rule: Rule) -> WindowFit:
     """Count the labelled windows, and those on which the rule is wrong or might be."""
     windows = wrong = 0
     for register in program.registers:
@@ -38,4 +38,4 @@ def check_fit(program: Program, rule: Rule) -> Fit:
             is_right = rule.decide_alone(register, listed) == values
             windows += len(values)
             wrong += int(np.sum(~(is_right & rule.is_certain(register, listed))))
-    return Fit(windows, wrong)
+    return WindowFit(windows, wrong)

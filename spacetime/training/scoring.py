@@ -16,10 +16,10 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, UndefinedError
-from spacetime.core.programs import Program
-from spacetime.core.reference import by_size, run_recurrences
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.reference import by_size, run_recurrences
+from spacetime.core.notation.signatures import Problem, flatten, unflatten
 from spacetime.core.sampling import adversarial_problems, balanced_problems, uniform_problem
-from spacetime.core.signatures import Problem, flatten, unflatten
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
 from spacetime.training.models import Automaton, Model

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from spacetime.core.types import Bools, Ints
-from spacetime.training.checkpoints import Checkpoint
+from spacetime.supervision.checkpoints import Checkpoint
 
 _BITS = 23
 

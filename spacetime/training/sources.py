@@ -10,14 +10,14 @@ from functools import partial
 from pathlib import Path
 from types import CodeType
 
-from spacetime.core.overwriting import is_file
+from spacetime.core.system.folders import PACKAGE, PLUGINS
+from spacetime.core.system.overwriting import is_file
 from spacetime.core.tasks import Task
-from spacetime.training.learners import Learner
+from spacetime.supervision.learners import Learner
 
-_PACKAGE = Path(__file__).parent.parent.resolve()
-_PLUGINS = [(_PACKAGE / name).resolve() for name in ("tasks", "encodings", "learners")]
+_PLUGINS = [(PLUGINS / name).resolve() for name in ("tasks", "encodings", "learners")]
 _LIBRARIES = [
-    _PACKAGE,
+    PACKAGE.resolve(),
     *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),
 ]
 
@@ -148,7 +148,9 @@ def _imported_files(path: Path) -> Iterator[Path]:
         for alias in node.names:
             parts = f"{package}.{alias.name}".strip(".").split(".")
             folders = path.parents[level - 1 : level] if level else {path.parent, top}
-            for folder in [_PACKAGE.parent] if parts[0] == "spacetime" else folders:
+            if parts[0] == "spacetime":
+                folders, parts = [PLUGINS], parts[1:]
+            for folder in folders:
                 for count in range(1, len(parts) + 1):
                     stem = folder.joinpath(*parts[:count])
                     yield from (Path(f"{stem}.py"), stem / "__init__.py")

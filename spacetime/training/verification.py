@@ -7,10 +7,9 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from spacetime.automata.engines.fronts import find_fronts
-from spacetime.automata.equivalence import Comparison
-from spacetime.automata.proof import prove_equal
+from spacetime.automata.proofs.by_windows import ProofAttempt
+from spacetime.automata.proofs.method import prove_equal
 from spacetime.core.agreement import Agreement
-from spacetime.core.budget import Budget
 from spacetime.core.empty_inputs import (
     Zeros,
     answered_zeros,
@@ -19,12 +18,13 @@ from spacetime.core.empty_inputs import (
     unanswered_zeros,
 )
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.programs import Program
+from spacetime.core.notation.programs import Program
+from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.training.learners import NoNetError
+from spacetime.supervision.learners import NoNetError
+from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Automaton, Model
-from spacetime.training.trials import Trial
 
 _SECONDS = 30.0
 
@@ -57,19 +57,19 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
     proof, covered, assumptions = _prove(model, recurrences, given, unanswered)
 
     # A proof is tested too: it says nothing of `solve`.
-    trial = Trial(model, recurrences, clock, progress)
-    trial.search(unanswered, is_proved=not proof.obstacles)
+    search = CounterexampleSearch(model, recurrences, clock, progress)
+    search.search(unanswered, is_proved=not proof.obstacles)
     how = {"supervision": model.training.supervision, "hints": model.training.hints}
-    if trial.refutation:
-        return Verification.model_validate({"status": "refuted"} | trial.refutation | how)
-    tested = trial.tested if task else model.training.agreement
-    obstacles = proof.obstacles + trial.undefined
+    if search.refutation:
+        return Verification.model_validate({"status": "refuted"} | search.refutation | how)
+    tested = search.tested if task else model.training.agreement
+    obstacles = proof.obstacles + search.undefined
     if not obstacles and tested and (tested.unreached or tested.disagreement):
         obstacles += tested.warnings
-    if not trial.tested.count and (task or obstacles):
-        cause = trial.undefined[0] if trial.undefined else "time ran out. Does solve loop?"
+    if not search.tested.count and (task or obstacles):
+        cause = search.undefined[0] if search.undefined else "time ran out. Does solve loop?"
         raise SpacetimeError(f"the model could not be tried on any input: {cause}")
-    tried = [f"{trial.tested.extent}, were answered correctly"] if trial.tested.count else []
+    tried = [f"{search.tested.extent}, were answered correctly"] if search.tested.count else []
     if obstacles:
         found = {"status": "tested", "obstacles": obstacles, "covered": tried}
     else:
@@ -87,12 +87,12 @@ def _agreement_assumed(model: Model, tested: Agreement | None) -> str:
 
 def _prove(
     model: Model, recurrences: Program | None, given: Task | None, unanswered: Sequence[Zeros]
-) -> tuple[Comparison, list[str], list[str]]:
+) -> tuple[ProofAttempt, list[str], list[str]]:
     """The attempt at a proof, with what it covers and what it assumes."""
     if not isinstance(model, Automaton):
-        return Comparison(obstacles=["the model has no discrete state to reason about"]), [], []
+        return ProofAttempt(obstacles=["the model has no discrete state to reason about"]), [], []
     if recurrences is None:
-        return Comparison(obstacles=["the task is a black box, with no recurrences"]), [], []
+        return ProofAttempt(obstacles=["the task is a black box, with no recurrences"]), [], []
     net, assumptions, substrate, signature = None, [], model.substrate, model.signature
     try:
         net = model.net if model.weights else None
@@ -122,7 +122,7 @@ def _has_an_order(program: Program) -> bool:
     return bool(stages) and all(replace(program, registers=some).is_layered for some in stages)
 
 
-def _covered(proof: Comparison, *, has_net: bool, has_empty: bool) -> list[str]:
+def _covered(proof: ProofAttempt, *, has_net: bool, has_empty: bool) -> list[str]:
     rules = "the projected rule and the net give" if has_net else "the rule gives"
     facts = [
         "the reads, the readout and the number of steps are those of the recurrences; edges and "

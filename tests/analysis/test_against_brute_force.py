@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from zoo import i, j, n
 
 from spacetime import Array, Box, Layout, Task, where
+from spacetime.analysis.affine.proofs import prove_step
+from spacetime.analysis.one_shot.search import DependencySearch
 from spacetime.analysis.probes import rays
-from spacetime.analysis.proofs import prove_step
-from spacetime.analysis.sightings import Expedition
-from spacetime.analysis.step import step_value
-from spacetime.core.budget import Budget
+from spacetime.analysis.step.diameter import step_value
+from spacetime.core.system.budget import Budget
 
 # Each works on symbols and on integers, so the brute force shares nothing with the product.
 ALONG = [
@@ -96,9 +96,9 @@ def test_one_shot_diameter(size, base, seed, inputs, outputs, wrap):
     )
     x, y = Array("x", base, n), Array("y", 2, n)
     task = Task([x], [y], solve, encodings=[layout(wrap, {x: inputs, y: outputs})])
-    expedition = Expedition(task, list(task.encodings), rays(task.signature)[0], Budget(60))
-    expedition.visit(size, count_fan_in=False)
-    (value,) = expedition.sightings[size].values
+    search = DependencySearch(task, list(task.encodings), rays(task.signature)[0], Budget(60))
+    search.visit(size, count_fan_in=False)
+    (value,) = search.results[size].values
     assert (value.diameter, value.radius, value.exact) == (*expected, True)
 
 

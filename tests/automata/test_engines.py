@@ -21,9 +21,9 @@ from spacetime import (
 )
 from spacetime.automata.engines.choice import run_engine
 from spacetime.automata.engines.fronts import find_fronts
-from spacetime.core.reference import run_recurrences
+from spacetime.core.notation.reference import run_recurrences
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import uniform_problem
-from spacetime.core.signatures import flatten
 from spacetime.training.projection import project
 
 offsets = st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=3)

@@ -12,8 +12,8 @@ from zoo import TASKS, i, j, m, n
 
 import spacetime
 from spacetime import Array, Box, Layout, SpacetimeError, Task
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import random_problem
-from spacetime.core.signatures import flatten
 from spacetime.files.golly import write_golly
 
 needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly's bgolly")

@@ -5,9 +5,9 @@ import pytest
 from zoo import TASKS
 
 import spacetime
-from spacetime.core.reference import run_recurrences
+from spacetime.core.notation.reference import run_recurrences
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import mixed_problems
-from spacetime.core.signatures import flatten
 
 
 @pytest.mark.parametrize("name", TASKS)

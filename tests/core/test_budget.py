@@ -1,10 +1,10 @@
 import signal
 
-from spacetime.core.budget import Budget
+from spacetime.core.system.budget import Budget
 
 
 def test_an_alarm_at_any_moment_stays_inside_its_block(monkeypatch):
-    monkeypatch.setattr("spacetime.core.budget._TICK", 1e-3)
+    monkeypatch.setattr("spacetime.core.system.budget._TICK", 1e-3)
     for turn in range(100):
         budget = Budget(0)
         with budget.spending():

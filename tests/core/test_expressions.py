@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from zoo import i, j, n
 
 from spacetime import Array, SpacetimeError, Task, lookup, maximum, minimum, where
-from spacetime.core.expressions import as_expr
+from spacetime.core.notation.expressions import as_expr
 
 BINARY = [
     *(operator.add, operator.sub, operator.mul, operator.and_, operator.or_, operator.xor),

@@ -6,7 +6,7 @@ from zoo import TASKS, n
 
 from spacetime import Array, load_task
 from spacetime.core.conversion import line_to_fields, to_problem, to_values
-from spacetime.core.styles import text_to_values, values_to_text
+from spacetime.core.notation.styles import text_to_values, values_to_text
 
 
 @given(st.integers(0, 10**60), st.sampled_from([2, 10, 16, 36]))

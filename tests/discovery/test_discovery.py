@@ -9,8 +9,8 @@ from zoo import ROOT
 
 import spacetime
 from spacetime.analysis.geometry import Geometry
-from spacetime.analysis.sightings import find_dependencies
-from spacetime.analysis.spread import Spread
+from spacetime.analysis.one_shot.search import find_dependencies
+from spacetime.analysis.one_shot.spread import Diameters
 
 HEAD = """
 from itertools import accumulate
@@ -124,7 +124,7 @@ def test_black_boxes_get_their_rearrangement(cli, name):
     layouts = discovered(cli, text)
     assert (layouts[0]["fair"], layouts[0]["one_shot"]["growth"]) == (True, "bounded")
     task, sizes = pasted(text, layouts[:1]), {"n": 9}
-    spread = Spread(Geometry(task.signature, task.encodings[0], sizes))
+    spread = Diameters(Geometry(task.signature, task.encodings[0], sizes))
     widest = spread.widest(find_dependencies(task, sizes, 0.5).found)
     assert (spread.counts.all(), widest.diameter, layouts[0]["diameter"]) == (True, *[diameter] * 2)
     assert (name == "reversal") <= (layouts[0]["name"] == "folded line")

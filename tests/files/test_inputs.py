@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacetime import Array, SpacetimeError, symbols
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.signatures import Signature
 from spacetime.files.inputs import arguments_to_problems, file_to_problems
 
 KINDS = {

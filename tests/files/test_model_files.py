@@ -151,7 +151,7 @@ def test_a_recipe_that_no_longer_makes_a_task_is_passed_over(path):
 NORMALISING = """
 import torch
 from spacetime import ProblemLearner
-from spacetime.learners.parts.modules import TorchPredictor, rebuilt
+from spacetime.nn.modules import TorchPredictor, rebuilt
 
 class Net(TorchPredictor):
     def __init__(self):

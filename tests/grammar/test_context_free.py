@@ -15,7 +15,7 @@ from zoo import ROOT
 import spacetime
 from spacetime import SpacetimeError
 from spacetime.core.conversion import to_problem
-from spacetime.core.reference import run_recurrences
+from spacetime.core.notation.reference import run_recurrences
 from spacetime.grammar.context_free import ContextFree
 from spacetime.grammar.reading import text_to_grammar
 from spacetime.tasks.context_free import recognition

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import spacetime
 from spacetime import SpacetimeError
 from spacetime.core.conversion import to_problem
-from spacetime.core.reference import run_recurrences
+from spacetime.core.notation.reference import run_recurrences
 from spacetime.grammar.regular import pattern_to_regular
 from spacetime.tasks.regular import machine, regular
 

@@ -15,8 +15,8 @@ from spacetime.inspection.fourier import fit_fourier
 from spacetime.inspection.pipeline import inspect_model
 from spacetime.inspection.probes import fit_probe
 from spacetime.inspection.trees import attention_tree
-from spacetime.learners.parts.attention import Block
-from spacetime.learners.parts.modules import TorchPredictor
+from spacetime.nn.attention import Block
+from spacetime.nn.modules import TorchPredictor
 
 DIGITS, RNG = np.arange(10), np.random.default_rng(0)
 

@@ -10,8 +10,8 @@ import pytest
 from zoo import ROOT, i, n
 
 import spacetime
-from spacetime import Array, Box, Drill, Layout, SpacetimeError, Task, load_task
-from spacetime.automata.closure import close_pairs
+from spacetime import Array, Box, Layout, ProblemSet, SpacetimeError, Task, load_task
+from spacetime.automata.proofs.by_closure import close_pairs
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
 from spacetime.learners.nca import NCA
@@ -21,7 +21,7 @@ from spacetime.learners.nca.answers.relaxing import Effort, relax, residual
 from spacetime.learners.nca.answers.repairing import repair
 from spacetime.learners.nca.answers.stock import Stock
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.training.loop import reproducibly
+from spacetime.nn.loop import reproducibly
 
 
 @pytest.fixture(scope="module")
@@ -43,14 +43,14 @@ def test_training_sees_no_recurrence_and_no_long_problem():
     task.solve = lambda x: lengths.add(len(x)) or solve(x)
 
     class Watched(NCA):
-        def study(self, drill):
-            placed = {p.read.array for e in drill.task.encodings for p in e.placements}
-            assert drill.task.program is None
+        def fit_problems(self, problem_set):
+            placed = {p.read.array for e in problem_set.task.encodings for p in e.placements}
+            assert problem_set.task.program is None
             assert {(a.name, a.definition) for a in placed} == {("x", None), ("y", None)}
             assert not any(
-                a.definition for a in drill.task.variables.values() if isinstance(a, Array)
+                a.definition for a in problem_set.task.variables.values() if isinstance(a, Array)
             )
-            return super().study(drill)
+            return super().fit_problems(problem_set)
 
     model = spacetime.train(task, learner=Watched(), supervision="answers", size=7)
     assert (max(lengths), model.training.exact) == (7, True)
@@ -77,33 +77,39 @@ def test_a_hint_is_recorded_and_printed(cli):
 
 
 def test_the_neighbours_are_found_from_the_answers():
-    first, *_ = find_sweeps(Drill(load_task("multiply").black_box(), 6), None)
+    first, *_ = find_sweeps(ProblemSet(load_task("multiply").black_box(), 6), None)
     assert (first.frame.layout.name, set(first.offsets)) == ("grid", {(-1, 0), (1, -1)})
 
 
 def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
-    drill = Drill(load_task("stack_manipulation").black_box(), 5)
-    (first, *_), (right,) = find_sweeps(drill, None), find_sweeps(drill, [(-1, -1), (-1, 1)])
-    short, effort = Stock(drill, first).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
+    problem_set = ProblemSet(load_task("stack_manipulation").black_box(), 5)
+    (first, *_), (right,) = (
+        find_sweeps(problem_set, None),
+        find_sweeps(problem_set, [(-1, -1), (-1, 1)]),
+    )
+    short, effort = Stock(problem_set, first).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
     with reproducibly(0):
         alone, both = (
-            residual(relax(drill, s, short, effort, str(s.offsets)), s, short)
+            residual(relax(problem_set, s, short, effort, str(s.offsets)), s, short)
             for s in (first, right)
         )
     assert both < alone / 2
 
 
 def test_repair_mends_an_entry_whose_two_messages_are_both_wrong():
-    drill = Drill(load_task("multiply").black_box(), 6)
-    sweep, rng = find_sweeps(drill, None)[0], drill.rng(0)
+    problem_set = ProblemSet(load_task("multiply").black_box(), 6)
+    sweep, rng = find_sweeps(problem_set, None)[0], problem_set.rng(0)
     a, b, carry, digit = np.indices((11, 10, 10, 10))
     carry, digit = divmod(a % 10 * b + carry + digit, 10)
     right = np.stack([carry, digit, digit], -1).astype(np.int16).reshape(110, 10, 10, 3)
-    table, trials = Table(sweep, right), sweep.trials([drill.draw({"n": 6, "m": 6}, 5000, rng)])
+    table, trials = (
+        Table(sweep, right),
+        sweep.trials([problem_set.draw({"n": 6, "m": 6}, 5000, rng)]),
+    )
     assert not table.trace(trials)[0].any()
     table.values[49, 8, 6, :2] = 4, 8
     assert table.trace(trials)[0].any()
-    repair(table, trials, drill.rng(1))
+    repair(table, trials, problem_set.rng(1))
     assert table.values[49, 8, 6].tolist() == [5, 0, 0]
 
 
@@ -115,12 +121,14 @@ def test_a_task_that_no_sweep_fits_is_refused():
 
 
 def test_annealing_finds_balanced_brackets():
-    drill = Drill(load_task("dyck1").black_box(), 10)
-    sweep = find_sweeps(drill, [(0, -1), (1, 0)])[0]
-    stock = Stock(drill, sweep)
+    problem_set = ProblemSet(load_task("dyck1").black_box(), 10)
+    sweep = find_sweeps(problem_set, [(0, -1), (1, 0)])[0]
+    stock = Stock(problem_set, sweep)
     stock.count = 300
-    wrong, table = anneal(sweep, sweep.trials(stock.every()), 3, 30, drill.rng(0), drill.progress)
-    long = replace(drill, size=60).draw({"n": 60}, 40, drill.rng(1))
+    wrong, table = anneal(
+        sweep, sweep.trials(stock.every()), 3, 30, problem_set.rng(0), problem_set.progress
+    )
+    long = replace(problem_set, size=60).draw({"n": 60}, 40, problem_set.rng(1))
     assert (wrong, table.trace(sweep.trials([long]))[0].sum(), 0 < long.outputs.mean() < 1) == (
         0,
         0,

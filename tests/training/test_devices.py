@@ -8,8 +8,8 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 import spacetime
-from spacetime.training import loop
-from spacetime.training.checkpoints import Checkpoint
+from spacetime.nn import loop
+from spacetime.supervision.checkpoints import Checkpoint
 
 
 @pytest.fixture

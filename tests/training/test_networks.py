@@ -10,9 +10,9 @@ import torch
 from zoo import ROOT, i, in_place, n
 
 import spacetime
-from spacetime import Array, Box, Drill, Task, load_task
+from spacetime import Array, Box, ProblemSet, Task, load_task
 from spacetime.core.sampling import is_held_out
-from spacetime.training import checkpoints
+from spacetime.supervision import checkpoints
 from spacetime.training.scoring import fresh_problems
 
 PUBLISHED = ROOT.parent / "shared/data/icot"
@@ -62,7 +62,7 @@ def test_each_decoder_learns_it_too_and_is_scored_on_what_it_never_saw(learner, 
 
 
 def test_no_held_out_problem_is_trained_on():
-    drill = Drill(load_task("multiply"), 2)
+    drill = ProblemSet(load_task("multiply"), 2)
     seen, unseen = (
         set(map(bytes, drill.seen({"n": 2, "m": 2}, 3000, drill.rng(1), held_out=side).inputs))
         for side in (False, True)

@@ -11,8 +11,8 @@ from zoo import i, in_place, m, n
 
 import spacetime
 from spacetime import Array, Box, Layout, SpacetimeError, Task, load_task, maximum, verify, where
-from spacetime.automata import proof
-from spacetime.automata.equivalence import Comparison
+from spacetime.automata.proofs import method
+from spacetime.automata.proofs.by_windows import ProofAttempt
 from spacetime.core import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -25,7 +25,7 @@ def test_no_mutant_is_falsely_proved(seed):
 
 
 def test_the_mutants_expose_a_prover_that_proves_anything(monkeypatch):
-    monkeypatch.setattr(proof, "compare_rules", lambda *_: Comparison())
+    monkeypatch.setattr(method, "compare_rules", lambda *_: ProofAttempt())
     monkeypatch.setattr(spacetime, "verify", lambda *_: type("", (), {"status": "proved"}))
     assert any(mutants.outcome(seed) == "FALSE PROOF" for seed in range(30))
 

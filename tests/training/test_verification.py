@@ -11,13 +11,13 @@ from zoo import BUNDLED, TASKS, i, in_place, n
 
 import spacetime
 from spacetime import Array, Box, Task, verify, where
-from spacetime.automata.edges import edge_cases
-from spacetime.automata.proof import prove_equal
-from spacetime.automata.reachability import reachable_windows
+from spacetime.automata.proofs.edges import edge_cases
+from spacetime.automata.proofs.method import prove_equal
+from spacetime.automata.proofs.reachability import reachable_windows
 from spacetime.automata.rules import ExactRule, entries, tabulated
-from spacetime.core.dataflow import Dataflow
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import every_problem, mixed_problems
-from spacetime.core.signatures import flatten
 from spacetime.files.inputs import arguments_to_problems
 from spacetime.training.projection import project, sees_only_its_ports
 

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from spacetime import Array, Encoding, Expr
-from spacetime.analysis.affine import AffineLayout
+from spacetime.analysis.affine.relations import AffineLayout
 from spacetime.automata.slots import Formula, cell_space, relation_to_formula, slots
-from spacetime.core.indexing import row_number
-from spacetime.core.signatures import Signature
+from spacetime.core.notation.indexing import row_number
+from spacetime.core.notation.signatures import Signature
 from spacetime.core.types import Ints, Sizes
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from spacetime import Array, Expr, Layout, Recurrence, Substrate, symbols, where
 from spacetime.automata.windows import table_origin, table_shape
-from spacetime.core.expressions import Const, Lookup, as_expr
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Port, definition_to_recurrence, slot
-from spacetime.core.signatures import Answer
+from spacetime.core.notation.expressions import Const, Lookup, as_expr
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, definition_to_recurrence, slot
+from spacetime.core.notation.signatures import Answer
 from spacetime.core.types import Bools, Ints
 from spacetime.learners.nca.answers.tables import Table
 

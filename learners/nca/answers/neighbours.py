@@ -6,22 +6,22 @@ from itertools import combinations, product
 import numpy as np
 
 from spacetime import Box, Encoding, Layout, SpacetimeError, Task
-from spacetime.analysis.affine import NotAffineError
+from spacetime.analysis.affine.relations import NotAffineError
 from spacetime.analysis.fairness import check_fairness
-from spacetime.automata.slots import sweep_direction
+from spacetime.automata.sweep_order import sweep_direction
 from spacetime.core.types import Bools, Cell, Sizes
 from spacetime.learners.nca.answers.frames import Frame
 from spacetime.learners.nca.answers.problems import draw
 from spacetime.learners.nca.answers.sweeps import Sweep
-from spacetime.training.drills import Drill
+from spacetime.supervision.problem_sets import ProblemSet
 
 _MOST_OFFSETS, _MOST_SYMBOLS, _BASES = 3, 4096, 100
 
 
-def find_sweeps(drill: Drill, hint: Sequence[Cell] | None) -> list[Sweep]:
+def find_sweeps(problem_set: ProblemSet, hint: Sequence[Cell] | None) -> list[Sweep]:
     """On the first encoding that has any, the likeliest first."""
-    task, needs, refusals = drill.task, _dependencies(drill), []
-    named = [task.encoding(drill.encoding)] if drill.encoding else None
+    task, needs, refusals = problem_set.task, _dependencies(problem_set), []
+    named = [task.encoding(problem_set.encoding)] if problem_set.encoding else None
     for encoding in named or sorted(task.encodings, key=lambda e: _is_a_plain_line(task, e)):
         try:
             if sweeps := _sweeps(_frame(task, encoding), needs, hint):
@@ -64,17 +64,19 @@ def _frame(task: Task, encoding: Encoding) -> Frame:
     return frame
 
 
-def _dependencies(drill: Drill) -> list[tuple[Sizes, Bools]]:
+def _dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
     """At a few sizes, (outputs, inputs): whether changing the one was seen to change the other."""
-    names, rng, found = drill.signature.sizes, drill.rng(2), list[tuple[Sizes, Bools]]()
-    scales = {min(scale, drill.size) for scale in ((2, 4) if len(names) > 1 else (3, 4, 7, 8))}
+    names, rng, found = problem_set.signature.sizes, problem_set.rng(2), list[tuple[Sizes, Bools]]()
+    scales = {
+        min(scale, problem_set.size) for scale in ((2, 4) if len(names) > 1 else (3, 4, 7, 8))
+    }
     for chosen in product(sorted(scales), repeat=len(names)):
-        bases = draw(drill, sizes := dict(zip(names, chosen, strict=True)), _BASES, rng)
-        noise, symbols = drill.uniform(sizes, _BASES, rng), bases.inputs.shape[1]
+        bases = draw(problem_set, sizes := dict(zip(names, chosen, strict=True)), _BASES, rng)
+        noise, symbols = problem_set.uniform(sizes, _BASES, rng), bases.inputs.shape[1]
         moved = np.zeros((bases.outputs.shape[1], symbols), bool)
         for position in range(symbols):
             changed = np.where(np.arange(symbols) == position, noise, bases.inputs)
-            moved[:, position] = (drill.solve(sizes, changed).outputs != bases.outputs).any(0)
+            moved[:, position] = (problem_set.solve(sizes, changed).outputs != bases.outputs).any(0)
         found.append((sizes, moved))
     return found
 

@@ -3,21 +3,23 @@
 import numpy as np
 
 from spacetime.core.types import Ints, Sizes
-from spacetime.training.drills import Batch, Drill
+from spacetime.supervision.problem_sets import Batch, ProblemSet
 
 _LEAN, _STICK, _SHORT = 0.7, 0.85, 8
 """In a short input, leaning makes runs enough."""
 _MOST_SAMPLED = 1500
 
 
-def draw(drill: Drill, sizes: Sizes, count: int, rng: np.random.Generator) -> Batch:
+def draw(problem_set: ProblemSet, sizes: Sizes, count: int, rng: np.random.Generator) -> Batch:
     """The task's own, and uniform ones. Of those, some lean on one symbol and some come in runs."""
-    own = [problem.flat for problem in drill.task.hard_problems(sizes) if problem.sizes == sizes]
+    own = [
+        problem.flat for problem in problem_set.task.hard_problems(sizes) if problem.sizes == sizes
+    ]
     sampled = min(count * 3 // 4, _MOST_SAMPLED)
-    problems = (drill.task.sampled(sizes, rng) for _ in range(sampled))
+    problems = (problem_set.task.sampled(sizes, rng) for _ in range(sampled))
     own += [problem.flat for problem in problems if problem and problem.sizes == sizes]
-    inputs, start = drill.uniform(sizes, count, rng), 0
-    for array in drill.signature.inputs:
+    inputs, start = problem_set.uniform(sizes, count, rng), 0
+    for array in problem_set.signature.inputs:
         part = inputs[:, start : (start := start + array.count(sizes))]
         favourite = array.alphabet.decoded(rng.integers(len(array.alphabet), size=(count, 1)))
         kind, chance = rng.random((count, 1)), rng.random(part.shape)
@@ -30,25 +32,25 @@ def draw(drill: Drill, sizes: Sizes, count: int, rng: np.random.Generator) -> Ba
         # A sampler is slow, and may be the only source of rare inputs, so its draws are repeated.
         share = count * 3 // 4 if sampled < len(own) + sampled // 2 else min(len(own), count // 8)
         inputs[:share] = np.resize(own, (share, inputs.shape[1]))
-    return drill.solve(sizes, rng.permutation(inputs))
+    return problem_set.solve(sizes, rng.permutation(inputs))
 
 
-def _constant(drill: Drill, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
+def _constant(problem_set: ProblemSet, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
     """Each array is one symbol throughout."""
     parts = (
         a.alphabet.decoded(rng.integers(len(a.alphabet), size=(count, 1))).repeat(a.count(sizes), 1)
-        for a in drill.signature.inputs
+        for a in problem_set.signature.inputs
     )
     return np.hstack(list(parts))
 
 
 def mutants(
-    drill: Drill, sizes: Sizes, parents: Ints, count: int, rng: np.random.Generator
+    problem_set: ProblemSet, sizes: Sizes, parents: Ints, count: int, rng: np.random.Generator
 ) -> Batch:
     """The parents with a few symbols redrawn, or with all before or after some place redrawn."""
     inputs, noise = (
         parents[rng.integers(len(parents), size=count)],
-        drill.uniform(sizes, count, rng),
+        problem_set.uniform(sizes, count, rng),
     )
     length = inputs.shape[1]
     is_later = np.arange(length) >= rng.integers(length + 1, size=(count, 1))
@@ -57,9 +59,9 @@ def mutants(
     for _ in range(2):
         place, reach = rng.integers(length + 1, size=(2, count, 1))
         is_run = (np.abs(np.arange(length) - place) < reach // 2) & (rng.random((count, 1)) < 0.3)
-        inputs = np.where(is_run, _constant(drill, sizes, count, rng), inputs)
+        inputs = np.where(is_run, _constant(problem_set, sizes, count, rng), inputs)
     redrawn = np.choose(rng.integers(4, size=(count, 1)) % 3, ways)
-    return drill.solve(sizes, np.where(redrawn, noise, inputs))
+    return problem_set.solve(sizes, np.where(redrawn, noise, inputs))
 
 
 def distinct(batch: Batch) -> Batch:

@@ -10,7 +10,7 @@ from spacetime.core.types import Ints
 from spacetime.learners.nca.answers.relaxing import Course, SoftRule
 from spacetime.learners.nca.answers.sweeps import Sweep
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.training.drills import Batch
+from spacetime.supervision.problem_sets import Batch
 
 _ENTRIES, _MOST_STATES, _CELLS, _CHUNK = 1 << 19, 300, 100_000, 4096
 

@@ -9,8 +9,8 @@ from itertools import count, islice
 
 import numpy as np
 
-from spacetime import Drill, Lesson, Rule, SpacetimeError
-from spacetime.core.signatures import Answer, Problem
+from spacetime import ProblemSet, Rule, SpacetimeError, TransitionSet
+from spacetime.core.notation.signatures import Answer, Problem
 from spacetime.core.types import Cell
 from spacetime.learners.nca.answers.annealing import anneal
 from spacetime.learners.nca.answers.merging import merge_roughly
@@ -24,9 +24,9 @@ from spacetime.learners.nca.answers.relaxing import Effort, relax, residual
 from spacetime.learners.nca.answers.stock import Stock
 from spacetime.learners.nca.answers.sweeps import Sweep
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.training.drills import Batch
-from spacetime.training.learners import Invention
-from spacetime.training.loop import reproducibly
+from spacetime.nn.loop import reproducibly
+from spacetime.supervision.predictors import LearnedAutomaton
+from spacetime.supervision.problem_sets import Batch
 
 _QUICK = Effort(width=32, steps=300, rate=2e-2, cells=64, batch=32)
 _MIDDLING = Effort(width=64, steps=900, rate=1e-2, cells=128, batch=24)
@@ -40,10 +40,13 @@ Start = Callable[[Stock, Sweep, int], tuple[Candidate, int] | None]
 
 
 def invent(
-    drill: Drill, hint: Sequence[Cell] | None, attempts: int, distil: Callable[[Lesson], Rule]
-) -> Invention:
-    sweeps, checkpoint = find_sweeps(drill, hint), drill.checkpoint
-    stock = Stock(drill, sweeps[0])
+    problem_set: ProblemSet,
+    hint: Sequence[Cell] | None,
+    attempts: int,
+    distil: Callable[[TransitionSet], Rule],
+) -> LearnedAutomaton:
+    sweeps, checkpoint = find_sweeps(problem_set, hint), problem_set.checkpoint
+    stock = Stock(problem_set, sweeps[0])
     best = checkpoint.notes.setdefault("best", {"attempts": 0, "wrong": 2.0})
     plan = _plan(sweeps, lambda: sweeps[best.get("sweep", 0)])
     for sweep, start in islice(plan, best["attempts"], attempts):
@@ -60,9 +63,11 @@ def invent(
         best["attempts"] += 1
         checkpoint.save()
     table = Table(sweeps[best["sweep"]], checkpoint.tensors["table"])
-    substrate = table_to_substrate(table, checkpoint.tensors["used"], _empty_answer(drill))
-    net = distil(Lesson(substrate, drill.seed, drill.device, drill.progress))
-    return Invention(substrate, net, best["parameters"], best["attempts"], not best["wrong"])
+    substrate = table_to_substrate(table, checkpoint.tensors["used"], _empty_answer(problem_set))
+    net = distil(
+        TransitionSet(substrate, problem_set.seed, problem_set.device, problem_set.progress)
+    )
+    return LearnedAutomaton(substrate, net, best["parameters"], best["attempts"], not best["wrong"])
 
 
 def _plan(sweeps: list[Sweep], leader: Callable[[], Sweep]) -> Iterator[tuple[Sweep, Start]]:
@@ -85,26 +90,32 @@ def _plan(sweeps: list[Sweep], leader: Callable[[], Sweep]) -> Iterator[tuple[Sw
 
 
 def _by_descent(effort: Effort, stock: Stock, sweep: Sweep, number: int) -> tuple[Candidate, int]:
-    drill, rng, short = stock.drill, stock.drill.rng(3, number), stock.short(sweep, effort.cells)
-    with reproducibly(int(rng.integers(1 << 62)), drill.device):
-        net = relax(drill, sweep, short, effort, f"attempt {number}")
+    problem_set, rng, short = (
+        stock.problem_set,
+        stock.problem_set.rng(3, number),
+        stock.short(sweep, effort.cells),
+    )
+    with reproducibly(int(rng.integers(1 << 62)), problem_set.device):
+        net = relax(problem_set, sweep, short, effort, f"attempt {number}")
         table = project(net, sweep, short)
     batches = list({id(batch): distinct(batch) for batch in short}.values())
     table = merge_roughly(table, sweep.trials(batches), rng)
-    table = polish(drill, table, batches, rng).table
+    table = polish(problem_set, table, batches, rng).table
     parameters = sum(weight.numel() for weight in net.parameters())
-    return _finished(drill, table, batches + stock.long(), rng), parameters
+    return _finished(problem_set, table, batches + stock.long(), rng), parameters
 
 
 def _by_audition(
     others: Sequence[Sweep], stock: Stock, first: Sweep, number: int
 ) -> tuple[Candidate, int]:
     """A broadcast joins inputs to outputs for many choices of neighbour. A quick net tries each."""
-    drill, short = stock.drill, stock.short(first, _QUICK.cells)
+    problem_set, short = stock.problem_set, stock.short(first, _QUICK.cells)
 
     def loss(place: int, sweep: Sweep) -> float:
-        with reproducibly(int(drill.rng(10, place).integers(1 << 62)), drill.device):
-            net = relax(drill, sweep, short, _QUICK, f"attempt {number}, neighbours {place + 1}")
+        with reproducibly(int(problem_set.rng(10, place).integers(1 << 62)), problem_set.device):
+            net = relax(
+                problem_set, sweep, short, _QUICK, f"attempt {number}, neighbours {place + 1}"
+            )
         return residual(net, sweep, short)
 
     sweeps = [first, *others]
@@ -113,43 +124,45 @@ def _by_audition(
 
 
 def _by_prefixes(stock: Stock, sweep: Sweep, number: int) -> tuple[Candidate, int] | None:
-    drill, rng = stock.drill, stock.drill.rng(3, number)
+    problem_set, rng = stock.problem_set, stock.problem_set.rng(3, number)
 
     def refit(batches: Sequence[Batch]) -> Candidate | None:
-        drill.progress("merging prefixes", 0, 1)
+        problem_set.progress("merging prefixes", 0, 1)
         table = merge_prefixes(sweep, sweep.trials(batches))
-        return polish(drill, table, batches, drill.rng(4)) if table else None
+        return polish(problem_set, table, batches, problem_set.rng(4)) if table else None
 
     found = refit(stock.every() + stock.long())
-    return (challenge(drill, found, refit, rng), found.table.values.size) if found else None
+    return (challenge(problem_set, found, refit, rng), found.table.values.size) if found else None
 
 
 def _by_annealing(stock: Stock, sweep: Sweep, number: int) -> tuple[Candidate, int]:
     """The fewest messages that fit are the likeliest to be right at length."""
-    drill, rng, batches = stock.drill, stock.drill.rng(3, number), stock.every()
+    problem_set, rng, batches = stock.problem_set, stock.problem_set.rng(3, number), stock.every()
     trials, found = sweep.trials(batches), list[tuple[int, Table]]()
     for messages, patience in _LADDER:
-        found.append(anneal(sweep, trials, messages, patience, rng, drill.progress))
+        found.append(anneal(sweep, trials, messages, patience, rng, problem_set.progress))
         if not found[-1][0]:
             break
     _, table = min(found, key=lambda entry: entry[0])
-    return _finished(drill, table, batches + stock.long(), rng), table.values.size
+    return _finished(problem_set, table, batches + stock.long(), rng), table.values.size
 
 
 def _finished(
-    drill: Drill, table: Table, batches: Sequence[Batch], rng: np.random.Generator
+    problem_set: ProblemSet, table: Table, batches: Sequence[Batch], rng: np.random.Generator
 ) -> Candidate:
-    found = polish(drill, table, batches, rng)
-    return challenge(drill, found, lambda more: polish(drill, found.table, more, rng), rng)
+    found = polish(problem_set, table, batches, rng)
+    return challenge(
+        problem_set, found, lambda more: polish(problem_set, found.table, more, rng), rng
+    )
 
 
-def _empty_answer(drill: Drill) -> Answer | None:
-    signature = drill.signature
+def _empty_answer(problem_set: ProblemSet) -> Answer | None:
+    signature = problem_set.signature
     sizes = signature.equal_sizes(0)
     if len(sizes) > 1 or signature.symbol_count(sizes) or "number" in signature.styles.values():
         return None
     try:
-        return drill.task.answer(
+        return problem_set.task.answer(
             Problem(sizes, tuple(np.zeros(a.extent(sizes), int) for a in signature.inputs))
         )
     except SpacetimeError:  # a task need not define it

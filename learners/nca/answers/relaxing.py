@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spacetime.core.dataflow import levels
+from spacetime.core.notation.dataflow import levels
 from spacetime.learners.nca.answers.sweeps import Sweep
-from spacetime.training.drills import Batch, Drill
-from spacetime.training.loop import Schedule, descend
+from spacetime.nn.loop import Schedule, optimize
+from spacetime.supervision.problem_sets import Batch, ProblemSet
 
 _NOISE, _DECAY, _SPARE = 0.7, 0.1, 2
 _LEAST_CODES, _MOST_CODES = 10, 64
@@ -139,11 +139,11 @@ def _softmax(scores: Tensor) -> Tensor:
 
 
 def relax(
-    drill: Drill, sweep: Sweep, batches: Sequence[Batch], effort: Effort, name: str
+    problem_set: ProblemSet, sweep: Sweep, batches: Sequence[Batch], effort: Effort, name: str
 ) -> SoftRule:
     """`batches` have equally many problems."""
-    course, pool = Course(sweep, batches, drill.device), len(batches[0].inputs)
-    net = SoftRule(sweep, effort, len(batches)).to(drill.device)
+    course, pool = Course(sweep, batches, problem_set.device), len(batches[0].inputs)
+    net = SoftRule(sweep, effort, len(batches)).to(problem_set.device)
     net.chosen.random_(pool)
     reads = (course.targets[0] >= 0).nonzero()
     weight = 1 / torch.bincount(course.part[reads[:, 0]], minlength=len(batches)).clamp(min=1)
@@ -171,12 +171,12 @@ def relax(
         decay=_DECAY,
         clip=1.0,
     )
-    descend(
+    optimize(
         net,
         loss,
         schedule,
-        _pruning(net, effort, drill, name),
-        checkpoint=drill.checkpoint,
+        _pruning(net, effort, problem_set, name),
+        checkpoint=problem_set.checkpoint,
         name=name,
     )
     return net.cpu().requires_grad_(False)
@@ -190,9 +190,11 @@ def residual(net: SoftRule, sweep: Sweep, batches: Sequence[Batch]) -> float:
     return float(nn.functional.cross_entropy(logits, targets.flatten(), ignore_index=-1))
 
 
-def _pruning(net: SoftRule, effort: Effort, drill: Drill, name: str) -> Callable[[int], bool]:
+def _pruning(
+    net: SoftRule, effort: Effort, problem_set: ProblemSet, name: str
+) -> Callable[[int], bool]:
     def after(step: int) -> bool:
-        drill.progress(f"relaxing ({name})", step, effort.steps)
+        problem_set.progress(f"relaxing ({name})", step, effort.steps)
         if net.heeded.numel() and step >= 0.6 * effort.steps and step % (effort.steps // 30) == 0:
             influence = net.influence().detach() * net.heeded
             net.heeded *= influence >= influence.max() / 5

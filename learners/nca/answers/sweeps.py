@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacetime.automata.slots import sweep_direction
+from spacetime.automata.sweep_order import sweep_direction
 from spacetime.core.types import Bools, Cell, Ints, Sizes
 from spacetime.learners.nca.answers.frames import Frame
-from spacetime.training.drills import Batch
+from spacetime.supervision.problem_sets import Batch
 
 _PROBE = 4
 

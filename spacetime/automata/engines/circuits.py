@@ -7,19 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from spacetime.automata.engines.diagrams import bit_count, decision_diagram, on_bits
-from spacetime.automata.engines.opcodes import BLOCK, Op, Operand, Space
+from spacetime.automata.engines.opcodes import BLOCK, Address, Bank, Op
 from spacetime.automata.engines.routes import routes
 from spacetime.automata.rules import ExactRule
 from spacetime.automata.windows import table_origin
-from spacetime.core.alphabets import Alphabet
-from spacetime.core.recurrences import Port, Recurrence
+from spacetime.core.notation.alphabets import Alphabet
+from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Bools, Ints, Sizes
 
 _MOST_GATES = 2500
 """Past this, looking cells up one by one is quicker than the circuit."""
-Instruction = tuple[Op, Operand, Operand, Operand, Operand, int]
+Instruction = tuple[Op, Address, Address, Address, Address, int]
 """An operation, its target, three sources and a number."""
-ZERO, ONE = Operand(Space.WIRE, 0), Operand(Space.WIRE, 1)
+ZERO, ONE = Address(Bank.WIRE, 0), Address(Bank.WIRE, 1)
 
 
 def code_count(alphabet: Alphabet) -> int:
@@ -42,14 +42,14 @@ class Circuit:
             self.planes[r.name] = range(self.plane_count, self.plane_count + bits)
             self.plane_count += bits
         self.masks: dict[bytes, int] = {}
-        self.given: dict[str, tuple[Recurrence, Port, list[Operand]]] = {}
+        self.given: dict[str, tuple[Recurrence, Port, list[Address]]] = {}
         """Ports that never change within a problem, with the planes that hold them."""
         self.fixed_count = 0
         self.tables: list[Ints] = [np.zeros(0, np.int32)]
         self.shifts = {0}
         self.phases: list[list[Instruction]] = [[]]
         self._wires = 2
-        self._loaded: dict[str, list[Operand]] = {}
+        self._loaded: dict[str, list[Address]] = {}
         self._written: dict[str, int] = {}
         for register in core:
             self._register(register, rule.tables[register.name])
@@ -60,21 +60,21 @@ class Circuit:
         whole[: math.prod(self.box)].reshape(self.box)[tuple(map(slice, bits.shape))] = bits
         return np.packbits(whole, bitorder="little").view(np.uint64)
 
-    def _fixed(self) -> Operand:
+    def _fixed(self) -> Address:
         self.fixed_count += 1
-        return Operand(Space.FIXED, self.fixed_count - 1)
+        return Address(Bank.FIXED, self.fixed_count - 1)
 
-    def _mask(self, bits: Bools) -> Operand:
+    def _mask(self, bits: Bools) -> Address:
         key = self.pack(bits).tobytes()
         if key not in self.masks:
             self.masks[key] = self._fixed().number
-        return Operand(Space.FIXED, self.masks[key])
+        return Address(Bank.FIXED, self.masks[key])
 
     def _emit(
-        self, op: Op, a: Operand, b: Operand = ZERO, c: Operand = ZERO, k: int = 0
-    ) -> Operand:
+        self, op: Op, a: Address, b: Address = ZERO, c: Address = ZERO, k: int = 0
+    ) -> Address:
         self._wires += 1
-        self.phases[-1].append((op, target := Operand(Space.WIRE, self._wires - 1), a, b, c, k))
+        self.phases[-1].append((op, target := Address(Bank.WIRE, self._wires - 1), a, b, c, k))
         return target
 
     def _is_now(self, port: Port) -> bool:
@@ -103,11 +103,11 @@ class Circuit:
             outputs = self._function(on_bits(codes, table_origin(register)), bits, len(planes))
             inside = self._mask(np.ones(register.array.extent(self.sizes), bool))
             for plane, output in zip(planes, outputs, strict=True):
-                last, now = Operand(Space.LAST, plane), Operand(Space.NOW, plane)
+                last, now = Address(Bank.LAST, plane), Address(Bank.NOW, plane)
                 self.phases[-1].append((Op.STORE, now, output, inside, last, 0))
         self._written[register.name] = len(self.phases)
 
-    def _port(self, register: Recurrence, port: Port) -> list[Operand]:
+    def _port(self, register: Recurrence, port: Port) -> list[Address]:
         """Its bits, lowest first."""
         key = f"{register.indices}{register.array.shape}{port}"
         if port.read is None or port.read.array.name not in self.planes:
@@ -115,8 +115,8 @@ class Circuit:
                 bits = range(bit_count(code_count(port.alphabet)))
                 self.given[key] = register, port, [self._fixed() for _ in bits]
             return self.given[key][2]
-        space = Space.NOW if self._is_now(port) else Space.LAST
-        planes = [Operand(space, plane) for plane in self.planes[port.read.array.name]]
+        space = Bank.NOW if self._is_now(port) else Bank.LAST
+        planes = [Address(space, plane) for plane in self.planes[port.read.array.name]]
         if self._is_own(port) and port.is_unguarded:
             return planes
         if (key := f"{key}{space}") not in self._loaded:
@@ -129,7 +129,7 @@ class Circuit:
             self._loaded[key] = wires
         return self._loaded[key]
 
-    def _function(self, table: Ints, bits: list[Operand], outputs: int) -> list[Operand]:
+    def _function(self, table: Ints, bits: list[Address], outputs: int) -> list[Address]:
         diagram = decision_diagram(table, outputs, _MOST_GATES)
         if diagram is None:
             for place, bit in enumerate(bits):
@@ -155,12 +155,12 @@ class Circuit:
         }
         homes, free, count, rows = {ZERO: 0, ONE: 1}, list[int](), 2, []
         for line, (op, target, a, b, c, number) in enumerate(code):
-            if target.space == Space.WIRE:
+            if target.space == Bank.WIRE:
                 homes[target], count = (free.pop(), count) if free else (count, count + 1)
             operands = [(x.space, homes.get(x, x.number)) for x in (target, a, b, c)]
             rows.append([op, *(part for operand in operands for part in operand), number])
             for operand in {target, a, b, c} - {ZERO, ONE}:
-                if operand.space == Space.WIRE and last_read.get(operand, line) == line:
+                if operand.space == Bank.WIRE and last_read.get(operand, line) == line:
                     free.append(homes[operand])
         starts = np.cumsum([0, *map(len, self.phases)])
         return np.array(rows, np.int64).reshape(-1, 10), np.array(list(pairwise(starts))), count

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from spacetime.automata.engines.circuits import Circuit, code_count
-from spacetime.automata.engines.opcodes import BLOCK, Space
+from spacetime.automata.engines.opcodes import BLOCK, Bank
 from spacetime.automata.engines.routes import is_few_shifts
 from spacetime.automata.engines.staging import Stages, Taps, stage
 from spacetime.automata.engines.threads import reserve_threads
 from spacetime.automata.rules import ExactRule
 from spacetime.core import limits
-from spacetime.core.dataflow import locate, positions_of
-from spacetime.core.programs import Program
+from spacetime.core.notation.dataflow import locate, positions_of
+from spacetime.core.notation.programs import Program
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
 
 _WORDS_A_REPORT = 1 << 29
@@ -72,13 +72,13 @@ class _Machine:
         self.spaces = np.array([0, *starts[:3], self.pitch, wires * BLOCK])
         self.state = self.memory[starts[1] : starts[3]]
         for mask, number in circuit.masks.items():
-            self._plane(Space.FIXED, number)[:] = np.frombuffer(mask, np.uint64)
+            self._plane(Bank.FIXED, number)[:] = np.frombuffer(mask, np.uint64)
         self.tables = np.concatenate(circuit.tables).astype(np.uint32)
         self.entries = np.zeros((threads, 64, BLOCK), np.uint32)
         moves = {end // (64 * BLOCK) for s in circuit.shifts for end in (s, s + 64 * BLOCK - 1)}
         self.reach = np.array(sorted(moves, key=abs))
 
-    def _plane(self, space: Space, number: int) -> Ints:
+    def _plane(self, space: Bank, number: int) -> Ints:
         start = self.spaces[space] + number * self.pitch
         return self.memory[start : start + self.circuit.words]
 
@@ -106,13 +106,13 @@ class _Machine:
                 values = codes.astype(np.int32)[np.where(live, element, -1)]
             values = np.broadcast_to(values, register.array.extent(sizes))
             for bit, plane in enumerate(planes):
-                self._plane(Space.FIXED, plane.number)[:] = self.circuit.pack(values >> bit & 1)
+                self._plane(Bank.FIXED, plane.number)[:] = self.circuit.pack(values >> bit & 1)
 
     def _values(self, name: str) -> Ints:
         circuit, array = self.circuit, self.alphabets[name]
         codes = np.zeros(math.prod(circuit.box), np.int32)
         for bit, number in enumerate(circuit.planes[name]):
-            words = self._plane(Space.NOW, number).view(np.uint8)
+            words = self._plane(Bank.NOW, number).view(np.uint8)
             codes |= (
                 np.unpackbits(words, count=len(codes), bitorder="little").astype(np.int32) << bit
             )

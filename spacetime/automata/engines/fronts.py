@@ -11,10 +11,10 @@ from itertools import product
 import numpy as np
 
 from spacetime.automata.engines.staging import Stages, stage
-from spacetime.core.arrays import Read
-from spacetime.core.indexing import linear_form
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.arrays import Read
+from spacetime.core.notation.indexing import linear_form
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Cell, Ints, Sizes
 
 _STEEPEST = 16

@@ -16,13 +16,13 @@ class Op(IntEnum):
     SCATTER = 5  # bit k of each entry
 
 
-class Space(IntEnum):
+class Bank(IntEnum):
     WIRE = 0
     FIXED = 1
     LAST = 2
     NOW = 3
 
 
-class Operand(NamedTuple):
-    space: Space
+class Address(NamedTuple):
+    space: Bank
     number: int

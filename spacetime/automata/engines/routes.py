@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from spacetime.core.arrays import Read
-from spacetime.core.dataflow import positions_of
-from spacetime.core.recurrences import Port, Recurrence
+from spacetime.core.notation.arrays import Read
+from spacetime.core.notation.dataflow import positions_of
+from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Bools, Ints, Sizes
 
 _SHIFTS_AN_AXIS = 4

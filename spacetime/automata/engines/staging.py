@@ -10,12 +10,12 @@ import numpy as np
 
 from spacetime.automata.engines.unrolled import run_unrolled
 from spacetime.automata.rules import Rule
-from spacetime.core.arrays import Array, Read
-from spacetime.core.dataflow import locate, positions_of
-from spacetime.core.expressions import Symbol
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Port, Recurrence, slot
-from spacetime.core.signatures import Signature, unflatten
+from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.dataflow import locate, positions_of
+from spacetime.core.notation.expressions import Symbol
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, Recurrence, slot
+from spacetime.core.notation.signatures import Signature, unflatten
 from spacetime.core.types import Ints, Sizes
 
 Taps = Sequence[tuple[str, Ints]]

@@ -10,8 +10,8 @@ from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.staging import Taps
 from spacetime.automata.rules import ExactRule, Rule, storage_type
 from spacetime.core import limits
-from spacetime.core.dataflow import locate
-from spacetime.core.recurrences import Port, Recurrence
+from spacetime.core.notation.dataflow import locate
+from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
 _CELLS_A_REPORT = 1 << 26
@@ -23,7 +23,7 @@ def run_sweep(
     return fronts.stages.run(rule, sizes, inputs, partial(_sweep, fronts, rule, sizes, progress))
 
 
-class Sweep:
+class FrontSweep:
     """The state of one sweep. Times count from the first front."""
 
     def __init__(self, fronts: Fronts, sizes: Sizes, arrays: dict[str, Ints], taps: Taps) -> None:
@@ -62,7 +62,7 @@ def _sweep(
     arrays: dict[str, Ints],
     taps: Taps,
 ) -> list[Ints]:
-    sweep = Sweep(fronts, sizes, arrays, taps)
+    sweep = FrontSweep(fronts, sizes, arrays, taps)
     if isinstance(rule, ExactRule) and all(r.name in rule.tables for r in fronts.stages.core):
         from spacetime.automata.engines.sweep_kernel import compiled_advance  # imports numba
 
@@ -76,7 +76,7 @@ def _sweep(
     return [sweep.tapped()]
 
 
-def _advance(sweep: Sweep, rule: Rule, begin: int, end: int) -> None:
+def _advance(sweep: FrontSweep, rule: Rule, begin: int, end: int) -> None:
     """A front at a time, for any rule: each front is one batch for a net."""
     fronts, ring, margin = sweep.fronts, sweep.ring, sweep.fronts.margin
     readers = {
@@ -110,7 +110,7 @@ def _advance(sweep: Sweep, rule: Rule, begin: int, end: int) -> None:
         taps[3] = front[taps[1], taps[2]]
 
 
-def _reader(sweep: Sweep, register: Recurrence, port: Port) -> Callable[[int, Any], Any]:
+def _reader(sweep: FrontSweep, register: Recurrence, port: Port) -> Callable[[int, Any], Any]:
     """A port's values along the front at a time, given the indices there."""
     fronts, read = sweep.fronts, port.read
     move = None if read is None else fronts.move(register, read)

@@ -17,16 +17,16 @@ from platformdirs import user_cache_path
 
 from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.jit import kernel
-from spacetime.automata.engines.sweep import Sweep
+from spacetime.automata.engines.sweep import FrontSweep
 from spacetime.automata.rules import ExactRule
 from spacetime.automata.windows import table_origin, table_shape
-from spacetime.core.atomic import prepare_to_write, write_atomically
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.expressions import Apply, Const, Expr, Symbol, as_expr
-from spacetime.core.functions import maximum
-from spacetime.core.indexing import row_number
-from spacetime.core.operations import COMPARISONS
-from spacetime.core.recurrences import Port, Recurrence
+from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, as_expr
+from spacetime.core.notation.functions import maximum
+from spacetime.core.notation.indexing import row_number
+from spacetime.core.notation.operations import COMPARISONS
+from spacetime.core.notation.recurrences import Port, Recurrence
+from spacetime.core.system.atomic import prepare_to_write, write_atomically
 
 _TEMPLATE = """\
 from numba import uint64
@@ -58,10 +58,10 @@ _CALLS = {"abs": "abs", "minimum": "min", "maximum": "max"}
 _LOADING = threading.Lock()
 
 
-def compiled_advance(sweep: Sweep, rule: ExactRule) -> Callable[[int, int], None]:
+def compiled_advance(sweep: FrontSweep, rule: ExactRule) -> Callable[[int, int], None]:
     fronts = sweep.fronts
     with _LOADING:
-        advance = _load(_Writer(fronts, list(sweep.arrays)).source())
+        advance = _load(_KernelWriter(fronts, list(sweep.arrays)).source())
     arguments = (
         *(sweep.start, sweep.first, sweep.stop, sweep.ring, sweep.taps, sweep.first_tap),
         *(sweep.sizes[name] for name in fronts.stages.program.signature.sizes),
@@ -71,7 +71,7 @@ def compiled_advance(sweep: Sweep, rule: ExactRule) -> Callable[[int, int], None
     return lambda begin, end: advance(begin, end, *arguments)
 
 
-class _Writer:
+class _KernelWriter:
     def __init__(self, fronts: Fronts, arrays: list[str]) -> None:
         self.fronts = fronts
         self.sizes = {n: f"size{k}" for k, n in enumerate(fronts.stages.program.signature.sizes)}

@@ -14,9 +14,9 @@ from spacetime.analysis.geometry import Wiring
 from spacetime.automata.engines.unrolled import batches
 from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Neighbour, Substrate, wire
-from spacetime.core.dataflow import CONSTANTS
-from spacetime.core.lattices import Box
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.dataflow import CONSTANTS
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.space.lattices import Box
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
 _NOW, _LATCHED, _LAST = range(3)

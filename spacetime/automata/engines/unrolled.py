@@ -3,9 +3,9 @@
 import numpy as np
 
 from spacetime.automata.rules import Rule
-from spacetime.core.dataflow import Dataflow
-from spacetime.core.programs import Program
-from spacetime.core.recurrences import Recurrence
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
 _BATCH_VALUES = 1 << 22

@@ -1,0 +1,1 @@
+"""Layouts as integer relations, which isl decides at every size at once."""

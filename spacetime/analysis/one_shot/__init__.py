@@ -1,0 +1,1 @@
+"""The one-shot diameter: how far apart the inputs lie that one output depends on."""

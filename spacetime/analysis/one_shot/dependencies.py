@@ -1,0 +1,165 @@
+"""Which inputs can change which outputs, at one size: witnesses below, the dataflow above."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from spacetime.analysis.one_shot.spread import Diameters, Widest
+from spacetime.core.notation.dataflow import Dataflow, batch_count
+from spacetime.core.notation.signatures import Problem, unflatten
+from spacetime.core.sampling import symbol_ranges
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.core.types import Bools, Ints, Sizes
+
+_TRACED_WORDS = 4_000_000
+_BATCH = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """Setting the input symbol at `position` to `value` changes the answer to `problem`."""
+
+    problem: Problem
+    position: int
+    value: int
+
+
+def dataflow_ceiling(task: Task, sizes: Sizes) -> Bools:
+    """(outputs, inputs): what the recurrences could depend on. For a black box, everything."""
+    inputs = task.signature.symbol_count(sizes)
+    outputs = sum(array.count(sizes) for array in task.signature.outputs)
+    program, words = task.program, -(-inputs // 64)
+    if task.rejects_all(sizes):
+        return np.zeros((outputs, inputs), bool)
+    if program is None or not inputs or _tracing_cost(task, sizes) * words > _TRACED_WORDS:
+        return np.ones((outputs, inputs), bool)
+    identity = np.packbits(np.eye(inputs, 64 * words, dtype=bool), axis=1).view(np.int64)
+    flow = Dataflow(program, sizes)
+    # Markers read the constant node 1, whose bit must not pass for a dependency.
+    reach = flow.run(
+        identity,
+        lambda r, window, _: np.bitwise_or.reduce(window[[p.read is not None for p in r.ports]]),
+    )
+    return np.unpackbits(reach.view(np.uint8), axis=1, count=inputs).astype(bool)
+
+
+def _tracing_cost(task: Task, sizes: Sizes) -> int:
+    program = task.program
+    assert program is not None
+    batches = batch_count(program, sizes)
+    return (4 * program.element_count(sizes) + 1000 * batches) * program.step_count(sizes)
+
+
+class Dependencies:
+    """The dependencies found so far, and their diameter on each encoding."""
+
+    def __init__(
+        self, task: Task, sizes: Sizes, spreads: Sequence[Diameters], budget: Budget
+    ) -> None:
+        self.task, self.sizes, self.spreads, self.budget = task, sizes, spreads, budget
+        self.ranges = symbol_ranges(task.signature, sizes)
+        self.ceiling = dataflow_ceiling(task, sizes)
+        self.utmost = [spread.widest(self.ceiling).diameter for spread in spreads]
+        self.found = np.zeros_like(self.ceiling)
+        self.common = np.zeros_like(self.ceiling)
+        """Those found from fresh inputs, with no help from a witness of another size."""
+        self.widest = [Widest() for _ in spreads]
+        self.is_complete = False
+        self.calls = 0
+        self._witnesses: list[Witness] = []
+        self._found_by = np.zeros(self.ceiling.shape, np.int32)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether no further dependency could widen any diameter, or else could exist."""
+        if not self.spreads:
+            return self.is_complete or bool((self.found >= self.ceiling).all())
+        pairs = zip(self.widest, self.utmost, strict=True)
+        return self.is_complete or all(widest.diameter >= utmost for widest, utmost in pairs)
+
+    def problem(self, flat: Ints) -> Problem:
+        return Problem(self.sizes, unflatten(flat, self.task.signature.inputs, self.sizes))
+
+    def solve(self, inputs: Ints) -> Ints:
+        """From (problems, symbols) to (problems, symbols)."""
+        self.calls += len(inputs)
+        return self.task.answers(self.sizes, inputs, self.budget.check)
+
+    def flip(self, base: Problem, changes: Sequence[tuple[int, int]], *, fresh: bool) -> None:
+        """Try each (position, value) on the base, one at a time."""
+        answer, gained = self.solve(base.flat[None]), np.zeros(len(self.found), bool)
+        for start in range(0, len(changes), _BATCH):
+            positions, values = np.transpose(batch := changes[start : start + _BATCH])
+            changed = np.tile(base.flat, (len(batch), 1))
+            changed[np.arange(len(batch)), positions] = values
+            moved = self.solve(changed) != answer
+            if fresh:
+                rows, outputs = moved.nonzero()
+                self.common[outputs, positions[rows]] = True
+            for row in np.flatnonzero((moved & ~self.found.T[positions]).any(1)).tolist():
+                if (new := moved[row] & ~self.found[:, positions[row]]).any():
+                    self._record(new, Witness(base, *batch[row]))
+                    gained |= new
+        self._remeasure(np.flatnonzero(gained))
+
+    def enumerate(self) -> None:
+        """Try every input."""
+        counts = [len(values) for values in self.ranges]
+        problems = np.array(list(product(*self.ranges)), np.int64)
+        answers = self.solve(problems)
+        for position, values in enumerate(self.ranges):
+            stride = math.prod(counts[position + 1 :])
+            table = answers.reshape(len(problems) // stride // len(values), len(values), stride, -1)
+            moved = (table != table[:, :1]).reshape(len(problems), -1)
+            for output in np.flatnonzero(moved.any(0) & ~self.found[:, position]):
+                number = int(moved[:, output].argmax())
+                witness = Witness(self.problem(problems[number]), position, values[0])
+                self._record(np.arange(len(self.found)) == output, witness)
+        self._remeasure(np.flatnonzero(self.found.any(1)))
+        self.is_complete = True
+
+    def _record(self, outputs: Bools, witness: Witness) -> None:
+        self.found[outputs, witness.position] = True
+        self._found_by[outputs, witness.position] = len(self._witnesses)
+        self._witnesses.append(witness)
+
+    def unexplained(self) -> list[Problem]:
+        """Both inputs of a witness that the dataflow rules out, if one was found."""
+        for output, position in np.argwhere(self.found & ~self.ceiling)[:1].tolist():
+            witness = self.witness(output, position)
+            changed = witness.problem.flat
+            changed[position] = witness.value
+            return [witness.problem, self.problem(changed)]
+        return []
+
+    def _remeasure(self, outputs: Ints) -> None:
+        pairs = zip(self.widest, self.spreads, strict=True)
+        self.widest = [max(best, spread.widest(self.found, outputs)) for best, spread in pairs]
+
+    def witness(self, output: int, position: int) -> Witness:
+        return self._witnesses[int(self._found_by[output, position])]
+
+    def farthest(self, encoding: int) -> tuple[int, int] | None:
+        """The widest output on an encoding, and the input that it reaches farthest for."""
+        if not self.widest[encoding].diameter:
+            return None
+        output = self.widest[encoding].output
+        return output, int(
+            self.spreads[encoding].distances(self.found, np.array([output])).argmax()
+        )
+
+    def leading(self) -> list[tuple[int, Witness]]:
+        """The witnesses, with their outputs, that set the diameters and the fan-in."""
+        pairs = [pair for k in range(len(self.spreads)) if (pair := self.farthest(k))]
+        if self.found.any():
+            for output in [*(output for output, _ in pairs), int(self.found.sum(1).argmax())]:
+                pairs += [(output, int(k)) for k in np.flatnonzero(self.found[output])[[0, -1]]]
+        return list({id(w := self.witness(*pair)): (pair[0], w) for pair in pairs}.values())[:4]
+
+    @property
+    def fan_in(self) -> int:
+        return int(self.found.sum(1).max(initial=0))

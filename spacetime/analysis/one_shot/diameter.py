@@ -1,0 +1,182 @@
+"""The one-shot diameter: how far apart the inputs lie that one output depends on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from spacetime.analysis.formulas import fit_formula
+from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
+from spacetime.analysis.measures import Measure, example, largest
+from spacetime.analysis.one_shot.search import DependencySearch, SizeResult
+from spacetime.analysis.probes import doublings, level, rays
+from spacetime.core import limits
+from spacetime.core.errors import TooLargeError
+from spacetime.core.notation.signatures import Problem
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+
+_USUAL, _UTMOST = (128, 1100), (512, 2100)
+"""How far to climb, in scale and in input symbols: as a rule, and while undecided."""
+_LONGEST_WALK = 64
+_TRUSTED_SYMBOLS = 64
+
+
+class FanIn(BaseModel):
+    """The most inputs that were seen to move one output."""
+
+    growth: Growth
+    count: int
+    sizes: dict[str, int]
+
+
+@dataclass
+class OneShot:
+    measures: list[Measure]
+    only_copies: list[bool]
+    fan_in: FanIn | None
+    unexplained: list[Problem]
+    """Inputs on which `solve` showed a dependency that the recurrences lack."""
+
+
+@dataclass
+class _Climb:
+    search: DependencySearch
+    levels: list[list[SizeResult]] = field(default_factory=list)
+    is_finished: bool = False
+
+    def growth(self, encoding: int) -> tuple[Growth, str | None]:
+        levels = [[s.values[encoding].diameter for s in results] for results in self.levels]
+        growth = observed_growth(levels)
+        if not self.is_finished and self._symbols_reached() < _TRUSTED_SYMBOLS:
+            return "undetermined", "solve is too slow to reach large enough sizes"
+        if growth == "undetermined":
+            return growth, "it neither grew steadily nor stood still"
+        if growth == "bounded" and (doubt := self._doubt(encoding, max(map(max, levels)))):
+            return "undetermined", doubt
+        return growth, None
+
+    def _symbols_reached(self) -> int:
+        signature = self.search.task.signature
+        return signature.symbol_count(self.levels[-1][-1].values[0].sizes) if self.levels else 0
+
+    def _doubt(self, encoding: int, peak: int) -> str | None:
+        """Why a flat diameter may only mean that the search is failing."""
+        everything, last = self.search.results.values(), self.levels[-1]
+        if max(s.values[encoding].diameter for s in everything) > peak:
+            return "it grew again at a size that was asked for"
+        if all(s.values[encoding].exact for s in last):
+            return None
+        lost = "the search lost dependencies that it saw at small sizes"
+        if max(s.values[encoding].diameter for s in last) < peak:
+            return lost
+        if max(s.fan_in or 0 for s in last) < max(s.fan_in or 0 for s in everything):
+            return lost
+        if all(s.is_rare[encoding] or s.values[encoding].diameter < peak for s in last):
+            return "its witnesses are rare, so wider ones may have been missed"
+        return None
+
+    def fan_in(self) -> FanIn | None:
+        counted = [c for row in self.levels if (c := [s for s in row if s.fan_in is not None])]
+        if not counted:
+            return None
+        counts = [[s.fan_in or 0 for s in row] for row in counted]
+        most = max((s for row in counted for s in row), key=lambda s: s.fan_in or 0)
+        growth = observed_growth(counts)
+        return FanIn(growth=growth, count=most.fan_in or 0, sizes=most.values[0].sizes)
+
+    def run(self, shown: Sequence[int], proved: Sequence[bool]) -> None:
+        search, signature = self.search, self.search.task.signature
+        for top in doublings():
+            symbols = signature.symbol_count(search.ray.at(top))
+            if top > max([8, *shown]) and self._is_enough(top, symbols, proved):
+                break
+            scales = level(top, 8 if top <= 16 and symbols <= 16 else 4 if symbols <= 128 else 2)
+            try:
+                for scale in sorted({*scales, *(s for s in shown if s <= top)}):
+                    search.visit(scale, count_fan_in=scale >= top - 1)
+            except TooLargeError:
+                break
+            self.levels.append([search.results[scale] for scale in scales])
+        for scale in sorted(shown):
+            search.visit(scale, count_fan_in=False)
+        self.is_finished = True
+
+    def _is_enough(self, top: int, symbols: int, proved: Sequence[bool]) -> bool:
+        levels = [[[v.diameter for v in s.values] for s in row] for row in self.levels]
+        growths = [
+            observed_growth([[values[k] for values in row] for row in levels])
+            for k, is_proved in enumerate(proved)
+            if not is_proved
+        ]
+        is_decided = "undetermined" not in growths
+        if is_decided and top > _LONGEST_WALK and self.search.walked_to > _LONGEST_WALK // 2:
+            return "bounded" not in growths or top > _USUAL[0]
+        scale, most = _USUAL if is_decided else _UTMOST
+        return top > scale or symbols > most
+
+
+def measure_one_shot(
+    task: Task,
+    encodings: list[Encoding],
+    proved_bounded: Sequence[bool],
+    budget: Budget,
+    shown: Sequence[int] = (),
+) -> OneShot:
+    """One search serves every encoding, since dependencies belong to the task.
+
+    It does not wait to see growth decided on an encoding that is `proved_bounded`.
+    """
+    climbs: list[_Climb] = []
+    with budget.spending():
+        for ray in rays(task.signature):
+            climbs.append(_Climb(DependencySearch(task, encodings, ray, budget)))
+            climbs[-1].run(() if climbs[1:] else shown, proved_bounded)
+            if all(
+                is_proved or any(climb.growth(k)[0] == "grows" for climb in climbs)
+                for k, is_proved in enumerate(proved_bounded)
+            ):
+                break
+    measures = [_measure(climbs, k, shown) for k in range(len(encodings))]
+    for measure, is_proved in zip(measures, proved_bounded, strict=True):
+        if (
+            not is_proved
+            and measure.growth == "bounded"
+            and len(climbs) < len(rays(task.signature))
+        ):
+            measure.growth, measure.note = "undetermined", "time ran out before lopsided sizes"
+    fans = [fan for climb in climbs if (fan := climb.fan_in())]
+    counted = [s for c in climbs[:1] for row in c.levels for s in row if s.fan_in is not None]
+    return OneShot(
+        measures,
+        counted[-1].only_copies if counted else [False] * len(encodings),
+        max(fans, key=lambda fan: (fan.growth == "grows", fan.count), default=None),
+        [problem for climb in climbs for problem in climb.search.unexplained],
+    )
+
+
+def _measure(climbs: list[_Climb], encoding: int, shown: Sequence[int]) -> Measure:
+    found = [climb.growth(encoding) for climb in climbs]
+    growth = over_all_rays(growth for growth, _ in found)
+    by_ray = [sorted(climb.search.results.items()) for climb in climbs]
+    values = [result.values[encoding] for ray in by_ray for _, result in ray]
+    main = dict(by_ray[0]) if by_ray else {}
+    return Measure(
+        growth=growth,
+        evidence="observed",
+        values=[main[size].values[encoding] for size in shown if size in main] if shown else values,
+        formula=fit_formula(values),
+        radius_formula=fit_formula(values, "radius"),
+        largest=largest(values),
+        example=example(values),
+        up_to=max((v.sizes for v in values), key=lambda s: sum(s.values()), default=None),
+        note=next((note for its, note in found if its == growth), None),
+    )
+
+
+def require_analysable(task: Task, size: int) -> None:
+    sizes = task.signature.equal_sizes(size)
+    for arrays, what in ((task.signature.inputs, "input"), (task.signature.outputs, "output")):
+        count = sum(array.count(sizes) for array in arrays)
+        limits.require(count, limits.ANALYSED_SYMBOLS, f"{what} symbols to analyse at size {size}")

@@ -1,0 +1,192 @@
+"""Search for dependencies at one size after another, each helped by the sizes before it."""
+
+import time
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from spacetime.analysis.geometry import Geometry
+from spacetime.analysis.measures import Value, show_cell
+from spacetime.analysis.one_shot.dependencies import Dependencies, Witness
+from spacetime.analysis.one_shot.spread import Diameters
+from spacetime.analysis.one_shot.witnesses import WitnessSearch
+from spacetime.analysis.probes import Ray
+from spacetime.core.notation.signatures import Problem, symbol_name
+from spacetime.core.sampling import problem_count, uniform_problem
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.core.types import Sizes
+
+_ENUMERATED, _ENUMERATED_IF_BLANK = 1 << 14, 1 << 16
+_COUNTED_SYMBOLS = 300
+_PATIENCE, _SCANS = 4, 4
+
+
+@dataclass(frozen=True)
+class SizeResult:
+    """What was found at one size. Lists are by encoding."""
+
+    values: list[Value]
+    is_rare: list[bool]
+    """Whether only a witness carried from a smaller size showed the diameter."""
+    only_copies: list[bool]
+    fan_in: int | None
+    """The most inputs found to move one output; None where they were not counted."""
+    is_at_ceiling: bool
+
+
+class DependencySearch:
+    """The results along one ray, by scale."""
+
+    def __init__(self, task: Task, encodings: list[Encoding], ray: Ray, budget: Budget) -> None:
+        self.task, self.encodings, self.ray, self.budget = task, encodings, ray, budget
+        self.results: dict[int, SizeResult] = {}
+        self.walked_to = 0
+        self.latest: WitnessSearch | None = None
+        self.unexplained: list[Problem] = []
+        self._pools: list[list[Witness]] = []
+
+    def visit(self, scale: int, *, count_fan_in: bool) -> None:
+        if scale in self.results:
+            return
+        search, start = self._search(scale), time.monotonic()
+        found, self.latest = search.found, search
+        search.at_the_ends()
+        search.from_smaller(self._inherited(), briefly=True)
+        search.everywhere()
+        if self._has_fallen_behind(scale, found):
+            search.from_smaller(self._inherited())
+        if self._has_fallen_behind(scale, found) and scale - 1 not in self.results:
+            self._walk(max(s for s in self.results if s < scale), scale)
+            search.from_smaller(self._inherited())
+        if not found.is_settled:
+            search.complete(2)
+            search.climb()
+        is_counted = not found.is_settled
+        if count_fan_in and found.is_settled and len(found.ranges) <= _COUNTED_SYMBOLS:
+            search.count()
+            is_counted = True
+        inputs = problem_count(self.task.signature, found.sizes)
+        is_cheap = (time.monotonic() - start) * inputs < 0.15 * self.budget.seconds * found.calls
+        limit = _ENUMERATED if self._pools or found.fan_in else _ENUMERATED_IF_BLANK
+        if found.found.size and (
+            inputs <= 256 or (not found.is_settled and inputs <= limit and is_cheap)
+        ):
+            found.enumerate()
+        self._keep(found)
+        self.unexplained += found.unexplained()
+        self.results[scale] = _size_result(found, is_counted=is_counted or found.is_complete)
+
+    def _search(self, scale: int) -> WitnessSearch:
+        sizes = self.ray.at(scale)
+        spreads = [Diameters(Geometry(self.task.signature, e, sizes)) for e in self.encodings]
+        return WitnessSearch(Dependencies(self.task, sizes, spreads, self.budget))
+
+    def _inherited(self) -> list[Witness]:
+        newest, *older = self._pools[::-1][:3] or [[]]
+        return newest + [pool[0] for pool in older]
+
+    def _keep(self, found: Dependencies) -> None:
+        if leading := found.leading():
+            self._pools.append([witness for _, witness in leading])
+
+    def _has_fallen_behind(self, scale: int, found: Dependencies) -> bool:
+        """Whether this size lacks something that the last sizes were still gaining."""
+        before = [self.results[s] for s in sorted(self.results) if s < scale]
+        if found.is_settled or len(before) < 3:
+            return False
+        if any(result.is_at_ceiling for result in before[-2:]):
+            return True
+        for k, widest in enumerate(found.widest):
+            diameters = [result.values[k].diameter for result in before]
+            is_gaining = max(diameters[-2:]) > max(diameters[:-2])
+            if is_gaining and widest.diameter <= max(diameters):
+                return True
+        return False
+
+    def _walk(self, start: int, end: int) -> None:
+        """Carry witnesses through every size between, for those that grow a symbol at a time."""
+        best, failures = 0, 0
+        for scale in range(start + 1, end):
+            search = self._search(scale)
+            search.from_smaller(self._inherited())
+            total = sum(widest.diameter for widest in search.found.widest)
+            failures = 0 if total > best else failures + 1
+            if failures == _PATIENCE:
+                return
+            if total > best:
+                best = total
+                self._keep(search.found)
+        self.walked_to = end
+
+
+def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Dependencies:
+    """As many as can be witnessed at these sizes, and not just those that set a diameter."""
+    top, budget = max(max(sizes.values(), default=1), 1), Budget(seconds)
+    ray = Ray({name: Fraction(size, top) for name, size in sizes.items()})
+    walk = DependencySearch(task, [], ray, budget)
+    with budget.spending(0.5):
+        for scale in (scale for scale in range(1, top + 1) if scale <= 8 or scale == top):
+            walk.visit(scale, count_fan_in=False)
+    if (search := walk.latest) is None or search.sizes != sizes:
+        search = WitnessSearch(Dependencies(task, sizes, (), budget))
+    with budget.spending():
+        for _ in range(_SCANS):
+            search.everywhere()
+    return search.found
+
+
+def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
+    values, is_rare = [], []
+    for k, spread in enumerate(found.spreads):
+        diameter = found.widest[k].diameter
+        radius = int(spread.distances(found.found, slice(None)).max(initial=0))
+        is_exact = found.is_complete or diameter >= found.utmost[k]
+        values.append(
+            Value(
+                sizes=dict(found.sizes),
+                diameter=diameter,
+                radius=radius,
+                exact=is_exact,
+                witness=_describe(found, k),
+            )
+        )
+        is_rare.append(not found.is_complete and spread.widest(found.common).diameter < diameter)
+    copies = is_counted and not all(v.diameter for v in values) and _only_copies(found)
+    return SizeResult(
+        values,
+        is_rare,
+        [copies and not value.diameter for value in values],
+        found.fan_in if is_counted else None,
+        [widest.diameter for widest in found.widest] == found.utmost,
+    )
+
+
+def _only_copies(found: Dependencies) -> bool:
+    """Whether each output equals one input symbol, on a few random problems."""
+    if not found.found.size or (found.found.sum(1) != 1).any():
+        return False
+    rng, source = np.random.default_rng(0), found.found.argmax(1)
+    problems = (uniform_problem(found.task.signature, found.sizes, rng) for _ in range(16))
+    return all(np.array_equal(found.solve(p.flat[None])[0], p.flat[source]) for p in problems)
+
+
+def _describe(found: Dependencies, encoding: int) -> str | None:
+    if (pair := found.farthest(encoding)) is None:
+        return None
+    (output, position), signature, spread = pair, found.task.signature, found.spreads[encoding]
+    witness = found.witness(output, position)
+    changed = witness.problem.flat
+    changed[position] = witness.value
+    before, after = (
+        signature.describe(signature.inputs, problem.inputs)
+        for problem in (witness.problem, found.problem(changed))
+    )
+    return (
+        f"{symbol_name(signature.inputs, position, found.sizes)} at "
+        f"{show_cell(spread.cells[output, position].tolist())} changes "
+        f"{symbol_name(signature.outputs, output, found.sizes)} at "
+        f"{show_cell(spread.readouts[output].tolist())}: compare {before} with {after}"
+    )

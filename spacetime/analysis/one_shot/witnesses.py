@@ -1,0 +1,135 @@
+"""The search for witnesses: pairs of inputs that differ in one symbol, and in an output."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, product
+from typing import TypeVar
+
+import numpy as np
+
+from spacetime.analysis.one_shot.dependencies import Dependencies, Witness
+from spacetime.analysis.one_shot.stretching import stretched
+from spacetime.core.notation.signatures import Problem, unflatten
+from spacetime.core.sampling import (
+    random_problem,
+    structured_problems,
+    uniform_problem,
+)
+
+T = TypeVar("T")
+_FRESH_BASES = 16
+_SCANNED_BASES, _COUNTED_BASES = 7, 3
+_CALLS = 900
+"""For each of the searches that could otherwise go on for long."""
+
+
+class WitnessSearch:
+    """Each method stops as soon as the diameters reach their ceilings."""
+
+    def __init__(self, dependencies: Dependencies) -> None:
+        self.found, self.task, self.sizes = dependencies, dependencies.task, dependencies.sizes
+        self.rng = np.random.default_rng(list(self.sizes.values()))
+        self.positions = range(len(dependencies.ranges))
+        self._numbers = unflatten(np.array(self.positions), self.task.signature.inputs, self.sizes)
+
+    def at_the_ends(self) -> None:
+        """Flip the outermost symbols of fresh inputs, since those set most diameters."""
+        for base in self._until_settled(islice(self._fresh(), _FRESH_BASES), _CALLS):
+            self._flip(base, self._corners(2), 2, fresh=True)
+
+    def from_smaller(self, witnesses: Sequence[Witness], *, briefly: bool = False) -> None:
+        seen = set()
+        candidates = stretched(self.task.signature, witnesses, self.sizes, self.rng)
+        for base, position in self._until_settled(
+            candidates, _CALLS // 6 if briefly else 4 * _CALLS
+        ):
+            if (key := (base.flat.tobytes(), position)) not in seen:
+                seen.add(key)
+                self._flip(base, {position, *self._corners(1)}, 9)
+
+    def everywhere(self) -> None:
+        """Flip every symbol of fresh inputs."""
+        calls = max(_CALLS, _SCANNED_BASES * len(self.positions))
+        for base in self._until_settled(islice(self._fresh(), 200), calls):
+            self._flip(base, self.positions, 1, fresh=True)
+
+    def complete(self, most: int) -> None:
+        """Flip every symbol of the best witnesses, whose rare inputs may show much more."""
+        for _, witness in self.found.leading()[:most]:
+            changed = witness.problem.flat
+            changed[witness.position] = witness.value
+            for base in (witness.problem, self.found.problem(changed)):
+                self._flip(base, self.positions, 1)
+
+    def count(self) -> None:
+        """Once the diameters are settled, this is for the fan-in alone."""
+        self.complete(1)
+        for base in islice(self._fresh(), _COUNTED_BASES):
+            if 2 * self.found.fan_in < len(self.positions):
+                self._flip(base, self.positions, 1)
+
+    def climb(self) -> None:
+        """Lengthen a chain of cause and effect, by changing the symbols at its two ends."""
+        last_gain, best = self.found.calls, self.found.widest
+        leading = self.found.leading()
+        while leading and not self.found.is_settled and self.found.calls - last_gain < _CALLS // 3:
+            output, witness = leading[self.rng.integers(len(leading))]
+            flat, position = witness.problem.flat, witness.position
+            if self.rng.random() < 0.5:
+                changed, position = self._column(position, 0), int(self._column(position, 2)[0])
+            else:
+                changed = self._column(output, 2)
+            for k in changed:
+                flat[k] = self.rng.choice(self.found.ranges[k])
+            self._flip(self.found.problem(flat), [position], 3)
+            if [w.diameter for w in self.found.widest] != [w.diameter for w in best]:
+                last_gain, best = self.found.calls, self.found.widest
+                leading = self.found.leading()
+
+    def _column(self, position: int, jitter: int) -> list[int]:
+        """The symbols of all inputs at about this symbol's place in its own, in random order."""
+        owners = [n for n in self._numbers if n.size and n.flat[0] <= position]
+        place = position - int(owners[-1].flat[0]) + int(self.rng.integers(-jitter, jitter + 1))
+        column = [int(n.flat[min(max(place, 0), n.size - 1)]) for n in self._numbers if n.size]
+        return [column[k] for k in self.rng.permutation(len(column))]
+
+    def _fresh(self) -> Iterator[Problem]:
+        signature = self.task.signature
+        structured = structured_problems(signature, self.sizes, self.rng)
+
+        def endless() -> Iterator[Problem]:
+            while True:
+                drawn = random_problem(self.task, self.sizes, self.rng)
+                is_right = drawn.sizes == self.sizes
+                yield drawn if is_right else uniform_problem(signature, self.sizes, self.rng)
+                yield next(structured)
+
+        hard = (p for p in self.task.hard_problems(self.sizes) if p.sizes == self.sizes)
+        return chain(hard, endless())
+
+    def _until_settled(self, items: Iterable[T], calls: int) -> Iterator[T]:
+        last = self.found.calls + calls
+        for item in items:
+            if self.found.is_settled or self.found.calls > last:
+                return
+            yield item
+
+    def _corners(self, depth: int) -> set[int]:
+        """The positions within `depth` of a corner of each input."""
+        return {
+            int(numbers[index])
+            for numbers in self._numbers
+            for index in product(*({*range(n)[:depth], *range(n)[-depth:]} for n in numbers.shape))
+        }
+
+    def _flip(
+        self, base: Problem, positions: Iterable[int], tries: int, *, fresh: bool = False
+    ) -> None:
+        flat, changes = base.flat.tolist(), []
+        for position in sorted(positions):
+            values = self.found.ranges[position]
+            now, others = values.index(flat[position]), len(values) - 1
+            shifts = (
+                range(others) if others <= tries else set(self.rng.integers(others, size=tries))
+            )
+            changes += [(position, values[(now + 1 + shift) % len(values)]) for shift in shifts]
+        self.found.flip(base, changes, fresh=fresh)

@@ -1,0 +1,1 @@
+"""The step diameter: how far apart the cells are that one step of the algorithm touches."""

@@ -1,0 +1,113 @@
+"""The step diameter: how far apart the cells are that one step of the algorithm touches."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from spacetime.analysis.affine.proofs import prove_step
+from spacetime.analysis.formulas import fit_formula
+from spacetime.analysis.geometry import Geometry, Wiring
+from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
+from spacetime.analysis.measures import StepMeasure, Value, example, largest
+from spacetime.analysis.probes import Ray, doublings, level, rays
+from spacetime.analysis.spans import widest_step
+from spacetime.analysis.step.unplaced import lower_bound
+from spacetime.core.errors import TooLargeError
+from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.programs import Program
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.budget import Budget
+from spacetime.core.types import Cell, Sizes
+
+_SHOWN, _USUAL, _UTMOST = (32, 5_000), (128, 10_000), (512, 500_000)
+"""How far to climb, in scale and in elements: beside a proof, as a rule, and while undecided."""
+
+
+def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Value, set[Cell]]:
+    """The diameter at these sizes, and the offsets read."""
+    dataflow, geometry = Dataflow(program, sizes), Geometry(program.signature, encoding, sizes)
+    if geometry.first_missing(program.arrays):
+        return lower_bound(dataflow, geometry), set()
+    wiring = Wiring(dataflow, geometry)
+    steps = [wiring.members(recurrence) for recurrence in program.recurrences]
+    value = widest_step(geometry, steps, wiring.cells, lambda n: dataflow.name(wiring.elements[n]))
+    return value, wiring.offsets()
+
+
+def measure_step(
+    program: Program, encoding: Encoding, shown: Sequence[int] = (), budget: Budget | None = None
+) -> StepMeasure:
+    signature, proof = program.signature, prove_step(program, encoding, budget)
+    offsets, out_of_reach = set[Cell](), set[Cell]()
+    values: list[Value] = []
+
+    @cache
+    def measure(scales: tuple[int, ...]) -> Value:
+        sizes = dict(zip(signature.sizes, scales, strict=True))
+        value, needed = step_value(program, encoding, sizes)
+        values.append(value)
+        if len(offsets) < 1000:
+            offsets.update(needed)
+            out_of_reach.update(encoding.spacetime.out_of_reach(needed, sizes))
+        return value
+
+    growths: list[Growth] = []
+    for ray in rays(signature)[: 1 if proof else None]:
+        growths.append(_climb(program, ray, measure, is_proved=proof is not None))
+        if growths[-1] == "grows":
+            break
+    listed = [measure(tuple(signature.equal_sizes(size).values())) for size in shown] or values
+    growth, placed = over_all_rays(growths), all(value.exact for value in values)
+    if growth == "bounded" and not placed:
+        growth = "undetermined"
+    if proof:
+        growth = "grows" if proof.diameter is None else "bounded"
+        roomy = signature.equal_sizes(1000 * (proof.radius + 1))
+        out_of_reach |= encoding.spacetime.out_of_reach(proof.offsets, roomy)
+    is_bounded = growth == "bounded"
+    return StepMeasure(
+        growth=growth,
+        evidence="proved" if proof else "observed",
+        values=listed,
+        formula=fit_formula(values),
+        radius_formula=fit_formula(values, "radius"),
+        largest=largest(values),
+        example=example(values),
+        up_to=max((v.sizes for v in values), key=lambda s: sum(s.values()), default=None),
+        bound=proof.diameter if proof else None,
+        placed=placed,
+        radius=(proof.radius if proof else max(v.radius for v in values)) if is_bounded else None,
+        offsets=sorted(proof.offsets if proof else offsets) if is_bounded else None,
+        out_of_reach=sorted(out_of_reach) if is_bounded else [],
+        fits_adjacency=_fits(encoding, growth, out_of_reach, placed=placed, sizes=listed),
+        note=None if placed else "a lower bound over all placements of the arrays left out",
+    )
+
+
+def _fits(
+    encoding: Encoding, growth: Growth, out_of_reach: set[Cell], *, placed: bool, sizes: list[Value]
+) -> bool | None:
+    if not sizes:
+        return None
+    if encoding.spacetime.adjacency.offsets(len(encoding.shape(sizes[0].sizes))) is None:
+        return True
+    if growth == "grows" or out_of_reach:
+        return False
+    return True if placed and growth == "bounded" else None
+
+
+def _climb(
+    program: Program, ray: Ray, measure: Callable[[tuple[int, ...]], Value], *, is_proved: bool
+) -> Growth:
+    levels: list[list[int]] = []
+    for top in doublings():
+        is_decided = observed_growth(levels) != "undetermined"
+        scale, elements = _SHOWN if is_proved else _USUAL if is_decided else _UTMOST
+        count = program.element_count(ray.at(top))
+        if top > 8 and (top > scale or count > elements):
+            break
+        try:
+            scales = level(top, 4 if count <= 2000 else 2)
+            levels.append([measure(tuple(ray.at(t).values())).diameter for t in scales])
+        except TooLargeError:
+            break
+    return observed_growth(levels)

@@ -1,0 +1,1 @@
+"""An automaton as Golly runs it, with one finite state for a whole cell."""

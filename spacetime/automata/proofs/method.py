@@ -1,0 +1,55 @@
+"""Choose a way to prove an automaton equal to recurrences, from how the two are built."""
+
+from collections.abc import Sequence
+
+from spacetime.automata.proofs.by_closure import close_pairs
+from spacetime.automata.proofs.by_windows import ProofAttempt, compare_rules, wiring_difference
+from spacetime.automata.proofs.empty_lattices import agree_trivially
+from spacetime.automata.rules import Rule
+from spacetime.automata.splitting import split_wide_registers
+from spacetime.automata.substrates import Substrate
+from spacetime.core.empty_inputs import Zeros, size_condition
+from spacetime.core.notation.programs import Program
+from spacetime.core.space.encodings import Encoding
+
+
+def prove_equal(
+    recurrences: Program,
+    placement: Encoding | None,
+    automaton: Substrate,
+    net: Rule | None,
+    empty: Sequence[Zeros],
+) -> ProofAttempt:
+    """At all sizes from 1, and in each case of `empty`. It is a proof if it has no obstacle."""
+    signature, program = recurrences.signature, automaton.program
+    difference = wiring_difference(split_wide_registers(recurrences), program)
+    if difference is None:
+        by_windows = compare_rules(
+            recurrences, program, net, size_condition(signature, [(), *empty])
+        )
+        if not by_windows.obstacles or program.uses_previous:
+            return by_windows
+        # The closure keeps a cell's registers together, so it excuses more windows.
+        by_closure = _by_closure(recurrences, automaton.encoding, automaton, net, empty)
+        return by_windows if by_closure.obstacles else by_closure
+    if program.uses_previous or placement is None:
+        return ProofAttempt(obstacles=[f"the model and the recurrences differ in {difference}"])
+    return _by_closure(recurrences, placement, automaton, net, empty)
+
+
+def _by_closure(
+    recurrences: Program,
+    placement: Encoding | None,
+    automaton: Substrate,
+    net: Rule | None,
+    empty: Sequence[Zeros],
+) -> ProofAttempt:
+    comparison = close_pairs(recurrences, placement, automaton, net)
+    for zeros in empty:
+        if comparison.obstacles or agree_trivially(recurrences, automaton.program, zeros, net):
+            continue
+        sizes = size_condition(recurrences.signature, [zeros])
+        if close_pairs(recurrences, placement, automaton, net, sizes).obstacles:
+            where = " and ".join(f"{name}=0" for name in zeros)
+            comparison.obstacles.append(f"the model and the recurrences may differ where {where}")
+    return comparison

@@ -1,0 +1,112 @@
+"""Each learner's results over its seeds, and how far they reach."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from statistics import fmean
+
+from pydantic import BaseModel, JsonValue
+
+from spacetime.comparison.jobs import Point, Run
+
+PASS = 0.99
+
+
+class Mean(Point):
+    """Over the seeds. The spread is that of `exact`."""
+
+    lowest: float | None = None
+    highest: float | None = None
+
+
+class LearnerSummary(BaseModel):
+    learner: str
+    supervision: str
+    hints: dict[str, JsonValue]
+    seeds: int
+    fitted: int
+    """The seeds that fit what they were trained on. The rest are no evidence about length."""
+    training_size: int | None
+    budget: str
+    parameters: int
+    parameters_before_distilling: int | None
+    seconds: float
+    longest: int | None
+    """The size up to which the fitted seeds keep to 99%, on average."""
+    rows: list[Mean]
+
+
+class Comparison(BaseModel):
+    task: str
+    training_size: int | None
+    learners: list[LearnerSummary]
+    failures: list[Run]
+    kept: int
+    """The runs that an earlier command had finished."""
+    runs: list[Run]
+
+
+def runs_to_comparison(task: str, runs: Sequence[Run], kept: int) -> Comparison:
+    done = [run for run in runs if not run.error]
+    labels = dict.fromkeys(run.label for run in done)
+    summaries = [_summary([run for run in done if run.label == label]) for label in labels]
+    return Comparison(
+        task=task,
+        training_size=max((s.training_size or 0 for s in summaries), default=0) or None,
+        learners=sorted(summaries, key=lambda summary: summary.supervision),
+        failures=[run for run in runs if run.error],
+        kept=kept,
+        runs=done,
+    )
+
+
+def training_size(run: Run) -> int | None:
+    return max(run.training.sizes.values()) if run.training and run.training.sizes else None
+
+
+def has_fitted(run: Run) -> bool:
+    assert run.training is not None
+    if (size := training_size(run)) is None:
+        return run.training.exact
+    within = [p.exact or 0 for p in _from_the_start(run, run.points) if p.size <= size]
+    return min([run.training.accuracy or 0, *within]) >= PASS
+
+
+def _from_the_start(run: Run, points: Sequence[Point]) -> list[Point]:
+    """A learner that holds problems out is trained on one size, and on none below it."""
+    is_single = run.training and run.training.holds_out
+    return [p for p in points if not is_single or p.size >= (training_size(run) or 0)]
+
+
+def _summary(runs: list[Run]) -> LearnerSummary:
+    first, fitted = runs[0], list(filter(has_fitted, runs))
+    trainings = [run.training for run in runs if run.training]
+    options, before = trainings[0].options, [t.parameters_before_distilling or 0 for t in trainings]
+    passed = takewhile(lambda p: (p.exact or 0) >= PASS, _from_the_start(first, _means(fitted)))
+    budget = f"up to {options['attempts']} attempts" if trainings[0].attempts else "-"
+    if isinstance(steps := options.get("steps"), int):
+        budget = f"{steps:,} steps" + f" of {options.get('batch')}" * ("batch" in options)
+    return LearnerSummary(
+        learner=first.label,
+        supervision=first.supervision,
+        hints=trainings[0].hints,
+        seeds=len(runs),
+        fitted=len(fitted),
+        training_size=training_size(first),
+        budget="every window" if trainings[0].sizes is None else budget,
+        parameters=max(training.parameters for training in trainings),
+        parameters_before_distilling=max(before) or None,
+        seconds=fmean(run.seconds for run in runs),
+        longest=max((point.size for point in passed), default=None),
+        rows=_means(runs),
+    )
+
+
+def _means(runs: Sequence[Run]) -> list[Mean]:
+    means = []
+    for points in zip(*(run.points for run in runs), strict=True):
+        means.append(mean := Mean(**points[0].model_dump()))
+        if scored := [point for point in points if not point.skipped]:
+            exact = [point.exact or 0 for point in scored]
+            mean.exact, mean.lowest, mean.highest = fmean(exact), min(exact), max(exact)
+            mean.per_symbol, mean.skipped = fmean(point.per_symbol or 0 for point in scored), None
+    return means

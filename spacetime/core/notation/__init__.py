@@ -1,0 +1,1 @@
+"""Arrays, expressions and recurrences: how a task and its algorithm are written."""

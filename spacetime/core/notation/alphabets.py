@@ -1,0 +1,74 @@
+"""The values that an array's elements may take."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notation.operations import Interval
+from spacetime.core.types import Bools, Ints
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    values: range
+    letters: str | tuple[str, ...] | None = None
+    """A tuple only if some symbol is a word of several characters."""
+
+    @classmethod
+    def of(cls, values: object) -> Self:
+        """From a count, a range, a string of symbols or a list of words."""
+        if isinstance(values, list | tuple) and all(isinstance(v, str) and v for v in values):
+            values = "".join(values) if all(len(word) == 1 for word in values) else tuple(values)
+        elif isinstance(values, tuple):
+            values = list(values)
+        if isinstance(values, str | tuple):
+            if len(set(values)) < len(values):
+                raise SpacetimeError(f"the alphabet {values!r} repeats a symbol")
+            made = cls(range(len(values)), values)
+        elif isinstance(values, range):
+            made = cls(values if values.step > 0 else values[::-1])
+        elif isinstance(values, int | np.integer):
+            made = cls(range(values))
+        else:
+            raise SpacetimeError(
+                f"values must be a count, a range, a string of symbols or a list of words, "
+                f"not `{values}`; they never depend on a size"
+            )
+        if not made.values:
+            raise SpacetimeError(f"an array needs at least one value, and {values!r} has none")
+        low, high = made.span
+        limits.require(high - low + 1, limits.VALUES, "values from 0 to the ends of an alphabet")
+        return made
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def span(self) -> Interval:
+        """The least and greatest that a read can give, counting the 0 outside the shape."""
+        return min(self.values[0], 0), max(self.values[-1], 0)
+
+    @property
+    def readable(self) -> Ints:
+        return np.union1d(self.values, [0])
+
+    def holds(self, values: Ints) -> Bools:
+        first, last, step = self.values[0], self.values[-1], self.values.step
+        inside = (values >= first) & (values <= last)
+        return inside if step == 1 else inside & ((values - first) % step == 0)
+
+    def codes(self, values: Ints) -> Ints:
+        """Each value's rank in the alphabet."""
+        return (values - self.values.start) // self.values.step
+
+    def decoded(self, codes: Ints) -> Ints:
+        return self.values.start + self.values.step * codes
+
+    def __str__(self) -> str:
+        if self.letters is not None:
+            return shorten(repr(self.letters), 200)
+        step = "" if self.values.step == 1 else f" in steps of {self.values.step}"
+        return f"{self.values[0]} to {self.values[-1]}{step}"

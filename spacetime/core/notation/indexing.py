@@ -1,0 +1,76 @@
+"""Arithmetic on positions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol
+from spacetime.core.types import Sizes
+
+LinearForm = tuple[int, dict[str, int]]
+
+
+def row_number(index: Sequence[Any], extent: Sequence[Any]) -> Any:
+    """An element's number in row order. It works on integers, arrays and expressions."""
+    number = index[0] if len(index) else 0
+    for part, length in zip(index[1:], extent[1:], strict=True):
+        number = number * length + part
+    return number
+
+
+def linear_form(expr: Expr, known: Sizes) -> LinearForm | None:
+    """The constant and the non-zero slopes in the unknown symbols, or None if it is not linear."""
+    if all(name in known for name in expr.symbols):
+        return int(expr.evaluate(known)), {}
+    if isinstance(expr, Symbol):
+        return 0, {expr.name: 1}
+    if not isinstance(expr, Apply) or expr.name not in ("+", "-", "*"):
+        return None
+    forms = [form for arg in expr.args if (form := linear_form(arg, known)) is not None]
+    if len(forms) < len(expr.args):
+        return None
+    constant, slopes = forms[0]
+    for other, others in forms[1:]:
+        if expr.name == "*":
+            if slopes and others:
+                return None
+            mine, theirs, constant = other, constant, constant * other
+        else:
+            mine, theirs = 1, 1 if expr.name == "+" else -1
+            constant += theirs * other
+        slopes = {k: mine * slopes.get(k, 0) + theirs * others.get(k, 0) for k in slopes | others}
+    return constant, {name: slope for name, slope in slopes.items() if slope}
+
+
+def is_affine(expr: Expr) -> bool:
+    """Whether symbols are only ever multiplied or divided by constants."""
+    for node in expr.walk():
+        if not isinstance(node, Apply):
+            continue
+        varying = [bool(arg.symbols) for arg in node.args]
+        if (
+            (node.name == "*" and sum(varying) > 1)
+            or (node.name in ("//", "%") and varying[1])
+            or (node.name in ("&", "|", "^") and not all(arg.is_bit() for arg in node.args))
+            or node.name in ("**", "<<", ">>")
+        ):
+            return False
+    return True
+
+
+def form_to_expr(constant: int, slopes: dict[str, int]) -> Expr:
+    """As a person would write it: `n - i - 1`, with what is added before what is taken away."""
+    terms: list[tuple[int, Expr]] = [
+        (slope, Symbol(name) if abs(slope) == 1 else abs(slope) * Symbol(name))
+        for name, slope in slopes.items()
+    ]
+    total: Expr = Const(0)
+    for sign, term in sorted([*terms, (constant, Const(abs(constant)))], key=lambda t: t[0] < 0):
+        if sign:
+            total = total + term if sign > 0 else total - term
+    return total
+
+
+def tidy(expr: Expr) -> Expr:
+    """With every linear part gathered."""
+    form = linear_form(expr, {})
+    return form_to_expr(*form) if form else expr.rebuild(list(map(tidy, expr.args)))

@@ -1,0 +1,166 @@
+"""A definition taken apart: the few values that a step reads, and what it makes of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.alphabets import Alphabet
+from spacetime.core.notation.arrays import Array, Read, is_positional
+from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, apply
+from spacetime.core.notation.indexing import is_affine
+from spacetime.core.notation.operations import COMPARISONS
+
+ALWAYS = Const(1)
+_BIT = Alphabet.of(2)
+
+
+@dataclass(frozen=True, eq=False)
+class Port:
+    """One value that a step reads: an element, or a marker, which is a comparison of positions.
+
+    An element is read only where `guard` holds. Elsewhere, and outside its shape, the port is 0.
+    """
+
+    source: Expr
+    guard: Expr = ALWAYS
+
+    @property
+    def read(self) -> Read | None:
+        return self.source if isinstance(self.source, Read) else None
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.read.array.alphabet if self.read is not None else _BIT
+
+    @property
+    def is_unguarded(self) -> bool:
+        return isinstance(self.guard, Const) and self.guard.value == 1
+
+    def __str__(self) -> str:
+        return str(self.source) + ("" if self.is_unguarded else f" if {self.guard}")
+
+
+def slot(number: int) -> Symbol:
+    """How a body names the value of a port."""
+    return Symbol(f"w{number}")
+
+
+@dataclass(frozen=True, eq=False)
+class Recurrence:
+    """`array[indices] = body(window)`, where the window is the values of the ports."""
+
+    array: Array
+    indices: tuple[str, ...]
+    ports: tuple[Port, ...]
+    body: Expr
+    line: str | None = None
+    host: Array | None = None
+    """For a part of a wider recurrence, the array whose cells it shares."""
+
+    @property
+    def name(self) -> str:
+        return self.array.name
+
+    @cached_property
+    def slots(self) -> tuple[str, ...]:
+        return tuple(slot(number).name for number in range(len(self.ports)))
+
+    @cached_property
+    def reads(self) -> tuple[Read, ...]:
+        return tuple(port.read for port in self.ports if port.read is not None)
+
+    @property
+    def window_count(self) -> int:
+        return math.prod(high - low + 1 for low, high in (p.alphabet.span for p in self.ports))
+
+    def compute(self, window: Sequence[Any] | Any) -> Any:
+        """The body's value on a window (ports, ...)."""
+        return self.body.evaluate(dict(zip(self.slots, window, strict=True)))
+
+    def only_selects(self) -> bool:
+        """Whether it only picks values by position, so that nothing is left to learn."""
+        markers = {s for s, port in zip(self.slots, self.ports, strict=True) if port.read is None}
+
+        def selects(expr: Expr) -> bool:
+            if isinstance(expr, Apply) and expr.name == "where":
+                return markers.issuperset(expr.args[0].symbols) and all(map(selects, expr.args[1:]))
+            return isinstance(expr, Const | Symbol)
+
+        return selects(self.body) and not any(read.previous for read in self.reads)
+
+
+def definition_to_recurrence(array: Array) -> Recurrence:
+    definition = array.definition
+    if definition is None:
+        raise SpacetimeError(f"{array.name} is neither an input nor defined", array.line)
+    sources: dict[str, tuple[int, Expr, dict[str, Expr]]] = {}
+
+    def convert(expr: Expr, guard: Expr) -> Expr:
+        if isinstance(expr, Read) or _is_marker(expr):
+            number, _, guards = sources.setdefault(str(expr), (len(sources), expr, {}))
+            guard = guard if isinstance(expr, Read) else ALWAYS
+            guards[str(guard)] = guard
+            return slot(number)
+        if isinstance(expr, Symbol):
+            raise SpacetimeError(
+                f"{expr} is used as a value in {array.name}. Indices and sizes reach a value only "
+                f"through affine comparisons, such as {expr} == 0 or {expr} % 2 == 1"
+            )
+        pairs = zip(expr.args, _argument_guards(expr), strict=True)
+        return expr.rebuild([convert(arg, _all([guard, inner])) for arg, inner in pairs])
+
+    try:
+        body = convert(definition.value, ALWAYS)
+        ports = tuple(Port(source, _any(list(g.values()))) for _, source, g in sources.values())
+        made = Recurrence(array, definition.indices, ports, body, definition.line)
+        check_magnitude(made)
+    except SpacetimeError as error:
+        raise SpacetimeError(error.cause, definition.line) from None
+    return made
+
+
+def check_magnitude(recurrence: Recurrence) -> None:
+    spans = dict(zip(recurrence.slots, (p.alphabet.span for p in recurrence.ports), strict=True))
+    for node in reversed(list(recurrence.body.walk())):
+        if max(map(abs, node.bounds(spans))) > limits.MAGNITUDE:
+            raise SpacetimeError(f"a value within {recurrence.name} can pass the limit of 2**62")
+
+
+def _is_marker(expr: Expr) -> bool:
+    if not isinstance(expr, Apply) or not is_positional(expr):
+        return False
+    if expr.name in COMPARISONS:
+        return is_affine(expr)
+    return expr.name in ("&", "|", "^") and all(map(_is_marker, expr.args))
+
+
+def _argument_guards(expr: Expr) -> list[Expr]:
+    """For each argument, a condition on position without which it cannot matter."""
+    if isinstance(expr, Apply) and expr.name == "where":
+        return [ALWAYS, _needed(expr.args[0], True), _needed(expr.args[0], False)]
+    is_product = isinstance(expr, Apply) and expr.name in ("&", "*")
+    return [_needed(expr, True) if is_product else ALWAYS] * len(expr.args)
+
+
+def _needed(expr: Expr, truth: bool) -> Expr:
+    """A condition on position that holds wherever `expr` has this truth value."""
+    if _is_marker(expr):
+        return expr if truth else ~expr
+    if isinstance(expr, Apply) and expr.name in ("&", "*") and truth:
+        return _all([_needed(arg, True) for arg in expr.args])
+    if isinstance(expr, Apply) and expr.name == "|":
+        return (_any if truth else _all)([_needed(arg, truth) for arg in expr.args])
+    return ALWAYS
+
+
+def _all(guards: list[Expr]) -> Expr:
+    distinct = {str(guard): guard for guard in guards if guard is not ALWAYS}
+    return apply("&", *distinct.values()) if distinct else ALWAYS
+
+
+def _any(guards: list[Expr]) -> Expr:
+    return ALWAYS if any(guard is ALWAYS for guard in guards) else apply("|", *guards)

@@ -1,0 +1,192 @@
+"""What a task takes and gives, and one problem of it."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError, blame, shorten
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.indexing import linear_form
+from spacetime.core.notation.styles import STYLES, check_style, values_to_text
+from spacetime.core.types import Ints, Sizes, describe_sizes
+
+Answer = tuple[Ints, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    sizes: Sizes
+    inputs: tuple[Ints, ...]
+
+    @property
+    def flat(self) -> Ints:
+        return flatten(self.inputs)
+
+
+def flatten(arrays: Sequence[Ints]) -> Ints:
+    return np.concatenate([array.ravel() for array in arrays])
+
+
+def unflatten(flat: Ints, arrays: Sequence[Array], sizes: Sizes) -> tuple[Ints, ...]:
+    """Split the last axis."""
+    parts, start = [], 0
+    for array in arrays:
+        extent = array.extent(sizes)
+        part = flat[..., start : (start := start + math.prod(extent))]
+        parts.append(part.reshape(flat.shape[:-1] + extent))
+    return tuple(parts)
+
+
+def symbol_name(arrays: Sequence[Array], number: int, sizes: Sizes) -> str:
+    """The name of a symbol, numbered through the arrays one after another."""
+    for array in arrays:
+        if number < array.count(sizes):
+            return array.element(number, sizes)
+        number -= array.count(sizes)
+    raise IndexError(number)
+
+
+class Signature:
+    """A task's inputs and outputs, how they are shown, and which inputs may be asked about."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        show: str | Mapping[str, str],
+        domain: Callable[..., object] | None = None,
+    ) -> None:
+        self.domain = domain
+        for arrays in (inputs, outputs):
+            is_list = isinstance(arrays, list | tuple) and arrays
+            if not is_list or not all(isinstance(array, Array) for array in arrays):
+                raise SpacetimeError("inputs and outputs are lists of arrays: Task([x], [y], ...)")
+        self.inputs, self.outputs = tuple(inputs), tuple(outputs)
+        names = [array.name for array in self.arrays]
+        for array in self.arrays:
+            if names.count(array.name) > 1:
+                raise SpacetimeError(f"two inputs or outputs are named {array.name}", array.line)
+            for length in array.shape:
+                self.check_sizes(length.symbols, f"the shape of {array.name}", array.line)
+        if isinstance(show, str):
+            show = {a.name: show for a in (self.outputs if show == "verdict" else self.arrays)}
+        if strangers := set(show) - set(names):
+            raise SpacetimeError(f"show names {min(strangers)}, which is no input or output")
+        self.styles = {name: show.get(name, STYLES[0]) for name in names}
+        for array in self.arrays:
+            check_style(array, self.styles[array.name])
+
+    @property
+    def arrays(self) -> tuple[Array, ...]:
+        return self.inputs + self.outputs
+
+    def bare(self) -> Signature:
+        """A copy with no domain, whose arrays have no definitions."""
+        inputs, outputs = (
+            [Array(a.name, a.alphabet.letters or a.alphabet.values, *a.shape) for a in side]
+            for side in (self.inputs, self.outputs)
+        )
+        return Signature(inputs, outputs, self.styles)
+
+    @property
+    def is_recognition(self) -> bool:
+        """Whether the answer is one verdict."""
+        return [self.styles[array.name] for array in self.outputs] == ["verdict"]
+
+    @cached_property
+    def sizes(self) -> tuple[str, ...]:
+        lengths = (length for array in self.inputs for length in array.shape)
+        return tuple(dict.fromkeys(name for length in lengths for name in length.symbols))
+
+    def check_sizes(self, names: Sequence[str], what: str, line: str | None = None) -> None:
+        if unknown := [name for name in names if name not in self.sizes]:
+            raise SpacetimeError(f"{what} uses {unknown[0]}, which is in no input's shape", line)
+
+    def equal_sizes(self, size: int) -> dict[str, int]:
+        return dict.fromkeys(self.sizes, size)
+
+    def symbol_count(self, sizes: Sizes) -> int:
+        return sum(array.count(sizes) for array in self.inputs)
+
+    def require_size(self, sizes: Sizes) -> None:
+        for arrays, what in ((self.inputs, "input"), (self.outputs, "output")):
+            count = sum(array.count(sizes) for array in arrays)
+            limits.require(count, limits.SYMBOLS, f"{what} symbols at {describe_sizes(sizes)}")
+
+    def sizes_of(self, extents: Sequence[tuple[int, ...]]) -> dict[str, int] | None:
+        """The sizes at which the inputs have these extents, if there are any."""
+        if [len(extent) for extent in extents] != [len(array.shape) for array in self.inputs]:
+            return None
+        equations = [
+            pair
+            for array, extent in zip(self.inputs, extents, strict=True)
+            for pair in zip(array.shape, extent, strict=True)
+        ]
+        known: dict[str, int] = {}
+        for _, (length, wanted) in product(self.sizes, equations):
+            form = linear_form(length, known)
+            if form is not None and len(form[1]) == 1:
+                ((name, slope),) = form[1].items()
+                known[name] = max((wanted - form[0]) // slope, 0)
+        unknown = [name for name in self.sizes if name not in known]
+        longest = max((wanted for _, wanted in equations), default=0)
+        for guess in product(range(4 * longest + 4), repeat=len(unknown)):
+            sizes = {**known, **dict(zip(unknown, guess, strict=True))}
+            if [array.extent(sizes) for array in self.inputs] == list(extents):
+                return {name: sizes[name] for name in self.sizes}
+        return None
+
+    def problem(self, inputs: Sequence[Ints]) -> Problem:
+        sizes = self.sizes_of([values.shape for values in inputs])
+        if sizes is None:
+            found = "; ".join(
+                f"{a.name} has shape {list(values.shape)} and needs {list(a.shape)}"
+                for a, values in zip(self.inputs, inputs, strict=True)
+            )
+            raise SpacetimeError(f"no sizes fit these inputs: {found}")
+        self.require_size(sizes)
+        if not self.admits(problem := Problem(sizes, tuple(inputs))):
+            wanted = (inspect.getdoc(self.domain) or "").partition("\n")[0].rstrip(".")
+            cause = f"{self.describe(self.inputs, inputs)} is outside the task's domain"
+            raise SpacetimeError(f"{cause}: {wanted[0].lower()}{wanted[1:]}" if wanted else cause)
+        return problem
+
+    def admits(self, problem: Problem) -> bool:
+        """Whether the problem is in the domain."""
+        try:
+            return self.domain is None or bool(self.domain(*(v.tolist() for v in problem.inputs)))
+        except Exception as error:
+            what = f"on the input {self.describe(self.inputs, problem.inputs)}, domain"
+            raise blame(error, what) from error
+
+    def output_codes(self, sizes: Sizes, values: Ints) -> Ints:
+        """Each output symbol's rank in its alphabet, for rows (problems, symbols)."""
+        first, step = self._output_ranges(sizes)
+        return np.asarray((values - first) // step)
+
+    def output_values(self, sizes: Sizes, codes: Ints) -> Ints:
+        first, step = self._output_ranges(sizes)
+        return np.asarray(first + step * codes)
+
+    def _output_ranges(self, sizes: Sizes) -> Ints:
+        ranges = [(a.alphabet.values.start, a.alphabet.values.step) for a in self.outputs]
+        return np.repeat(ranges, [array.count(sizes) for array in self.outputs], 0).T
+
+    def texts(self, arrays: Sequence[Array], values: Sequence[Ints], *, pad: bool) -> list[str]:
+        pairs = zip(arrays, values, strict=True)
+        return [values_to_text(a, self.styles[a.name], v, pad=pad) for a, v in pairs]
+
+    def answer_text(self, answer: Answer) -> str:
+        return " ".join(self.texts(self.outputs, answer, pad=False))
+
+    def describe(self, arrays: Sequence[Array], values: Sequence[Ints]) -> str:
+        pairs = zip(arrays, self.texts(arrays, values, pad=True), strict=True)
+        return ", ".join(f"{array.name}={shorten(text) or repr('')}" for array, text in pairs)

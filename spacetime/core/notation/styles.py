@@ -1,0 +1,113 @@
+"""How an array's values are written as text and read back: `show`."""
+
+import re
+import string
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notation.alphabets import Alphabet
+from spacetime.core.notation.arrays import Array
+from spacetime.core.types import Ints
+
+STYLES = ("symbols", "number", "verdict")
+_VERDICTS = ("reject", "accept")
+_DIGITS = string.digits + string.ascii_lowercase
+
+
+def check_style(array: Array, style: str) -> None:
+    values = array.alphabet.values
+    if style not in STYLES:
+        raise SpacetimeError(f"show is one of {', '.join(STYLES)}, not {style!r}")
+    if style == "number" and (len(array.shape) > 1 or values != range(len(values))):
+        raise SpacetimeError(
+            f"to show {array.name} as a number it needs one axis, and values from 0"
+        )
+    if style == "verdict" and (values != range(2) or any(str(n) != "1" for n in array.shape)):
+        raise SpacetimeError(f"to show {array.name} as a verdict it must be a single bit")
+
+
+def characters(array: Array, style: str) -> Mapping[str, int] | None:
+    """The character for each value; None where values are decimal and need commas between."""
+    return _characters(array.alphabet, style)
+
+
+@lru_cache(64)
+def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
+    values, letters = alphabet.values, alphabet.letters
+    if letters is None and values[0] >= 0 and values[-1] < (36 if style == "number" else 10):
+        letters = "".join(_DIGITS[value] for value in values)
+    return None if letters is None else dict(zip(letters, values, strict=True))
+
+
+@lru_cache(64)
+def _decimals(values: range) -> Mapping[str, int]:
+    return {str(value): value for value in values}
+
+
+@lru_cache(64)
+def _word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = map(re.escape, sorted(words, key=len, reverse=True))
+    return re.compile("|".join([*longest_first, r"\S+"]))
+
+
+def has_words(array: Array) -> bool:
+    return isinstance(array.alphabet.letters, tuple)
+
+
+def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
+    """`pad` keeps a number's leading zeros, which say what size it has."""
+    if style == "verdict":
+        return _VERDICTS[values.item()]
+    if values.ndim > 1:
+        rows = (values_to_text(array, style, row, pad=pad) for row in values)
+        return ("/" * (values.ndim - 1)).join(rows)
+    row = values.ravel().tolist()
+    if style == "number":
+        row = row[: None if pad else max(np.flatnonzero(values), default=0) + 1][::-1]
+    known = characters(array, style)
+    if known is None:
+        return ",".join(map(str, row))
+    spelling = {value: character for character, value in known.items()}
+    return (" " * has_words(array)).join(spelling.get(value, "?") for value in row)
+
+
+def text_to_values(array: Array, style: str, text: str) -> Ints:
+    if style == "verdict" and text in _VERDICTS:
+        return np.full([1] * len(array.shape), _VERDICTS.index(text))
+
+    def rows(part: str, axes: int) -> Ints:
+        if axes <= 1:
+            return _row(array, style, part)
+        found = [rows(row, axes - 1) for row in part.split("/" * (axes - 1))]
+        if len({row.shape for row in found}) > 1:
+            raise SpacetimeError(f"the rows of {array.name} differ in length: {shorten(text)}")
+        return np.stack(found)
+
+    values = rows(text, len(array.shape))
+    if style == "number" and not values.size:
+        raise SpacetimeError(f"{array.name} is empty, and must be a number")
+    values = values[::-1] if style == "number" else values
+    return values.reshape(()) if not array.shape and values.size == 1 else values
+
+
+def _row(array: Array, style: str, text: str) -> Ints:
+    known = characters(array, style)
+    if known is None:
+        if re.search(r"(^|,)\s*,\s*[^,\s]", text) or re.search(r"\t *\t", text.strip()):
+            raise SpacetimeError(f"{array.name} has an empty value: {shorten(text)!r}")
+        tokens, known = re.findall(r"[^,\s]+", text), _decimals(array.alphabet.values)
+    elif isinstance(array.alphabet.letters, tuple):
+        tokens = _word_pattern(array.alphabet.letters).findall(text)
+    else:
+        tokens = list(text.lower() if array.alphabet.letters is None else text)
+    try:
+        return np.array([known[token] for token in tokens], np.int64)
+    except KeyError as error:
+        (token,) = error.args
+        raise SpacetimeError(
+            f"{shorten(token)!r}, symbol {tokens.index(token) + 1} of {shorten(text)!r}, "
+            f"is outside the alphabet of {array.name}, {array.alphabet}"
+        ) from None

@@ -1,0 +1,1 @@
+"""Lattices, adjacencies and encodings: where the arrays lie."""

@@ -1,0 +1,1 @@
+"""Files, clocks and warnings: what the package needs of the machine."""

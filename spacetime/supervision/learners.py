@@ -1,0 +1,100 @@
+"""The base classes of learners."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from spacetime.automata.rules import Rule, Weights
+from spacetime.automata.substrates import Substrate
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.encodings import Encoding
+from spacetime.supervision.predictors import LearnedAutomaton, Predictor
+from spacetime.supervision.problem_sets import ProblemSet, usual_size
+
+_ALIASES = {"study": "fit_problems", "rebuild": "load_predictor", "restore": "load_rule"}
+
+
+class NoNetError(SpacetimeError):
+    """The net in a model file cannot be rebuilt, though its projected rule can be run."""
+
+
+def _nearest(kind: type, names: tuple[str, str]) -> object:
+    """Return the method of either name that comes first in the order of inheritance."""
+    return next((vars(k)[n] for k in kind.__mro__ for n in names[::-1] if n in vars(k)), None)
+
+
+class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its supervisions)
+    """A way to train a model. The constructor's keywords are its options.
+
+    For supervision on steps, write `fit(transitions)`, from a `TransitionSet` to a `Rule`. To learn
+    from whole problems, subclass `ProblemLearner`, or list "answers" in `supervisions` and write
+    `fit_problems` as well.
+
+    `study`, `rebuild` and `restore` are aliases of `fit_problems`, `load_predictor` and
+    `load_rule`. A subclass may write or call either name.
+    """
+
+    supervisions: ClassVar[tuple[str, ...]] = ("steps",)
+    """The kinds of supervision that it takes, with the default first."""
+
+    holds_out: ClassVar[bool] = False
+    """Whether it trains only on `ProblemSet.seen`."""
+
+    options_for_answers: ClassVar[tuple[str, ...]] = ()
+    """The options that mean nothing under supervision on steps."""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        for names in _ALIASES.items():
+            if method := _nearest(cls, names):
+                for name in names:
+                    setattr(cls, name, method)
+
+    @property
+    def name(self) -> str:
+        """What the model file and the tables call it."""
+        return type(self).__name__.lower()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What the model file records: by default, the public attributes that are plain values."""
+        plain = str | int | float | bool | None
+        return {k: v for k, v in vars(self).items() if k[0] != "_" and isinstance(v, plain)}
+
+    @property
+    def hints(self) -> dict[str, Any]:
+        """The options that give away something of the algorithm. They are printed with results."""
+        return {}
+
+    def training_size(self, signature: Signature) -> int:
+        """Return the largest size to train on, where the user names none."""
+        return usual_size(signature)
+
+    def load_rule(self, substrate: Substrate, structure: Any, weights: Weights) -> Rule:
+        """Rebuild the rule from a model file. Without this, its projected tables still run."""
+        raise NoNetError(f"the learner {self.name} cannot restore its net from a model file")
+
+    def load_predictor(
+        self, signature: Signature, encoding: Encoding | None, structure: Any, weights: Weights
+    ) -> Predictor:
+        """Rebuild the predictor from a model file."""
+        raise NoNetError(f"the learner {self.name} cannot rebuild its net from a model file")
+
+
+class ProblemLearner(Learner):
+    """A learner that is shown whole problems with their answers. Write `fit_problems`."""
+
+    supervisions: ClassVar[tuple[str, ...]] = ("answers",)
+
+    @abstractmethod
+    def fit_problems(self, problem_set: ProblemSet) -> Predictor | LearnedAutomaton:
+        """Train on problems of up to `problem_set.size`, and return the model."""
+
+
+def training_method(learner: Learner, name: str) -> Callable[[Any], object]:
+    """Return the learner's `fit` or `fit_problems`. One that it lacks is an error."""
+    if not callable(method := getattr(learner, name, None)):
+        shown = "a TransitionSet" if name == "fit" else "a ProblemSet"
+        raise SpacetimeError(f"the learner {learner.name} needs a method {name}, given {shown}")
+    return method  # type: ignore[no-any-return]

@@ -1,0 +1,70 @@
+"""What a learner gives back after learning from whole problems."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from spacetime.automata.rules import Rule, Weights
+from spacetime.automata.substrates import Substrate
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.types import Floats, Ints, Sizes
+
+
+@dataclass(frozen=True)
+class Internals:
+    """A net's activations and training history, for `inspect`. Any part may be missing."""
+
+    labels: Sequence[str] = ()
+    """Of the positions."""
+    read_at: Sequence[int] = ()
+    """The position that gives each output symbol."""
+    attention: Sequence[Floats] = ()
+    """By layer, the mean over problems: (heads, from position, to position)."""
+    states: Mapping[str, Floats] = field(default_factory=dict)
+    """By place in the net: (problems, outputs, features)."""
+    over_digits: Mapping[str, Floats] = field(default_factory=dict)
+    """By name, rows with one entry for each value of the output's alphabet."""
+    history: Mapping[str, Floats] = field(default_factory=dict)
+    """`step` (records,), and `loss` and `gradient` (records, outputs)."""
+
+
+class Predictor(ABC):
+    """A trained model that answers whole problems, and is not an automaton.
+
+    Write `predict`. To be saved in a model file, write `weights` and `structure` too.
+    """
+
+    encoding: Encoding | None = None
+    """The layout that it reads, if any."""
+
+    @abstractmethod
+    def predict(self, sizes: Sizes, inputs: Ints, device: str = "cpu") -> Ints:
+        """From inputs (problems, symbols) to outputs (problems, symbols)."""
+
+    def scores(self, sizes: Sizes, inputs: Ints, outputs: Ints) -> Floats | None:
+        """Logits (problems, outputs, codes), if it has any. A decoder is fed these outputs."""
+        return None
+
+    def internals(self, sizes: Sizes, inputs: Ints, outputs: Ints) -> Internals:
+        """What `inspect` can look at, on these problems."""
+        return Internals()
+
+    def weights(self) -> Weights:
+        return {}
+
+    def structure(self) -> Any:
+        """Whatever else `Learner.load_predictor` needs, as JSON data."""
+        return None
+
+
+@dataclass(frozen=True)
+class LearnedAutomaton:
+    """An automaton whose registers are the learner's own, with a net distilled from its table."""
+
+    substrate: Substrate
+    net: Rule
+    parameters_before_distilling: int
+    attempts: int
+    is_settled: bool
+    """Whether the table was right on every problem of training size that was tried."""

@@ -1,0 +1,32 @@
+"""What a learner is given under supervision on steps."""
+
+from dataclasses import dataclass
+
+from spacetime.automata.substrates import Neighbour, Substrate
+from spacetime.automata.windows import labelled_windows
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.types import Ints, Progress
+
+
+@dataclass(frozen=True)
+class TransitionSet:
+    """Supervision on steps: each register's windows, labelled by its recurrence."""
+
+    substrate: Substrate
+    seed: int
+    device: str
+    progress: Progress
+
+    @property
+    def registers(self) -> tuple[Recurrence, ...]:
+        return self.substrate.registers
+
+    def windows(self, register: Recurrence) -> tuple[Ints, Ints]:
+        """Every window (ports, windows) whose result is in range, and the results (windows,)."""
+        return labelled_windows(register)
+
+    def unread_neighbours(self) -> dict[str, list[Neighbour]]:
+        """For each register, what else lies in the adjacency's window."""
+        from spacetime.automata.generation import unread_neighbours  # imports islpy
+
+        return unread_neighbours(self.substrate)

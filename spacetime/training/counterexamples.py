@@ -1,0 +1,116 @@
+"""Search for an input on which a model is wrong."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from spacetime.automata.exploration import Exploration
+from spacetime.automata.splitting import split_wide_registers
+from spacetime.core.agreement import Agreement, further_sizes, problems_at, usual_sizes
+from spacetime.core.conversion import problem_to_line
+from spacetime.core.empty_inputs import Zeros
+from spacetime.core.errors import SpacetimeError, TooLargeError, UndefinedError
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.reference import by_size
+from spacetime.core.notation.signatures import Problem, flatten, unflatten
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.core.types import Ints, Progress
+from spacetime.training.models import Automaton, Model
+from spacetime.training.scoring import recurrence_answers
+
+_BESIDE_A_PROOF, _UNGUIDED, _GUIDED = 8, 200, 1000
+"""The most problems in one batch of a search."""
+
+
+class CounterexampleSearch:
+    """Runs the model as `run` does, against `solve` or, without a task, the recurrences."""
+
+    def __init__(
+        self, model: Model, recurrences: Program | None, budget: Budget, progress: Progress
+    ) -> None:
+        self.model, self.recurrences = model, recurrences
+        self.budget, self.progress = budget, progress
+        self.source = model.task or Task.stand_in(model.signature)
+        self.tested = Agreement()
+        self.refutation: dict[str, str] | None = None
+        self.undefined: list[str] = []
+        """Why the recurrences gave no answer to some input, if they did not."""
+
+    def search(self, unanswered: Sequence[Zeros], *, is_proved: bool) -> None:
+        """Stop at the first wrong answer. A proved model gets a shorter search."""
+        model, agreement = self.model, self.model.training.agreement
+        if model.task is None and agreement and (known := agreement.disagreement):
+            self._compare([known.problem(model.signature)], np.array([known.outputs]))
+        with self.budget.spending(0.5):
+            if model.task or not is_proved:
+                self._run_ladder(unanswered)
+        with self.budget.spending():
+            effort = _BESIDE_A_PROOF if is_proved else _UNGUIDED
+            self._run(Exploration(self.source, None, effort) if model.task else ())
+            for guide in () if is_proved else self._guides():
+                self._run(Exploration(self.source, guide, _GUIDED))
+        if self.recurrences:
+            self.tested.note_unreached(self.recurrences)
+
+    def _guides(self) -> Iterator[Program]:
+        """The programs whose windows the search tries to cover."""
+        if isinstance(self.model, Automaton) and self.model.training.sizes:
+            yield self.model.substrate.program
+        if self.recurrences:
+            yield split_wide_registers(self.recurrences)
+
+    def _run_ladder(self, unanswered: Sequence[Zeros]) -> None:
+        task, program, rng = self.source, self.recurrences, np.random.default_rng(0)
+        if program is None and isinstance(self.model, Automaton):
+            program = self.model.substrate.program
+        usual = usual_sizes(task.signature, program)
+        self._run(problems_at(task, program, sizes, rng) for sizes in usual)
+        for sizes in further_sizes(task, program, unanswered):
+            with suppress(SpacetimeError):  # solve, a sampler or a net may not go so far
+                self._run([problems_at(task, program, sizes, rng)])
+
+    def _run(self, batches: Iterable[Sequence[Problem]]) -> None:
+        for batch in () if self.refutation else batches:
+            problems = list(filter(self.source.signature.admits, batch))
+            for group in by_size(problems):
+                self.budget.check()
+                some = [problems[number] for number in group]
+                with suppress(TooLargeError):
+                    if (truths := self._truths(some)) is not None:
+                        self._compare(some, truths)
+                if self.refutation:
+                    return
+            self.progress("inputs tried", self.tested.count, self.tested.count)
+
+    def _truths(self, problems: list[Problem]) -> Ints | None:
+        if task := self.model.task:
+            inputs = np.stack([problem.flat for problem in problems])
+            return task.answers(problems[0].sizes, inputs, self.budget.check)
+        assert self.recurrences is not None
+        try:
+            return np.stack(recurrence_answers(self.recurrences, problems))
+        except UndefinedError as error:
+            self.undefined = self.undefined or [error.cause]
+            return None
+
+    def _compare(self, problems: list[Problem], truths: Ints) -> None:
+        signature = self.model.signature
+        try:
+            answers = self.model.answers(problems)
+        except UndefinedError as error:
+            number, answer = error.problem, f"an error: {error.cause}"
+        else:
+            is_wrong = (np.stack(list(map(flatten, answers))) != truths).any(1)
+            if not is_wrong.any():
+                self.tested.add(problems)
+                return
+            number = int(is_wrong.argmax())
+            answer = signature.answer_text(answers[number])
+        expected = unflatten(truths[number], signature.outputs, problems[number].sizes)
+        self.refutation = {
+            "counterexample": problem_to_line(signature, problems[number]),
+            "answer": answer,
+            "expected": signature.answer_text(expected),
+        }
