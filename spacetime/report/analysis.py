@@ -113,7 +113,7 @@ def how_known(measure: Measure) -> str:
     if measure.growth == "undetermined":
         return f"undetermined, measured {reach}" + (f" ({measure.note})" if measure.note else "")
     if measure.from_recurrences and measure.evidence == "proved":
-        return "bounded, proved for all sizes from the recurrences"
+        return "bounded, proved from the recurrences"
     if measure.from_recurrences:
         return "bounded by the recurrences' fixed number of steps, as far as they were tested"
     if measure.evidence == "proved":
@@ -171,7 +171,7 @@ def _remarks(encoding: EncodingReport) -> list[str]:
     remarks = [f"{name} is unfair: {fault}." for fault in encoding.fairness.faults]
     if encoding.solves_task:
         remarks.append(f"{name} solves the task by itself: each output is a copy within its cell.")
-    if step and step.growth == "bounded":
+    elif step and step.growth == "bounded":
         needs = ", ".join(map(show_cell, step.out_of_reach[:8]))
         fit = (
             f"its adjacency lacks the offsets {needs}" if needs else "every read fits the adjacency"

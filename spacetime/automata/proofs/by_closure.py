@@ -18,7 +18,9 @@ from spacetime.analysis.affine.isolation import ProofTimeoutError
 from spacetime.analysis.affine.relations import NotAffineError
 from spacetime.automata.proofs.by_windows import ProofAttempt
 from spacetime.automata.proofs.pairing import (
+    INPUT,
     LEARNED,
+    REFERENCE,
     Facts,
     NoPairingError,
     PairedSlot,
@@ -50,7 +52,7 @@ def close_pairs(
     programs, encodings = (recurrences, learned.program), [placement, learned.encoding]
     try:
         pairing = pair_programs(programs, encodings, sizes)
-        return _Closure(pairing, ExactRule(learned.program)).run(net)
+        return _Closure(pairing, recurrences, learned.program).run(net)
     except ProofTimeoutError:
         return ProofAttempt(obstacles=["listing the kinds of cell took too long"])
     except NotAffineError:
@@ -60,8 +62,13 @@ def close_pairs(
 
 
 class _Closure:
-    def __init__(self, pairing: Pairing, tables: ExactRule) -> None:
-        self.pairing, self.tables, self.here = pairing, tables, pairing.here
+    def __init__(self, pairing: Pairing, reference: Program, learned: Program) -> None:
+        self.pairing, self.tables, self.here = pairing, ExactRule(learned), pairing.here
+        inputs = {array.name: array for array in reference.signature.inputs}
+        sides = {REFERENCE: reference, LEARNED: learned}
+        named = {(side, r.name): r for side, program in sides.items() for r in program.recurrences}
+        self.inputs = {s: inputs[s.array] for s in pairing.slots if s.side == INPUT}
+        self.recurrences = {s: named[s.side, s.array] for s in pairing.slots if s.side != INPUT}
         self.contents, self.carriers = pairing.contents, pairing.carriers
         self.shared, self.beside = pairing.shared, pairing.beside
         self.sent = [
@@ -80,7 +87,7 @@ class _Closure:
             stale = {
                 k for k, near in enumerate(self.beside) if any(grown & {*n} for n in near.values())
             }
-        comparison = ProofAttempt(
+        attempt = ProofAttempt(
             pairs=sum(len(self._heard(range(len(self.sent)), o)) for o in self.contents)
         )
         for name, parts in self.windows.items():
@@ -88,14 +95,14 @@ class _Closure:
                 self.tables.registers[name],
                 np.unique(np.hstack(list(parts.values())), axis=1),
             )
-            comparison.windows += windows.shape[1]
+            attempt.windows += windows.shape[1]
             if net is not None:
                 is_same = net.decide_alone(register, windows) == self.tables.decide_alone(
                     register, windows
                 )
                 if not (is_same & net.is_certain(register, windows)).all():
-                    comparison.obstacles.append(f"the net may differ from its table for {name}")
-        return comparison
+                    attempt.obstacles.append(f"the net may differ from its table for {name}")
+        return attempt
 
     def _heard(self, senders: Iterable[int], offset: Cell) -> Ints:
         none = np.zeros((0, len(self.contents[offset])), np.int64)
@@ -118,7 +125,7 @@ class _Closure:
 
     def _situations(self, number: int, kind: Facts) -> tuple[Rows, int]:
         """The rows, and their count: a cell may have no field to count them by."""
-        inputs = self.pairing.inputs
+        inputs = self.inputs
         choices = [a.alphabet.values if slot in kind else [0] for slot, a in inputs.items()]
         self._require_few(int(np.prod([float(len(choice)) for choice in choices])))
         own = np.array(list(product(*choices))).T
@@ -151,9 +158,9 @@ class _Closure:
     def _decided(self, number: int, kind: Facts, rows: Rows, count: int) -> Rows:
         """With both programs' slots filled in."""
         blank = np.zeros(count, np.int64)
-        rows |= {SlotAt(slot, self.here): blank for slot in self.pairing.recurrences}
+        rows |= {SlotAt(slot, self.here): blank for slot in self.recurrences}
         for slot, routes in self._in_order(kind):
-            recurrence = self.pairing.recurrences[slot]
+            recurrence = self.recurrences[slot]
             columns = [rows[r] if isinstance(r, SlotAt) else blank + r for r in routes]
             window = np.array(columns, np.int64).reshape(len(routes), len(blank))
             if slot.side == LEARNED and slot.array in self.tables.registers:
@@ -173,7 +180,7 @@ class _Closure:
     def _in_order(self, kind: Facts) -> list[tuple[PairedSlot, list[SlotAt | int]]]:
         routes = {
             slot: [kind.get((slot, port), 0) for port in range(len(recurrence.ports))]
-            for slot, recurrence in self.pairing.recurrences.items()
+            for slot, recurrence in self.recurrences.items()
             if slot in kind
         }
         needs = {

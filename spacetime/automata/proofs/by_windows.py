@@ -38,12 +38,12 @@ def compare_rules(
     reference = split_wide_registers(recurrences)
     if difference := wiring_difference(reference, automaton):
         return ProofAttempt(obstacles=[f"the model and the recurrences differ in {difference}"])
-    comparison = ProofAttempt(obstacles=list(overflows(reference, sizes).values()))
+    attempt = ProofAttempt(obstacles=list(overflows(reference, sizes).values()))
     tables, reached = ExactRule(automaton), None
     for register, ours in zip(reference.registers, automaton.registers, strict=True):
         if register.window_count > limits.WINDOWS:
             if str(register.body) != str(ours.body):
-                comparison.obstacles.append(f"{register.name} has too many windows to compare")
+                attempt.obstacles.append(f"{register.name} has too many windows to compare")
             continue
         windows = every_window(register)
         truth = values_on(register, windows)
@@ -55,18 +55,18 @@ def compare_rules(
                 ours, windows
             )
         wrong = defined & np.any(list(faults.values()), 0)
-        comparison.windows += int((defined & ~wrong).sum())
+        attempt.windows += int((defined & ~wrong).sum())
         if wrong.any():
             reached = reached or reachable_windows(reference, edge_cases(reference, sizes))
-            comparison.unreachable += int((wrong & ~reached[register.name]).sum())
+            attempt.unreachable += int((wrong & ~reached[register.name]).sum())
             if (suspects := wrong & reached[register.name]).any():
                 first = int(suspects.argmax())
                 fault = next(fault for fault, flags in faults.items() if flags[first])
-                comparison.obstacles.append(
+                attempt.obstacles.append(
                     f"{fault} on {suspects.sum():,} of the windows of {register.name} that might "
                     f"occur, such as {describe_window(register, windows[:, first])}"
                 )
-    return comparison
+    return attempt
 
 
 def wiring_difference(reference: Program, automaton: Program) -> str | None:

@@ -44,12 +44,12 @@ def _by_closure(
     net: Rule | None,
     empty: Sequence[Zeros],
 ) -> ProofAttempt:
-    comparison = close_pairs(recurrences, placement, automaton, net)
+    attempt = close_pairs(recurrences, placement, automaton, net)
     for zeros in empty:
-        if comparison.obstacles or agree_trivially(recurrences, automaton.program, zeros, net):
+        if attempt.obstacles or agree_trivially(recurrences, automaton.program, zeros, net):
             continue
         sizes = size_condition(recurrences.signature, [zeros])
         if close_pairs(recurrences, placement, automaton, net, sizes).obstacles:
             where = " and ".join(f"{name}=0" for name in zeros)
-            comparison.obstacles.append(f"the model and the recurrences may differ where {where}")
-    return comparison
+            attempt.obstacles.append(f"the model and the recurrences may differ where {where}")
+    return attempt

@@ -57,8 +57,8 @@ class Pairing:
     """What the closure needs to know of two programs on one lattice."""
 
     here: Cell
-    inputs: dict[PairedSlot, Array]
-    recurrences: dict[PairedSlot, Recurrence]
+    slots: list[PairedSlot]
+    """By name alone, since this crosses from the process that runs isl."""
     outputs: list[tuple[PairedSlot, PairedSlot]]
     """The reference's and the learned program's."""
     kinds: list[Facts]
@@ -122,7 +122,7 @@ class _Pairer:
             raise NoPairingError("the model and the recurrences do not sweep the same way")
         shared = {o: [SlotAt(s, self.here) for s in self._broadcast(o)] for o in self.contents}
         return Pairing(
-            *(self.here, self.inputs, self.recurrences, self.outputs),
+            *(self.here, list(self.relations), self.outputs),
             kinds=[kind.facts for kind in self.kinds],
             contents={o: list(dict.fromkeys(shared[o] + f)) for o, f in self.contents.items()},
             carriers=self.carriers,

@@ -12,7 +12,13 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.notation.operations import ASSOCIATIVE, COMPARISONS, OPERATIONS, Interval
+from spacetime.core.notation.operations import (
+    ASSOCIATIVE,
+    COMPARISONS,
+    OPERATIONS,
+    Interval,
+    Operation,
+)
 from spacetime.core.types import Ints
 
 Operand: TypeAlias = "Expr | int | str"
@@ -181,10 +187,12 @@ class Apply(Expr):
 
     def __init__(self, name: str, *args: Expr) -> None:
         super().__init__(*args)
-        self.name, self.operation = name, OPERATIONS[name]
+        self.name = name
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Apply, (self.name, *self.args)
+    @property
+    def operation(self) -> Operation:
+        """Looked up and not stored, since pickle cannot save its functions."""
+        return OPERATIONS[self.name]
 
     def _fold(self, function: Callable[..., Any], operands: list[Any]) -> Any:
         return reduce(function, operands) if self.name in ASSOCIATIVE else function(*operands)
