@@ -7,43 +7,40 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spacetime import ProblemSet, SpacetimeError, Task
-from spacetime.core.scratchpads import intermediate_values
-from spacetime.core.types import Floats
-from spacetime.nn.decoder import Decoder
-from spacetime.nn.lines import Lines
-from spacetime.nn.thinking import Course, DecoderLearner
+from spacetime import Floats, ProblemSet, SpacetimeError, Task
+from spacetime.nn import DecoderLearner, DecoderObjective, Lines
 
 _PROBED_HEADS = 2
 
 
 def _values(task: Task, lines: Lines) -> Floats:
-    """(lines, outputs, names)"""
-    if not (named := intermediate_values(task, lines.batch.sizes, lines.batch.inputs)):
+    """Return the intermediate values (lines, outputs, names)."""
+    if not (named := lines.intermediates(task)):
         raise SpacetimeError(
             f"{task.name} has no intermediate values. Name some with intermediates="
         )
     return np.stack(list(named.values()), -1)
 
 
-class _Probed(Course):
-    """Each of two heads of the last layer has to give the values, where their output is chosen."""
+class _ProbedObjective(DecoderObjective):
+    """Adds the error of linear probes on two heads of the last layer, where outputs are chosen."""
 
-    def __init__(self, net: Decoder, task: Task, sample: Lines, learner: "Aux") -> None:
-        super().__init__(net)
-        values, heads = _values(task, sample), min(learner.heads, _PROBED_HEADS)
-        self.task, self.weight = task, learner.weight
-        self.mean, self.spread = values.mean((0, 1)), values.std((0, 1)) + 1e-9
+    def __init__(self, learner: "Aux", problem_set: ProblemSet) -> None:
+        super().__init__(learner, problem_set)
+        values, heads = _values(problem_set.task, self.sample), min(learner.heads, _PROBED_HEADS)
+        self.weight = learner.weight
+        self.mean, self.deviation = values.mean((0, 1)), values.std((0, 1)) + 1e-9
         self.probes = nn.ModuleList(
             nn.Linear(learner.width // learner.heads, values.shape[-1]) for _ in range(heads)
         )
 
-    def loss(self, lines: Lines, step: int) -> Tensor:
-        reading, wanted = self.read(lines), (_values(self.task, lines) - self.mean) / self.spread
-        heads = reading.heads[:, -wanted.shape[1] :]
+    def lines_loss(self, lines: Lines, step: int) -> Tensor:
+        result = self.read(lines)
+        wanted = (_values(self.problem_set.task, lines) - self.mean) / self.deviation
+        heads = result.heads[:, -wanted.shape[1] :]
         guesses = torch.stack([probe(heads[:, :, k]) for k, probe in enumerate(self.probes)])
-        missed = (guesses - reading.errors.new_tensor(wanted)).square().mean()
-        return reading.errors.sum() / reading.count + self.weight * missed
+        missed = (guesses - result.loss.new_tensor(wanted)).square().mean()
+        return result.loss + self.weight * missed
 
 
 @dataclass
@@ -53,13 +50,10 @@ class Aux(DecoderLearner):
 
     supervisions = ("steps",)
 
-    def check(self, problem_set: ProblemSet) -> None:
-        super().check(problem_set)
+    def objective(self, problem_set: ProblemSet) -> DecoderObjective:
         if not 0 <= self.weight < math.inf:
             raise SpacetimeError(f"weight must be finite and at least 0, not {self.weight}")
-
-    def course(self, net: Decoder, problem_set: ProblemSet, sample: Lines) -> Course:
-        return _Probed(net, problem_set.task, sample, self)
+        return _ProbedObjective(self, problem_set)
 
 
 learner = Aux

@@ -1,6 +1,6 @@
 """A GPT-style decoder that writes a chain of thought before its answer."""
 
-from spacetime.nn.thinking import DecoderLearner
+from spacetime.nn import DecoderLearner
 
 _CPU_STEPS = 10_000
 
@@ -11,7 +11,8 @@ class CoT(DecoderLearner):
 
     def __post_init__(self) -> None:
         # Its lines are the longest, and it needs the fewest.
-        self.steps = self.steps or _CPU_STEPS * (self.preset == "cpu")
+        if self.preset == "cpu":
+            self.steps = self.steps or _CPU_STEPS
         super().__post_init__()
 
 

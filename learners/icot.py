@@ -7,9 +7,7 @@ import torch
 from torch import Tensor
 
 from spacetime import ProblemSet, SpacetimeError
-from spacetime.nn.decoder import Decoder
-from spacetime.nn.lines import Lines
-from spacetime.nn.thinking import Course, DecoderLearner
+from spacetime.nn import DecoderLearner, DecoderObjective, Lines
 
 _SMOOTHING, _READY, _LEAST_AGE = 4.0, 0.8, 60
 _PAPER_STAGE = 3156
@@ -18,38 +16,39 @@ _DEADLINE = 0.75
 """The share of the steps by which the whole chain is gone, ready or not."""
 
 
-class _Removal(Course):
-    gone: Tensor
-    fit: Tensor
+class _RemovalObjective(DecoderObjective):
+    counts: Tensor
+    """The tokens removed, and the steps taken."""
+    accuracy: Tensor
     """The running share of lines that are right."""
 
-    def __init__(self, net: Decoder, problem_set: ProblemSet, length: int, learner: "ICoT") -> None:
-        super().__init__(net)
-        self.problem_set, self.length, self.learner = problem_set, length, learner
-        self.register_buffer("gone", torch.zeros(2, dtype=torch.int64))
-        self.register_buffer("fit", torch.zeros(()))
+    def __init__(self, learner: "ICoT", problem_set: ProblemSet) -> None:
+        super().__init__(learner, problem_set)
+        self.stage, self.steps = learner.stage, learner.steps
+        self.register_buffer("counts", torch.zeros(2, dtype=torch.int64))
+        self.register_buffer("accuracy", torch.zeros(()))
 
     def removed(self) -> int:
-        return int(self.gone[0])
+        return int(self.counts[0])
 
-    def loss(self, lines: Lines, step: int) -> Tensor:
-        # Now and then a token more goes, so that the next stage is no shock.
+    def lines_loss(self, lines: Lines, step: int) -> Tensor:
+        # Removal smoothing: now and then a token more goes, so that the next stage is no shock.
         extra = self.problem_set.rng(9, step).geometric(1 - math.exp(-_SMOOTHING)) - 1
-        reading = self.read(lines, self.removed() + extra)
-        self.fit.lerp_(reading.is_right.float().mean(), 0.05)
-        self.gone[1] = step + 1
-        return reading.errors.sum() / reading.count
+        result = self.read(lines, self.removed() + extra)
+        self.accuracy.lerp_(result.is_right.float().mean(), 0.05)
+        self.counts[1] = step + 1
+        return result.loss
 
     def resets(self, age: int) -> bool:
-        """The next token goes, and the optimiser starts afresh."""
-        (removed, step), learner = self.gone.tolist(), self.learner
-        is_ready = age >= learner.stage if learner.stage else age > _LEAST_AGE and self.fit > _READY
-        pace = max(learner.steps // (100 * self.length + 1), 1)
-        is_late = step + (self.length - removed) * pace > _DEADLINE * learner.steps
-        if removed == self.length or not (is_ready or is_late):
+        """Remove the next token if it is time to, and then start the optimiser afresh."""
+        removed, step = self.counts.tolist()
+        is_ready = age >= self.stage if self.stage else age > _LEAST_AGE and self.accuracy > _READY
+        pace = max(self.steps // (100 * self.longest + 1), 1)
+        is_late = step + (self.longest - removed) * pace > _DEADLINE * self.steps
+        if removed == self.longest or not (is_ready or is_late):
             return False
-        self.gone[0] += 1
-        self.fit.zero_()
+        self.counts[0] += 1
+        self.accuracy.zero_()
         return True
 
 
@@ -63,15 +62,13 @@ class ICoT(DecoderLearner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.stage = self.stage or _PAPER_STAGE * (self.preset == "paper")
+        if self.preset == "paper":
+            self.stage = self.stage or _PAPER_STAGE
 
-    def check(self, problem_set: ProblemSet) -> None:
-        super().check(problem_set)
+    def objective(self, problem_set: ProblemSet) -> DecoderObjective:
         if self.stage < 0:
             raise SpacetimeError(f"stage must be at least 0, not {self.stage}")
-
-    def course(self, net: Decoder, problem_set: ProblemSet, sample: Lines) -> Course:
-        return _Removal(net, problem_set, max(map(len, sample.chains)), self)
+        return _RemovalObjective(self, problem_set)
 
 
 learner = ICoT

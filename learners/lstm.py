@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
-from spacetime.core.types import Sizes
-from spacetime.nn.boards import Board, Embedding
-from spacetime.nn.lattices import Body, LatticeLearner
+from spacetime import Sizes
+from spacetime.nn import CellEmbedding, CellMap, LatticeBody, LatticeLearner
 
 
-class _Layers(Body):
-    def __init__(self, board: Board, width: int, depth: int) -> None:
+class _LSTMBody(LatticeBody):
+    def __init__(self, cell_map: CellMap, width: int, depth: int) -> None:
         super().__init__()
-        self.width, self.embed = 2 * width, Embedding(board, width)
+        self.width, self.embed = 2 * width, CellEmbedding(cell_map, width)
         # Both ways, since an output is read before the inputs end.
         self.layers = nn.LSTM(width, width, depth, batch_first=True, bidirectional=True)
 
@@ -27,8 +26,8 @@ class LSTM(LatticeLearner):
     depth: int = 2
     width: int = 64
 
-    def body(self, board: Board) -> Body:
-        return _Layers(board, self.width, self.depth)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return _LSTMBody(cell_map, self.width, self.depth)
 
 
 learner = LSTM

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from mambapy.mamba import MambaConfig, ResidualBlock
 from torch import Tensor, nn
 
-from spacetime.core.types import Sizes
-from spacetime.nn.boards import Board, Embedding
-from spacetime.nn.lattices import Body, LatticeLearner
+from spacetime import Sizes
+from spacetime.nn import CellEmbedding, CellMap, LatticeBody, LatticeLearner
 
 _STATES = 8
 
 
-class _Layers(Body):
-    def __init__(self, board: Board, width: int, depth: int) -> None:
+class _MambaBody(LatticeBody):
+    def __init__(self, cell_map: CellMap, width: int, depth: int) -> None:
         super().__init__()
-        self.width, self.embed, self.norm = width, Embedding(board, width), nn.LayerNorm(width)
+        self.width, self.embed, self.norm = (
+            width,
+            CellEmbedding(cell_map, width),
+            nn.LayerNorm(width),
+        )
         config = MambaConfig(width, depth, d_state=_STATES, pscan=True)
         self.blocks = nn.ModuleList(ResidualBlock(config) for _ in range(depth))
 
@@ -37,8 +40,8 @@ class Mamba(LatticeLearner):
     depth: int = 3
     width: int = 48
 
-    def body(self, board: Board) -> Body:
-        return _Layers(board, self.width, self.depth)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return _MambaBody(cell_map, self.width, self.depth)
 
 
 learner = Mamba

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from spacetime import SpacetimeError, Task
-from spacetime.core.types import Sizes
-from spacetime.nn.boards import Board, Embedding
-from spacetime.nn.convolutions import require_plain_box
-from spacetime.nn.lattices import Body, LatticeLearner
+from spacetime import Sizes, SpacetimeError, Task
+from spacetime.nn import CellEmbedding, CellMap, LatticeBody, LatticeLearner, require_plain_box
 
 
 def _around(x: Tensor) -> Tensor:
@@ -30,10 +27,10 @@ class _Unit(nn.Module):
         return torch.lerp(self.candidate(_around(reset * x)).tanh(), x, keep)
 
 
-class _Layers(Body):
-    def __init__(self, board: Board, width: int, depth: int) -> None:
+class _GRUBody(LatticeBody):
+    def __init__(self, cell_map: CellMap, width: int, depth: int) -> None:
         super().__init__()
-        self.width, self.embed = width, Embedding(board, width)
+        self.width, self.embed = width, CellEmbedding(cell_map, width)
         self.units = nn.Sequential(*(_Unit(width) for _ in range(depth)))
 
     def forward(self, tokens: Tensor, sizes: Sizes) -> Tensor:
@@ -55,17 +52,17 @@ class NeuralGPU(LatticeLearner):
     def name(self) -> str:
         return "neural-gpu"
 
-    def check(self, task: Task, board: Board) -> None:
-        if board.axes > 1:
+    def check(self, task: Task, cell_map: CellMap) -> None:
+        if cell_map.axes > 1:
             raise SpacetimeError(
-                f"{self.name} convolves along one axis, and {board.encoding.name} has "
-                f"{board.axes}. Choose another --encoding or --learner",
-                board.encoding.line,
+                f"{self.name} convolves along one axis, and {cell_map.encoding.name} has "
+                f"{cell_map.axes}. Choose another --encoding or --learner",
+                cell_map.encoding.line,
             )
-        require_plain_box(self.name, board.encoding, board.axes)
+        require_plain_box(self.name, cell_map.encoding, cell_map.axes)
 
-    def body(self, board: Board) -> Body:
-        return _Layers(board, self.width, self.depth)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return _GRUBody(cell_map, self.width, self.depth)
 
 
 learner = NeuralGPU

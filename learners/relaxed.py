@@ -6,25 +6,31 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from spacetime import Encoding, SpacetimeError, Task
-from spacetime.core.types import Sizes
-from spacetime.nn.boards import Board
-from spacetime.nn.convolutions import require_plain_box
-from spacetime.nn.lattices import Body, LatticeLearner, roomiest
-from spacetime.nn.loop import Schedule
-from spacetime.nn.modules import require_positive
+from spacetime import Encoding, Sizes, SpacetimeError, Task
+from spacetime.nn import (
+    CellMap,
+    LatticeBody,
+    LatticeLearner,
+    Schedule,
+    encoding_with_most_axes,
+    require_plain_box,
+    require_positive,
+)
 
 
-class _Automaton(Body):
+class _Automaton(LatticeBody):
     """The paper names neither the activation, which is tanh here, nor the hidden width."""
 
-    def __init__(self, board: Board, options: "Relaxed") -> None:
+    def __init__(self, cell_map: CellMap, options: "Relaxed") -> None:
         super().__init__()
         self.width, self.options = options.channels, options
-        each = -(-options.embedding // len(board.inputs))
-        self.tables = nn.ParameterList(torch.randn(len(a.alphabet), each) for a, _ in board.inputs)
-        seen, convolution = each * len(board.inputs) + self.width, (nn.Conv1d, nn.Conv2d, nn.Conv3d)
-        self.depthwise = convolution[board.axes - 1](seen, seen, 3, padding=1, groups=seen)
+        each = -(-options.embedding // len(cell_map.inputs))
+        self.tables = nn.ParameterList(torch.randn(len(a.alphabet), each) for a in cell_map.inputs)
+        seen, convolution = (
+            each * len(cell_map.inputs) + self.width,
+            (nn.Conv1d, nn.Conv2d, nn.Conv3d),
+        )
+        self.depthwise = convolution[cell_map.axes - 1](seen, seen, 3, padding=1, groups=seen)
         self.pointwise = nn.Sequential(
             nn.Linear(seen, options.hidden), nn.ReLU(), nn.Linear(options.hidden, self.width)
         )
@@ -65,20 +71,20 @@ class Relaxed(LatticeLearner):
             raise SpacetimeError(f"chaos is a chance from 0 to 1, not {self.chaos}")
 
     def layout(self, task: Task) -> Encoding:
-        return roomiest(task)
+        return encoding_with_most_axes(task)
 
-    def check(self, task: Task, board: Board) -> None:
+    def check(self, task: Task, cell_map: CellMap) -> None:
         if not 0 <= self.noise < math.inf:
             raise SpacetimeError(f"noise must be finite and at least 0, not {self.noise}")
-        require_plain_box(self.name, board.encoding, board.axes)
+        require_plain_box(self.name, cell_map.encoding, cell_map.axes)
         if task.steps is not None:
             raise SpacetimeError(
                 f"{self.name} sets its own number of ticks, so it cannot honour "
                 f"steps={task.steps} of {task.name}. Choose another --learner"
             )
 
-    def body(self, board: Board) -> Body:
-        return _Automaton(board, self)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return _Automaton(cell_map, self)
 
     def schedule(self) -> Schedule:
         return Schedule(self.steps, self.rate, floor=1.0)

@@ -1,13 +1,12 @@
 """A Transformer encoder on the sequence, with rotary positions (Su et al., 2021)."""
 
 from spacetime.learners.transformer import Encoder, Transformer
-from spacetime.nn.boards import Board
-from spacetime.nn.lattices import Body
+from spacetime.nn import CellMap, LatticeBody
 
 
 class Rope(Transformer):
-    def body(self, board: Board) -> Body:
-        return Encoder(board, self, is_rotary=True)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return Encoder(cell_map, self, is_rotary=True)
 
 
 learner = Rope

@@ -1,6 +1,6 @@
 """A GPT-style decoder that is shown answers only."""
 
-from spacetime.nn.thinking import DecoderLearner
+from spacetime.nn import DecoderLearner
 
 
 class SFT(DecoderLearner):

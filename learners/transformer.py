@@ -5,27 +5,37 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from spacetime.core.types import Sizes
-from spacetime.nn.attention import Block, angles, sinusoids
-from spacetime.nn.boards import Board, Embedding
-from spacetime.nn.lattices import Body, LatticeLearner
+from spacetime import Sizes
+from spacetime.nn import (
+    CellEmbedding,
+    CellMap,
+    LatticeBody,
+    LatticeLearner,
+    TransformerBlock,
+    position_angles,
+    sinusoids,
+)
 
 
-class Encoder(Body):
-    def __init__(self, board: Board, options: "Transformer", *, is_rotary: bool = False) -> None:
+class Encoder(LatticeBody):
+    def __init__(
+        self, cell_map: CellMap, options: "Transformer", *, is_rotary: bool = False
+    ) -> None:
         super().__init__()
         self.width, self.heads = options.width, options.heads
-        self.embed, self.norm = Embedding(board, self.width), nn.LayerNorm(self.width)
+        self.embed, self.norm = CellEmbedding(cell_map, self.width), nn.LayerNorm(self.width)
         # Rotary positions are relative, so without these marks a run of one symbol has no ends.
         self.ends = nn.Parameter(torch.randn(2, self.width)) if is_rotary else None
-        self.blocks = nn.ModuleList(Block(self.width, self.heads) for _ in range(options.depth))
+        self.blocks = nn.ModuleList(
+            TransformerBlock(self.width, self.heads) for _ in range(options.depth)
+        )
 
     def forward(self, tokens: Tensor, sizes: Sizes) -> Tensor:
         shape, x, turns = tokens.shape[1:-1], self.embed(tokens).flatten(1, -2), None
         if self.ends is not None:
             x[:, 0] += self.ends[0]
             x[:, -1] += self.ends[1]
-            turns = angles(shape, self.width // self.heads // 2, x.device)
+            turns = position_angles(shape, self.width // self.heads // 2, x.device)
         else:
             x = x + sinusoids(shape, self.width, x.device)
         for block in self.blocks:
@@ -43,8 +53,8 @@ class Transformer(LatticeLearner):
     width: int = 64
     heads: int = 4
 
-    def body(self, board: Board) -> Body:
-        return Encoder(board, self)
+    def body(self, cell_map: CellMap) -> LatticeBody:
+        return Encoder(cell_map, self)
 
 
 learner = Transformer

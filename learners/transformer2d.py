@@ -2,12 +2,12 @@
 
 from spacetime import Encoding, Task
 from spacetime.learners.transformer import Transformer
-from spacetime.nn.lattices import roomiest
+from spacetime.nn import encoding_with_most_axes
 
 
 class Transformer2D(Transformer):
     def layout(self, task: Task) -> Encoding:
-        return roomiest(task)
+        return encoding_with_most_axes(task)
 
 
 learner = Transformer2D

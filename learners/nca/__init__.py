@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from spacetime import Learner, ProblemSet, Rule, SpacetimeError, Substrate, TransitionSet
+from spacetime import (
+    LearnedAutomaton,
+    Learner,
+    ProblemSet,
+    Rule,
+    SpacetimeError,
+    Substrate,
+    TransitionSet,
+)
 from spacetime.learners.nca.growing import grow_rule
 from spacetime.learners.nca.rule import NeuralRule
-from spacetime.supervision.predictors import LearnedAutomaton
 
 _ATTEMPTS = 6
 
@@ -20,7 +27,7 @@ class NCA(Learner):
     attempts: int | None = None
     """From answers: how many starts to make before settling for the best so far. By default 6."""
     offsets: list[list[int]] | None = None
-    """From answers, a hint: the neighbours to hear, such as [(-1, 0), (1, -1)]."""
+    """From answers, a hint: the neighbours to read, such as [(-1, 0), (1, -1)]."""
 
     supervisions = ("steps", "answers")
     options_for_answers = ("attempts", "offsets")
@@ -44,11 +51,11 @@ class NCA(Learner):
         return grow_rule(transitions, context, self.max_parameters)
 
     def fit_problems(self, problem_set: ProblemSet) -> LearnedAutomaton:
-        from spacetime.learners.nca.answers.recipe import invent  # imports numba
+        from spacetime.learners.nca.answers.recipe import learn_automaton  # imports numba
 
         hint = None if self.offsets is None else list(map(tuple, self.offsets))
         distil = NCA(self.window, self.max_parameters).fit
-        return invent(problem_set, hint, self.attempts or _ATTEMPTS, distil)
+        return learn_automaton(problem_set, hint, self.attempts or _ATTEMPTS, distil)
 
     def load_rule(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
         return NeuralRule.restored(substrate, structure, weights)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from spacetime.learners.nca.nets import Net
-from spacetime.nn.loop import Schedule, optimize
+from spacetime.nn import Schedule, optimize
 
 _BATCH, _REPLAYED = 256, 51
 _CHUNK = 4096

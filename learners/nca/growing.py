@@ -1,4 +1,4 @@
-"""Fit each register with the smallest net, of a ladder of them, that gets every window right."""
+"""Fit each register with ever larger nets, and keep the first that gets every window right."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,26 +11,26 @@ from spacetime import Neighbour, Recurrence, SpacetimeError, TransitionSet, symb
 from spacetime.learners.nca.fitting import Examples, fit_net
 from spacetime.learners.nca.nets import Net, Shape
 from spacetime.learners.nca.rule import Hint, NeuralRule
-from spacetime.nn.loop import Schedule, reproducibly
+from spacetime.nn import Schedule, count_parameters, seeded
 
 
 @dataclass(frozen=True)
-class _Rung:
+class _NetSize:
     kind: str
     width: int
     schedule: Schedule
     tries: int = 1
 
 
-_LADDER = (
-    _Rung("scalar", 2, Schedule(2000, 3e-2), tries=4),
-    _Rung("one-hot", 16, Schedule(1500, 2e-2, 0.1)),
-    _Rung("one-hot", 64, Schedule(2500, 1e-2, 0.05)),
-    _Rung("one-hot", 256, Schedule(3000, 3e-3, 0.05)),
-    _Rung("table", 0, Schedule(10, 1.0, 1.0)),
+_NET_SIZES = (
+    _NetSize("scalar", 2, Schedule(2000, 3e-2), tries=4),
+    _NetSize("one-hot", 16, Schedule(1500, 2e-2, 0.1)),
+    _NetSize("one-hot", 64, Schedule(2500, 1e-2, 0.05)),
+    _NetSize("one-hot", 256, Schedule(3000, 3e-3, 0.05)),
+    _NetSize("table", 0, Schedule(10, 1.0, 1.0)),
 )
 _NEAR_MISS = 0.2
-"""The share of wrong windows under which a rung is worth another try, as it is with a hint."""
+"""The share of wrong windows under which a size is worth another try, as it is with a hint."""
 _MOST_HINTS = 2
 
 
@@ -40,7 +40,7 @@ def grow_rule(
     rule, fitted = NeuralRule(transitions.registers), dict[Any, Net]()
     # A remainder is easy once the quotient is known, so it comes later.
     registers = sorted(transitions.registers, key=lambda register: str(register.body).count("%"))
-    with reproducibly(transitions.seed, transitions.device):
+    with seeded(transitions.seed, transitions.device):
         for number, register in enumerate(registers):
             transitions.progress("registers", number, len(registers))
             name, values = register.name, register.array.alphabet.values
@@ -70,12 +70,12 @@ def _grow(
     is_hinted: bool,
 ) -> Net:
     best: tuple[int, Net] | None = None
-    for rung in _LADDER if fields["exact"] else _LADDER[-1:]:
-        shape = Shape.model_validate({"kind": rung.kind, "width": rung.width, **fields})
-        with torch.device("meta"):
-            size = sum(weight.numel() for weight in shape.build().parameters())
-        for _ in range(rung.tries if max_parameters is None or size <= max_parameters else 0):
-            wrong = fit_net(net := shape.build(), examples, rung.schedule, device, report)
+    for candidate in _NET_SIZES if fields["exact"] else _NET_SIZES[-1:]:
+        shape = Shape.model_validate({"kind": candidate.kind, "width": candidate.width, **fields})
+        if max_parameters is not None and count_parameters(shape.build) > max_parameters:
+            continue
+        for _ in range(candidate.tries):
+            wrong = fit_net(net := shape.build(), examples, candidate.schedule, device, report)
             if not wrong:
                 return net
             best = (wrong, net) if best is None or wrong < best[0] else best

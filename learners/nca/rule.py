@@ -9,9 +9,9 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from spacetime import Neighbour, Recurrence, Rule, SpacetimeError, Substrate
-from spacetime.core.types import Bools, Ints
+from spacetime import Bools, Ints, Neighbour, Recurrence, Rule, SpacetimeError, Substrate
 from spacetime.learners.nca.nets import Net, Shape
+from spacetime.nn import load_module, module_weights
 
 _FEATURES = 1 << 21
 
@@ -116,7 +116,7 @@ class NeuralRule(nn.Module, Rule):
         return certain
 
     def weights(self) -> dict[str, Any]:
-        return {name: w.float().contiguous().numpy() for name, w in self.nets.state_dict().items()}
+        return {name: w.astype(np.float32) for name, w in module_weights(self.nets).items()}
 
     def structure(self) -> Any:
         shapes = [net.shape for net in self._nets]
@@ -125,18 +125,13 @@ class NeuralRule(nn.Module, Rule):
     @classmethod
     def restored(cls, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Self:
         described, rule = Structure.model_validate(structure), cls(substrate.registers)
-        with torch.device("meta"):  # the file's word for a size is checked before it is believed
-            expected = nn.ModuleList(shape.build() for shape in described.shapes).state_dict()
-        if {n: w.shape for n, w in expected.items()} != {n: w.shape for n, w in weights.items()}:
-            raise SpacetimeError("the weights do not have the net's shapes")
-        with torch.random.fork_rng(devices=[]):
-            nets = [shape.build() for shape in described.shapes]
-        rule.nets.extend(net.double().requires_grad_(False) for net in nets)
-        rule.nets.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+        nets = load_module(lambda: nn.ModuleList(s.build() for s in described.shapes), weights)
+        rule.nets.extend(nets.double().requires_grad_(False))
+        rule._nets = list(nets)
         for name in rule.registers:
             unit = described.units[name]
             wanted = rule.shape(name, unit.hints, unit.context)
-            if nets[unit.net].shape.model_dump(include=set(wanted)) != wanted:
+            if (net := rule._nets[unit.net]).shape.model_dump(include=set(wanted)) != wanted:
                 raise SpacetimeError(f"the net for {name} does not fit what it reads")
-            rule.attach(name, nets[unit.net], unit.hints, unit.context)
+            rule.attach(name, net, unit.hints, unit.context)
         return rule

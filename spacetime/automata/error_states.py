@@ -73,13 +73,11 @@ def _with_error_state(automaton: Program, reference: Program, names: Collection[
 
     Whatever reads that value takes it too. It is in no output's alphabet.
     """
-    affected = set(names)
-    while more := {
-        r.name
-        for r in automaton.recurrences
-        if r.name not in affected and any(read.array.name in affected for read in r.reads)
-    }:
-        affected |= more
+    import networkx as nx  # slow to import, and few models need it
+
+    reads = nx.DiGraph([(x.array.name, r.name) for r in automaton.recurrences for x in r.reads])
+    reads.add_nodes_from(names)
+    affected = set(names).union(*(nx.descendants(reads, name) for name in names))
     own = [r.array for r in automaton.recurrences if r.name in affected]
     error = min(array.alphabet.span[0] for array in own) - 1
     arrays = {a.name: Array(a.name, range(error, a.alphabet.span[1] + 1), *a.shape) for a in own}

@@ -10,10 +10,11 @@ import numpy as np
 
 from spacetime.automata.rules import entries
 from spacetime.core import limits
+from spacetime.core.mutation import mutate
 from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
-from spacetime.core.notation.signatures import Problem, flatten, unflatten
+from spacetime.core.notation.signatures import Problem, unflatten
 from spacetime.core.sampling import every_problem, mixed_problems, uniform_problem
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Sizes
@@ -87,19 +88,19 @@ class Exploration:
         return bool(novel.any())
 
     def _mutants(self, sizes: Sizes, count: int) -> list[Problem]:
-        """Recent finds, set against one end of a random input, with a few symbols redrawn."""
-        found, signature = [], self.task.signature
-        for age in self.rng.geometric(0.15, count if self.kept else 0):
-            parent, noise = (
-                self.kept[-min(age, len(self.kept))],
-                uniform_problem(signature, sizes, self.rng),
-            )
-            child, is_first = [values.copy() for values in noise.inputs], self.rng.random() < 0.5
-            for new, old in zip(child, parent.inputs, strict=True):
+        """Return mutations of recent finds, each first set against one end of a random input."""
+        signature, parents = self.task.signature, []
+        if not self.kept:
+            return []
+        for age in self.rng.geometric(0.15, count):
+            child, is_first = uniform_problem(signature, sizes, self.rng), self.rng.random() < 0.5
+            parent = self.kept[-min(age, len(self.kept))]
+            for new, old in zip(child.inputs, parent.inputs, strict=True):
                 lengths = np.minimum(new.shape, old.shape).tolist()
                 corner = tuple(slice(n) if is_first or not n else slice(-n, None) for n in lengths)
                 new[corner] = old[corner]
-            flat, other = flatten(child), uniform_problem(signature, sizes, self.rng).flat
-            flat = np.where(self.rng.random(len(flat)) * len(flat) < 1.5, other, flat)
-            found.append(Problem(sizes, unflatten(flat, signature.inputs, sizes)))
-        return found
+            parents.append(child.flat)
+        # Lengthening is a change already, so some go as they are.
+        rows = mutate(signature, sizes, np.array(parents), count, self.rng)
+        rows[: count // 4] = parents[: count // 4]
+        return [Problem(sizes, unflatten(row, signature.inputs, sizes)) for row in rows]

@@ -1,1 +1,43 @@
-"""The kit for writing learners."""
+"""The kit for writing learners: the training loop, layers, batching and saving weights.
+
+The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.sweeps` and the
+top-level names. Importing it imports torch.
+"""
+
+from spacetime.core.mutation import mutate
+from spacetime.nn.attention import TransformerBlock, position_angles, sinusoids
+from spacetime.nn.cell_maps import CellEmbedding, CellMap, Cells
+from spacetime.nn.checks import require_fair, require_plain_box, require_positive
+from spacetime.nn.decoder_learner import DecoderLearner, DecoderObjective, DecoderPass
+from spacetime.nn.lattice_learner import LatticeBody, LatticeLearner, encoding_with_most_axes
+from spacetime.nn.lines import Lines
+from spacetime.nn.loop import Schedule, optimize, seeded
+from spacetime.nn.predictors import TorchPredictor
+from spacetime.nn.weights import count_parameters, load_module, module_weights
+
+__all__ = [
+    "CellEmbedding",
+    "CellMap",
+    "Cells",
+    "DecoderLearner",
+    "DecoderObjective",
+    "DecoderPass",
+    "LatticeBody",
+    "LatticeLearner",
+    "Lines",
+    "Schedule",
+    "TorchPredictor",
+    "TransformerBlock",
+    "count_parameters",
+    "encoding_with_most_axes",
+    "load_module",
+    "module_weights",
+    "mutate",
+    "optimize",
+    "position_angles",
+    "require_fair",
+    "require_plain_box",
+    "require_positive",
+    "seeded",
+    "sinusoids",
+]

@@ -1,6 +1,7 @@
 """A Transformer block, and positions that have no table to run off the end of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +12,11 @@ _SHORT = 128
 """Up to this length, plain products beat torch's fused attention on a CPU."""
 
 
-def angles(shape: Sequence[int], count: int, device: torch.device) -> Tensor:
-    """(cells, count): a cell's coordinates at falling frequencies, with the axes taking turns."""
+def position_angles(shape: Sequence[int], count: int, device: torch.device) -> Tensor:
+    """Return angles (cells, count): each cell's coordinates, times falling frequencies.
+
+    The axes take turns. A `TransformerBlock` takes these as rotary positions.
+    """
     coordinates = torch.cartesian_prod(*(torch.arange(n, device=device) for n in shape))
     turn = torch.arange(count, device=device)
     frequency = 1000.0 ** -(turn // len(shape) * len(shape) / count)
@@ -20,12 +24,19 @@ def angles(shape: Sequence[int], count: int, device: torch.device) -> Tensor:
 
 
 def sinusoids(shape: Sequence[int], width: int, device: torch.device) -> Tensor:
-    turned = angles(shape, width // 2, device)
+    """Return sinusoidal positions (cells, width), for a lattice of any shape."""
+    turned = position_angles(shape, width // 2, device)
     return torch.cat([turned.sin(), turned.cos()], 1)
 
 
-class Block(nn.Module):
-    """Attention and an MLP, each after a norm and beside a skip."""
+class TransformerBlock(nn.Module):
+    """Attention and then an MLP, each with a layer norm before it and a residual connection.
+
+    >>> import torch
+    >>> state, heads = TransformerBlock(width=16, heads=2)(torch.zeros(5, 7, 16))
+    >>> tuple(state.shape), tuple(heads.shape)
+    ((5, 7, 16), (5, 7, 2, 8))
+    """
 
     def __init__(self, width: int, heads: int, *, is_causal: bool = False) -> None:
         super().__init__()
@@ -46,7 +57,7 @@ class Block(nn.Module):
         cache: list[Tensor] | None = None,
         skip: int = 0,
     ) -> tuple[Tensor, Tensor]:
-        """The new state, and each head's output (batch, positions, heads, features).
+        """Return the new state, and each head's output (batch, positions, heads, features).
 
         `turns` are rotary angles. `cache` holds the earlier keys and values, and gains these.
         The first `skip` positions are read, and not updated.
@@ -75,6 +86,19 @@ class Block(nn.Module):
         if self.maps is not None:
             self.maps.append(shares.mean(0))
         return shares @ value
+
+
+@contextmanager
+def recording_attention(net: nn.Module) -> Iterator[list[Tensor]]:
+    """Yield a list that gains the mean attention of each of the net's blocks, as they run."""
+    blocks, maps = [m for m in net.modules() if isinstance(m, TransformerBlock)], list[Tensor]()
+    for block in blocks:
+        block.maps = maps
+    try:
+        yield maps
+    finally:
+        for block in blocks:
+            block.maps = None
 
 
 def _rotated(x: Tensor, turns: Tensor) -> Tensor:

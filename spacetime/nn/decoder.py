@@ -11,8 +11,8 @@ from spacetime.core import limits
 from spacetime.core.notation.signatures import Signature, symbol_name, unflatten
 from spacetime.core.scratchpads import BETWEEN, spelling
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
-from spacetime.nn.attention import Block
-from spacetime.nn.modules import TorchPredictor
+from spacetime.nn.attention import TransformerBlock, recording_attention
+from spacetime.nn.predictors import TorchPredictor, history
 from spacetime.supervision.predictors import Internals
 
 THINK, ANSWER, UNKNOWN = range(3)
@@ -64,7 +64,9 @@ class Decoder(TorchPredictor):
         super().__init__()
         self.vocabulary = vocabulary
         self.token, self.place = nn.Embedding(vocabulary.size, width), nn.Embedding(length, width)
-        self.blocks = nn.ModuleList(Block(width, heads, is_causal=True) for _ in range(depth))
+        self.blocks = nn.ModuleList(
+            TransformerBlock(width, heads, is_causal=True) for _ in range(depth)
+        )
         self.norm, self.out = nn.LayerNorm(width), nn.Linear(width, vocabulary.size)
         for table in (self.token, self.place):
             nn.init.normal_(table.weight, std=width**-0.5)
@@ -79,9 +81,8 @@ class Decoder(TorchPredictor):
         places = torch.arange(start, start + tokens.shape[1], device=tokens.device)
         x, found = self.token(tokens) + self.place(places % self.place.num_embeddings), []
         for number, block in enumerate(self.blocks, 1):
-            found.append(
-                block(x, None, caches and caches[number - 1], skip * (number == len(self.blocks)))
-            )
+            skipped = skip if number == len(self.blocks) else 0
+            found.append(block(x, None, caches and caches[number - 1], skipped))
             x = found[-1][0]
         return found
 
@@ -111,7 +112,7 @@ class Decoder(TorchPredictor):
         places = torch.zeros(len(rows), len(choices), dtype=torch.int64, device=device)
         while len(choices) and (written < len(choices)).any():
             logits = self.logits(self.layers(line[-1], line[-1].shape[1] - 1, caches)[-1][0][:, 0])
-            is_late = len(line) > self._patience(tokens.shape[1])
+            is_late = len(line) > self._longest_chain(tokens.shape[1])
             token = torch.full_like(rows, ANSWER) if is_late else logits.argmax(1)
             live = rows[(written >= 0) & (written < len(choices))]
             own = choices[output := written[live]]
@@ -123,14 +124,15 @@ class Decoder(TorchPredictor):
             line.append(token[:, None])
         return torch.cat(line, 1), places, scores
 
-    def _patience(self, question: int) -> int:
-        """The longest chain allowed. Past it, the answer is demanded."""
-        return min(self.place.num_embeddings + question**2, limits.CHAIN_TOKENS) * self.thinks
+    def _longest_chain(self, question: int) -> int:
+        """Return the longest chain allowed. Past it, the answer is demanded."""
+        longest = min(self.place.num_embeddings + question**2, limits.CHAIN_TOKENS)
+        return longest if self.thinks else 0
 
     @torch.no_grad()
     def scores(self, sizes: Sizes, inputs: Ints, outputs: Ints | None) -> Floats:
         question = inputs.shape[1] + len(self.vocabulary.signature.inputs)
-        length = question + self._patience(question) + len(self.vocabulary.choices(sizes))
+        length = question + self._longest_chain(question) + len(self.vocabulary.choices(sizes))
         needed = 32 * length * self.out.in_features * len(self.blocks) + 32 * question**2
         limits.require(
             needed, limits.MEMORY, f"bytes of memory for this net at {describe_sizes(sizes)}"
@@ -151,7 +153,7 @@ class Decoder(TorchPredictor):
     def internals(self, sizes: Sizes, inputs: Ints, outputs: Ints) -> Internals:
         lines, places, _ = self.cpu()._decode(sizes, inputs, outputs)
         usual = places[places[:, 0].argsort()[len(places) // 2]]
-        with self.watching_attention() as maps:
+        with recording_attention(self) as maps:
             self.layers(lines[(places == usual).all(1), : usual[-1] + 1])
         states, rows = {}, torch.arange(len(lines))[:, None]
         for number, (state, heads) in enumerate(self.layers(lines), 1):
@@ -171,7 +173,7 @@ class Decoder(TorchPredictor):
                 .flatten(0, 1)
                 .numpy(),
             },
-            history=self.history(),
+            history=history(self),
         )
 
     def _labels(self, sizes: Sizes, places: list[int]) -> list[str]:

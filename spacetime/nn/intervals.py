@@ -1,4 +1,7 @@
-"""Arithmetic on enclosures, to bound what a net can output under rounding and unknown inputs."""
+"""Interval arithmetic, to bound what a net can output under rounding and unknown inputs.
+
+Each function takes tensors or enclosures, so a net is written once for both.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,8 @@ from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+
+__all__ = ["Enclosure", "Signal", "gelu", "join", "linear"]
 
 _ROUNDING = 2.0**-44
 """Allowed for each operation: 512 times the rounding of a double, here and in the net."""
@@ -22,9 +27,11 @@ class Enclosure:
 
     @property
     def reach(self) -> Tensor:
+        """The largest absolute value in each interval."""
         return self.centre.abs() + self.radius
 
     def rounded(self, size: Tensor | None = None) -> Enclosure:
+        """Return it widened by the rounding of values as large as `size`, or else as its own."""
         return Enclosure(
             self.centre, self.radius + _ROUNDING * (1 + (self.reach if size is None else size))
         )
@@ -41,10 +48,11 @@ class Enclosure:
 
 
 Signal = TypeVar("Signal", Tensor, Enclosure)
-"""A net is written once, over either."""
+"""A tensor or an enclosure, with shape (features, cells)."""
 
 
 def linear(layer: nn.Linear, x: Signal) -> Signal:
+    """Apply a linear layer along the first axis."""
     if isinstance(x, Tensor):
         return torch.addmm(layer.bias[:, None], layer.weight, x)
     weight = layer.weight.abs()
@@ -53,12 +61,14 @@ def linear(layer: nn.Linear, x: Signal) -> Signal:
 
 
 def gelu(x: Signal) -> Signal:
+    """Apply GELU."""
     if isinstance(x, Tensor):
         return nn.functional.gelu(x)
     return Enclosure(gelu(x.centre), _GELU_SLOPE * x.radius).rounded(x.reach)
 
 
 def join(a: Signal, b: Signal) -> Signal:
+    """Concatenate along the first axis."""
     if isinstance(a, Tensor):
         return torch.cat([a, b])
     return Enclosure(join(a.centre, b.centre), join(a.radius, b.radius))

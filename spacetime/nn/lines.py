@@ -8,24 +8,32 @@ import numpy as np
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import is_held_out
-from spacetime.core.scratchpads import chains, scratchpad_to_parts
+from spacetime.core.scratchpads import chains, intermediate_values, scratchpad_to_parts
 from spacetime.core.system.text import numbered_lines
-from spacetime.core.types import describe_sizes
+from spacetime.core.tasks import Task
+from spacetime.core.types import Floats, Ints, describe_sizes
 from spacetime.supervision.problem_sets import Batch, ProblemSet
 
 
 @dataclass(frozen=True)
 class Lines:
+    """Scratchpad lines: a batch of answered problems, and the tokens of each one's chain."""
+
     batch: Batch
     chains: list[list[str]]
 
-    def taken(self, rows: list[int]) -> "Lines":
-        batch = Batch(self.batch.sizes, self.batch.inputs[rows], self.batch.outputs[rows])
-        return Lines(batch, [self.chains[row] for row in rows])
+    def intermediates(self, task: Task) -> dict[str, Floats]:
+        """Return the task's intermediate values by name, each (lines, output symbols)."""
+        return intermediate_values(task, self.batch.sizes, self.batch.inputs)
 
 
-def read_lines(signature: Signature, path: str) -> Lines:
-    """All but those that are held out for validation and tests."""
+def _taken(lines: Lines, rows: Ints) -> Lines:
+    batch = Batch(lines.batch.sizes, lines.batch.inputs[rows], lines.batch.outputs[rows])
+    return Lines(batch, [lines.chains[row] for row in rows])
+
+
+def file_to_lines(signature: Signature, path: str) -> Lines:
+    """Return the file's lines, except those that are held out for validation and tests."""
     inputs, outputs, thoughts, sizes = [], [], [], None
     share = lru_cache(None)(str)  # a large file repeats a few tokens millions of times
     for number, line in numbered_lines(path):
@@ -42,10 +50,12 @@ def read_lines(signature: Signature, path: str) -> Lines:
     if sizes is None or (held_out := is_held_out(np.array(inputs))).all():
         raise SpacetimeError("the file holds no line to train on", path)
     lines = Lines(Batch(sizes, np.array(inputs), np.array(outputs)), thoughts)
-    return lines.taken(np.flatnonzero(~held_out).tolist())
+    return _taken(lines, np.flatnonzero(~held_out))
 
 
-class Supply:
+class LineSource:
+    """Lines for training and for validation: from `stored`, or else drawn afresh."""
+
     def __init__(self, problem_set: ProblemSet, stored: Lines | None, *, with_chains: bool) -> None:
         self.problem_set, self.stored, self.with_chains = problem_set, stored, with_chains
         self.sizes = (
@@ -54,7 +64,7 @@ class Supply:
 
     def lines(self, count: int, rng: np.random.Generator) -> Lines:
         if self.stored:
-            found = self.stored.taken(rng.integers(len(self.stored.chains), size=count).tolist())
+            found = _taken(self.stored, rng.integers(len(self.stored.chains), size=count))
             return found if self.with_chains else Lines(found.batch, [[]] * count)
         return self._chained(self.problem_set.seen(self.sizes, count, rng))
 

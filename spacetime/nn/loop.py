@@ -7,15 +7,20 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from spacetime.supervision.checkpoints import Checkpoint
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """AdamW. The rate holds for the share `hold` of the steps, then falls along a cosine to the
-    share `floor` of itself. It rises from 0 for `warm_up` steps after each start or reset.
+    """The settings of AdamW, and its learning rate at each step.
+
+    The rate holds for the share `hold` of the steps, then falls along a cosine to the share `floor`
+    of itself. It rises from 0 for `warm_up` steps after each start or reset. `decay` is the weight
+    decay, and `clip` the largest norm of the gradient.
+
+    >>> Schedule(steps=100, rate=0.2).rate_at(step=50, age=50)
+    0.1
     """
 
     steps: int
@@ -28,6 +33,7 @@ class Schedule:
     beta2: float = 0.999
 
     def rate_at(self, step: int, age: int) -> float:
+        """Return the learning rate, where `age` counts the steps since the last start or reset."""
         late = max(step / self.steps - self.hold, 0) / (1 - self.hold)
         rise, fall = min((age + 1) / max(self.warm_up, 1), 1), (1 + math.cos(math.pi * late)) / 2
         return self.rate * rise * (self.floor + (1 - self.floor) * fall)
@@ -37,78 +43,104 @@ def optimize(
     net: nn.Module,
     loss: Callable[[int], Tensor],
     schedule: Schedule,
-    is_done: Callable[[int], bool],
+    is_done: Callable[[int], object] = lambda step: False,
     *,
     resets: Callable[[int], bool] = lambda age: False,
     checkpoint: Checkpoint | None = None,
     name: str = "descent",
 ) -> None:
-    """Lower the loss of one step's batch after another. `is_done` is asked after every step.
+    """Train the net in place, lowering `loss(step)` for one step after another.
 
+    `is_done` is called after each step, with the number done, and a true result ends the run.
     `resets`, given the steps since the last reset, says whether the optimiser starts afresh.
     A checkpoint keeps the net's buffers too, so whatever else changes over a run belongs in them.
+    Runs that share a checkpoint need different names.
+
+    >>> import torch
+    >>> net = torch.nn.Linear(1, 1, bias=False)
+    >>> optimize(net, lambda step: (net.weight - 3).square().sum(), Schedule(200, 0.3))
+    >>> round(net.weight.item(), 1)
+    3.0
     """
-    # Adam as a function, because its class imports torch's compiler, which takes seconds.
-    weights: list[Tensor] = list(net.parameters())
-    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
-    counts = [torch.zeros((), device=weight.device) for weight in weights]
-    state, first, age = [*weights, *net.buffers(), *means, *squares, *counts], 0, 0
-    if checkpoint and checkpoint.notes.get("descent", [None])[0] == name:
-        _, first, age = checkpoint.notes["descent"]
-        _restore(state, checkpoint)
+    weights = [weight for weight in net.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(
+        weights, betas=(0.9, schedule.beta2), weight_decay=schedule.decay, fused=True
+    )
+    first = age = 0
+    if checkpoint and checkpoint.notes.get("optimize", [None])[0] == name:
+        _, first, age = checkpoint.notes["optimize"]
+        _restore(net, optimizer, checkpoint)
     for step in range(first, schedule.steps):
         if resets(age):
             age = 0
-            torch._foreach_zero_([*means, *squares, *counts])
+            optimizer.state.clear()
         gradients = torch.autograd.grad(loss(step), weights, materialize_grads=True)
-        with torch.no_grad():
-            if schedule.clip:
-                norm = nn.utils.get_total_norm(gradients, foreach=True)
-                torch._foreach_mul_(gradients, (schedule.clip / norm).clamp(max=1))
-            adam(
-                *(weights, [g.contiguous() for g in gradients], means, squares, [], counts),
-                fused=True,
-                decoupled_weight_decay=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=schedule.beta2,
-                lr=schedule.rate_at(step, age),
-                weight_decay=schedule.decay,
-                eps=1e-8,
-                maximize=False,
-            )
+        if schedule.clip:
+            scale = (schedule.clip / nn.utils.get_total_norm(gradients, foreach=True)).clamp(max=1)
+            gradients = tuple(gradient * scale for gradient in gradients)
+        for weight, gradient in zip(weights, gradients, strict=True):
+            weight.grad = gradient.contiguous()
+        optimizer.param_groups[0]["lr"] = schedule.rate_at(step, age)
+        optimizer.step()
         age += 1
         if is_done(step + 1):
-            return
+            break
         if checkpoint and checkpoint.is_due:
-            checkpoint.notes["descent"] = [name, step + 1, age]
-            _keep(state, checkpoint)
+            checkpoint.notes["optimize"] = [name, step + 1, age]
+            _save(net, optimizer, checkpoint)
+    optimizer.zero_grad()
 
 
-def _keep(state: list[Tensor], checkpoint: Checkpoint) -> None:
-    for number, tensor in enumerate([torch.get_rng_state(), *state]):
-        checkpoint.tensors[f"descent.{number}"] = tensor.detach().cpu().contiguous().numpy().copy()
-    if (device := state[0].device).type != "cpu":
-        generator = torch.get_device_module(device).get_rng_state(device)
-        checkpoint.tensors[f"descent.{device.type}"] = generator.numpy().copy()
+def _tensors(net: nn.Module) -> dict[str, Tensor]:
+    return {f"net.{k}": t for k, t in (*net.named_parameters(), *net.named_buffers())}
+
+
+def _save(net: nn.Module, optimizer: torch.optim.Optimizer, checkpoint: Checkpoint) -> None:
+    tensors = _tensors(net) | _generator_states(next(net.parameters()).device)
+    for number, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"adam.{number}.{key}": tensor for key, tensor in state.items()}
+    kept = {k: t for k, t in checkpoint.tensors.items() if not k.startswith(("net.", "adam."))}
+    checkpoint.tensors = kept | {k: t.detach().cpu().numpy().copy() for k, t in tensors.items()}
     checkpoint.save()
 
 
 @torch.no_grad()
-def _restore(state: list[Tensor], checkpoint: Checkpoint) -> None:
-    torch.set_rng_state(torch.tensor(checkpoint.tensors["descent.0"]))
-    device = state[0].device
-    if (generator := checkpoint.tensors.get(f"descent.{device.type}")) is not None:
-        torch.get_device_module(device).set_rng_state(torch.tensor(generator), device)
-    for number, tensor in enumerate(state, 1):
-        tensor.copy_(torch.tensor(checkpoint.tensors[f"descent.{number}"]))
+def _restore(net: nn.Module, optimizer: torch.optim.Optimizer, checkpoint: Checkpoint) -> None:
+    saved = {name: torch.tensor(tensor) for name, tensor in checkpoint.tensors.items()}
+    for name, tensor in _tensors(net).items():
+        tensor.copy_(saved[name])
+    whole = optimizer.state_dict()
+    for _, number, key in (name.split(".") for name in saved if name.startswith("adam.")):
+        whole["state"].setdefault(int(number), {})[key] = saved[f"adam.{number}.{key}"]
+    optimizer.load_state_dict(whole)
+    _set_generator_states(next(net.parameters()).device, saved)
+
+
+def _generator_states(device: torch.device) -> dict[str, Tensor]:
+    states = {"random.cpu": torch.get_rng_state()}
+    if device.type != "cpu":
+        states[f"random.{device.type}"] = torch.get_device_module(device).get_rng_state(device)
+    return states
+
+
+def _set_generator_states(device: torch.device, saved: dict[str, Tensor]) -> None:
+    torch.set_rng_state(saved["random.cpu"])
+    if device.type != "cpu" and (state := saved.get(f"random.{device.type}")) is not None:
+        torch.get_device_module(device).set_rng_state(state, device)
 
 
 @contextmanager
-def reproducibly(seed: int, device: str = "cpu") -> Iterator[None]:
-    """Seed torch on every device and keep it to one thread, so that sums come out the same.
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Seed torch on every device and keep it to one thread, so that a run can be repeated.
 
     Afterwards the threads are restored, and so are the generators of the CPU and of `device`.
+
+    >>> import torch
+    >>> with seeded(7):
+    ...     first = torch.rand(1)
+    >>> with seeded(7):
+    ...     torch.equal(torch.rand(1), first)
+    True
     """
     threads, kind = torch.get_num_threads(), torch.device(device).type
     # Reading a generator starts its device, so a run on the CPU leaves an idle GPU alone.
@@ -122,3 +154,9 @@ def reproducibly(seed: int, device: str = "cpu") -> Iterator[None]:
             yield
         finally:
             torch.set_num_threads(threads)
+
+
+def autocast_bf16(device: str) -> torch.autocast:
+    """Return a context that multiplies in bfloat16, on a CPU that has instructions for it."""
+    is_fast = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_fast)

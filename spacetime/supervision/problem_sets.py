@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import is_held_out
@@ -25,6 +26,15 @@ class Batch:
 
 @dataclass(frozen=True)
 class ProblemSet:
+    """What a learner of whole problems is given: a source of answered problems, up to `size`.
+
+    >>> import spacetime
+    >>> problem_set = spacetime.ProblemSet(spacetime.load_task("reverse"), size=5)
+    >>> batch = problem_set.batch(step=0, count=3)
+    >>> batch.sizes, batch.inputs.shape
+    ({'n': 5}, (3, 5))
+    """
+
     task: Task
     """Under supervision on answers, always a black box."""
     size: int
@@ -37,34 +47,31 @@ class ProblemSet:
 
     @property
     def signature(self) -> Signature:
+        """The task's inputs and outputs."""
         return self.task.signature
 
     def sizes(self, size: int | None = None) -> list[Sizes]:
-        """Every combination of sizes from 1, with the largest last."""
+        """Return every combination of sizes from 1, with the largest last."""
         names, scales = self.signature.sizes, range(1, min(size or self.size, self.size) + 1)
         return [dict(zip(names, s, strict=True)) for s in product(scales, repeat=len(names))]
 
     def rng(self, *purpose: int) -> np.random.Generator:
-        """A stream that depends on nothing drawn before, so that a resumed run draws the same."""
+        """Return a generator fixed by the seed and `purpose`, so a resumed run draws the same."""
         return np.random.default_rng([self.seed, *purpose])
 
     def solve(self, sizes: Sizes, inputs: Ints) -> Batch:
+        """Return these inputs (problems, symbols) with their answers."""
         if max(sizes.values(), default=0) > self.size:
             raise SpacetimeError(f"{describe_sizes(sizes)} is past the training size, {self.size}")
-        whole = np.ascontiguousarray(np.pad(inputs, ((0, 0), (0, 1))))
-        rows = whole.view(f"V{whole.strides[0]}").ravel()
-        _, first, twin = np.unique(rows, return_index=True, return_inverse=True)
+        _, first, twin = np.unique(inputs, return_index=True, return_inverse=True, axis=0)
         return Batch(sizes, inputs, self.task.answers(sizes, inputs[first])[twin])
 
     def uniform(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
-        parts = (
-            a.alphabet.decoded(rng.integers(len(a.alphabet), size=(count, a.count(sizes))))
-            for a in self.signature.inputs
-        )
-        return np.hstack(list(parts))
+        """Return uniformly random inputs (problems, symbols)."""
+        return uniform_rows(self.signature, sizes, count, rng)
 
     def draw(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Batch:
-        """From the task's sampler, which may choose nearby sizes, or else uniformly."""
+        """Return problems from the task's sampler, which may choose nearby sizes, or uniform."""
         drawn = [
             p
             for _ in range(count if self.task.sample else 0)
@@ -77,7 +84,7 @@ class ProblemSet:
         return self.solve(drawn[group[0]].sizes, np.stack([drawn[k].flat for k in group]))
 
     def batch(self, step: int, count: int) -> Batch:
-        """A step's problems, the same for every learner. A quarter of steps have the largest."""
+        """Return a step's problems, the same for every learner. Every fourth has the full size."""
         rng = self.rng(0, step)
         scales = rng.integers(1, self.size + 1, len(self.signature.sizes)).tolist()
         sizes = dict(zip(self.signature.sizes, scales, strict=True))
@@ -86,7 +93,7 @@ class ProblemSet:
     def seen(
         self, sizes: Sizes, count: int, rng: np.random.Generator, *, held_out: bool = False
     ) -> Batch:
-        """Problems for training, none of which is held out; or for validation, all of which are."""
+        """Return problems of which none is held out; or, for validation, of which all are."""
         drawn = self.draw(sizes, count * 16 if held_out else count + count // 8 + 2, rng)
         if not len(kept := np.flatnonzero(is_held_out(drawn.inputs) == held_out)):
             raise SpacetimeError(
@@ -98,9 +105,6 @@ class ProblemSet:
 
 
 def usual_size(signature: Signature) -> int:
-    """The mirage paper trains on 6 digits by 6. A single size can afford more."""
-    return (
-        16
-        if len(signature.sizes) == 1 and signature.symbol_count(signature.equal_sizes(16)) <= 64
-        else 6
-    )
+    """Return 6, as the mirage paper trains on; or 16 for a task of one size with short inputs."""
+    is_short = signature.symbol_count(signature.equal_sizes(16)) <= 64
+    return 16 if len(signature.sizes) == 1 and is_short else 6

@@ -103,7 +103,8 @@ def refuse(self):
 
 caching._CacheLocator.ensure_cache_path = refuse
 from spacetime.automata.engines import machine
-from spacetime.learners.nca.answers import annealing, tables
+from spacetime.learners.nca.answers import tables
+from spacetime.learners.nca.answers.starts import annealing
 changed, blocks = np.array([False, False, True]), np.zeros(3, np.int64)
 print(machine._awake(changed, changed, np.array([0, 1]), blocks))
 """

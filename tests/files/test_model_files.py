@@ -151,7 +151,7 @@ def test_a_recipe_that_no_longer_makes_a_task_is_passed_over(path):
 NORMALISING = """
 import torch
 from spacetime import ProblemLearner
-from spacetime.nn.modules import TorchPredictor, rebuilt
+from spacetime.nn import TorchPredictor, load_module
 
 class Net(TorchPredictor):
     def __init__(self):
@@ -168,7 +168,7 @@ class Mine(ProblemLearner):
         net.norm(net.seen[:, None])
         return net.eval()
     def rebuild(self, signature, encoding, structure, weights):
-        return rebuilt(Net, structure, weights)
+        return load_module(Net, weights)
 
 learner = Mine
 """

@@ -15,8 +15,9 @@ from spacetime.inspection.fourier import fit_fourier
 from spacetime.inspection.pipeline import inspect_model
 from spacetime.inspection.probes import fit_probe
 from spacetime.inspection.trees import attention_tree
-from spacetime.nn.attention import Block
-from spacetime.nn.modules import TorchPredictor
+from spacetime.nn import TorchPredictor, TransformerBlock
+from spacetime.nn.attention import recording_attention
+from spacetime.nn.predictors import history, record, start_history
 
 DIGITS, RNG = np.arange(10), np.random.default_rng(0)
 
@@ -37,8 +38,11 @@ def test_a_planted_frequency(k, r2):
 
 
 def test_noise_scores_the_chance_level_as_least_squares_does():
-    rows, angles = RNG.normal(size=(4000, 10)), 2 * np.pi * np.outer(DIGITS, [0, 1, 2, 5]) / 10
-    basis = np.hstack([np.cos(angles), np.sin(angles[:, 1:3])])
+    rows, position_angles = (
+        RNG.normal(size=(4000, 10)),
+        2 * np.pi * np.outer(DIGITS, [0, 1, 2, 5]) / 10,
+    )
+    basis = np.hstack([np.cos(position_angles), np.sin(position_angles[:, 1:3])])
     expected = np.median(1 - np.linalg.lstsq(basis, rows.T)[1] / (10 * rows.var(1)))
     fit = fit_fourier("", rows).few
     assert (fit.r2, fit.chance) == (pytest.approx(expected), pytest.approx(expected, abs=0.02))
@@ -60,8 +64,8 @@ def test_a_planted_tree():
 
 def test_a_planted_head_shows_in_the_map():
     net = Bare()
-    net.block = Block(4, 1)
-    with torch.no_grad(), net.watching_attention() as maps:
+    net.block = TransformerBlock(4, 1)
+    with torch.no_grad(), recording_attention(net) as maps:
         net.block.project.weight.copy_(
             5 * torch.cat([torch.eye(4).roll(-1, 0), *[torch.eye(4)] * 2])
         )
@@ -70,13 +74,13 @@ def test_a_planted_head_shows_in_the_map():
 
 
 def test_planted_losses_and_gradients():
-    net = Bare().keep_records(2)
+    start_history(net := Bare(), 2)
     net.weight = torch.nn.Parameter(torch.tensor([1.0, 2.0]))
-    net.record(
-        7, 7, lambda: torch.stack([net.weight @ torch.tensor([3.0, 4.0]), net.weight[1] ** 3])
+    record(
+        net, 7, 7, lambda: torch.stack([net.weight @ torch.tensor([3.0, 4.0]), net.weight[1] ** 3])
     )
-    history = {name: values.tolist() for name, values in net.history().items()}
-    assert history == {"step": [7], "loss": [[11, 8]], "gradient": [[5, 12]]}
+    found = {name: values.tolist() for name, values in history(net).items()}
+    assert found == {"step": [7], "loss": [[11, 8]], "gradient": [[5, 12]]}
 
 
 class Forgetful(Predictor):

@@ -15,13 +15,13 @@ from spacetime.automata.proofs.by_closure import close_pairs
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
 from spacetime.learners.nca import NCA
-from spacetime.learners.nca.answers.annealing import anneal
-from spacetime.learners.nca.answers.neighbours import find_sweeps
-from spacetime.learners.nca.answers.relaxing import Effort, relax, residual
-from spacetime.learners.nca.answers.repairing import repair
-from spacetime.learners.nca.answers.stock import Stock
+from spacetime.learners.nca.answers.data.cache import ProblemCache
+from spacetime.learners.nca.answers.data.neighbours import find_sweeps
+from spacetime.learners.nca.answers.refinement.repair import repair
+from spacetime.learners.nca.answers.starts.annealing import anneal
+from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.nn.loop import reproducibly
+from spacetime.nn.loop import seeded
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,7 @@ def test_a_hint_is_recorded_and_printed(cli):
 
 def test_the_neighbours_are_found_from_the_answers():
     first, *_ = find_sweeps(ProblemSet(load_task("multiply").black_box(), 6), None)
-    assert (first.frame.layout.name, set(first.offsets)) == ("grid", {(-1, 0), (1, -1)})
+    assert (first.cell_map.encoding.name, set(first.offsets)) == ("grid", {(-1, 0), (1, -1)})
 
 
 def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
@@ -87,10 +87,10 @@ def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
         find_sweeps(problem_set, None),
         find_sweeps(problem_set, [(-1, -1), (-1, 1)]),
     )
-    short, effort = Stock(problem_set, first).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
-    with reproducibly(0):
+    short, effort = ProblemCache(problem_set, first).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
+    with seeded(0):
         alone, both = (
-            residual(relax(problem_set, s, short, effort, str(s.offsets)), s, short)
+            rounded_loss(relax(problem_set, s, short, effort, str(s.offsets)), s, short)
             for s in (first, right)
         )
     assert both < alone / 2
@@ -102,14 +102,14 @@ def test_repair_mends_an_entry_whose_two_messages_are_both_wrong():
     a, b, carry, digit = np.indices((11, 10, 10, 10))
     carry, digit = divmod(a % 10 * b + carry + digit, 10)
     right = np.stack([carry, digit, digit], -1).astype(np.int16).reshape(110, 10, 10, 3)
-    table, trials = (
+    table, swept = (
         Table(sweep, right),
-        sweep.trials([problem_set.draw({"n": 6, "m": 6}, 5000, rng)]),
+        sweep.swept([problem_set.draw({"n": 6, "m": 6}, 5000, rng)]),
     )
-    assert not table.trace(trials)[0].any()
+    assert not table.trace(swept)[0].any()
     table.values[49, 8, 6, :2] = 4, 8
-    assert table.trace(trials)[0].any()
-    repair(table, trials, problem_set.rng(1))
+    assert table.trace(swept)[0].any()
+    repair(table, swept, problem_set.rng(1))
     assert table.values[49, 8, 6].tolist() == [5, 0, 0]
 
 
@@ -123,13 +123,13 @@ def test_a_task_that_no_sweep_fits_is_refused():
 def test_annealing_finds_balanced_brackets():
     problem_set = ProblemSet(load_task("dyck1").black_box(), 10)
     sweep = find_sweeps(problem_set, [(0, -1), (1, 0)])[0]
-    stock = Stock(problem_set, sweep)
-    stock.count = 300
+    problems = ProblemCache(problem_set, sweep)
+    problems.count = 300
     wrong, table = anneal(
-        sweep, sweep.trials(stock.every()), 3, 30, problem_set.rng(0), problem_set.progress
+        sweep, sweep.swept(problems.every()), 3, 30, problem_set.rng(0), problem_set.progress
     )
     long = replace(problem_set, size=60).draw({"n": 60}, 40, problem_set.rng(1))
-    assert (wrong, table.trace(sweep.trials([long]))[0].sum(), 0 < long.outputs.mean() < 1) == (
+    assert (wrong, table.trace(sweep.swept([long]))[0].sum(), 0 < long.outputs.mean() < 1) == (
         0,
         0,
         True,

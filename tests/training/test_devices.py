@@ -1,7 +1,5 @@
 """Seeds and number types on accelerators, which are mocked unless a test says otherwise."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import torch
@@ -9,7 +7,6 @@ from torch.overrides import TorchFunctionMode
 
 import spacetime
 from spacetime.nn import loop
-from spacetime.supervision.checkpoints import Checkpoint
 
 
 @pytest.fixture
@@ -36,7 +33,7 @@ def draw(generator):
 
 @pytest.mark.parametrize("device", ["cuda", "cuda:1"])
 def test_the_seed_reaches_the_gpu_and_is_undone(gpus, device):
-    with loop.reproducibly(7, device):
+    with loop.seeded(7, device):
         assert draw(gpus[1]) == draw(torch.Generator().manual_seed(7))
     assert draw(gpus[1]) == draw(torch.Generator().manual_seed(101))
 
@@ -44,16 +41,14 @@ def test_the_seed_reaches_the_gpu_and_is_undone(gpus, device):
 def test_a_run_on_the_cpu_starts_no_gpu(gpus, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_initialized", lambda: False)
     monkeypatch.setattr(torch.cuda, "get_rng_state", lambda _: pytest.fail("it started CUDA"))
-    with loop.reproducibly(7):
+    with loop.seeded(7):
         assert draw(None) == draw(torch.Generator().manual_seed(7))
 
 
 def test_a_checkpoint_keeps_the_generator_of_the_gpu(gpus):
-    device, checkpoint = torch.device("cuda:1"), Checkpoint()
-    weight = SimpleNamespace(device=device, detach=torch.zeros(1).detach, copy_=lambda _: None)
-    loop._keep([weight], checkpoint)
+    saved = loop._generator_states(device := torch.device("cuda:1"))
     expected = draw(gpus[1])
-    loop._restore([weight], checkpoint)
+    loop._set_generator_states(device, saved)
     assert draw(gpus[1]) == expected
 
 
@@ -61,7 +56,7 @@ def test_a_checkpoint_keeps_the_generator_of_the_gpu(gpus):
 def test_the_seed_reaches_a_real_gpu():
     before, draws = torch.cuda.get_rng_state(), []
     for seed in (1, 1, 2):
-        with loop.reproducibly(seed, "cuda"):
+        with loop.seeded(seed, "cuda"):
             draws.append(torch.rand(3, device="cuda").tolist())
     assert draws[0] == draws[1] != draws[2]
     assert torch.equal(before, torch.cuda.get_rng_state())

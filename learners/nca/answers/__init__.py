@@ -1,1 +1,7 @@
-"""Learn a rule from answers alone. `recipe.py` has the stages in order."""
+"""Learn an automaton from inputs and outputs alone.
+
+The automaton is one *sweep*: each cell is computed once, from its input symbol and from a *message*
+sent by each of a few neighbours. Its rule is a table, and each row of that is an *entry*.
+
+`recipe` runs the stages in order: `data/`, `starts/`, `refinement/` and `distilling`.
+"""

@@ -1,19 +1,21 @@
-"""A rule as one table, and its sweep over many problems."""
+"""A rule as one table, and the kernels that run it on many problems."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from spacetime.automata.engines.jit import kernel
-from spacetime.core.types import Ints
-from spacetime.learners.nca.answers.sweeps import Sweep, Trials
+from spacetime import Ints
+from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
+from spacetime.nn.sweeps import kernel
 
 
 @dataclass
 class Table:
-    """`values[symbol, message heard at each offset]` is the message sent along each, then the
-    code of each output slot. Message 0 is what comes from outside the lattice.
+    """A sweep's rule, as an array indexed by the cell's symbol and by each message received.
+
+    An entry is the message to send along each offset, and then the code of each output slot.
+    Message 0 is what comes from outside the lattice.
     """
 
     sweep: Sweep
@@ -30,23 +32,36 @@ class Table:
     @property
     def fixed_row(self) -> int:
         """The entry whose messages have to stay 0, or -1."""
-        symbol = self.sweep.quiet_symbol
+        symbol = self.sweep.quiescent_symbol
         return -1 if symbol is None else symbol * int(self.counts.prod())
 
     def copy(self) -> "Table":
         return Table(self.sweep, self.values.copy())
 
-    def trace(self, trials: Trials) -> tuple[Ints, Ints]:
-        """The wrong symbols in each problem, and the entry used in each cell."""
-        return _trace(self.rows, self.counts, *trials)  # type: ignore[no-any-return]
+    def trace(self, swept: SweptProblems) -> tuple[Ints, Ints]:
+        """Return the count of wrong symbols in each problem, and the entry used in each cell."""
+        return _trace(self.rows, self.counts, *swept)  # type: ignore[no-any-return]
 
-    def errors(self, trials: Trials, problems: Ints, limit: float = np.inf) -> float:
-        return float(cost(self.rows, self.counts, *trials, problems, 0, limit))
+    def errors(self, swept: SweptProblems, problems: Ints, limit: float = np.inf) -> float:
+        return float(cost(self.rows, self.counts, *swept, problems, 0, limit))
 
-    def visits(self, trials: Trials) -> Ints:
-        """How often each value was heard or read, in the shape of `values`."""
-        counted = _visits(self.trace(trials)[1], len(self.rows), *trials)
+    def visits(self, swept: SweptProblems) -> Ints:
+        """Return how often each value was received or read, in the shape of `values`."""
+        counted = _visits(self.trace(swept)[1], len(self.rows), *swept)
         return np.asarray(counted).reshape(self.values.shape)
+
+
+@kernel(inline="always")
+def entry_at(rows: Any, counts: Any, symbol: Any, source: Any, used: Any, cell: int) -> Any:
+    """Return the entry that a cell uses, given those in `used` for the cells before it."""
+    # numba checks signed indices for negative values, which is slow.
+    entry = np.uint64(symbol[cell])
+    for offset in range(len(counts)):
+        entry *= np.uint64(counts[offset])
+        sender = source[cell, offset]
+        if sender >= 0:
+            entry += np.uint64(rows[np.uint64(used[np.uint64(sender)]), offset])
+    return entry
 
 
 @kernel(inline="always")
@@ -55,10 +70,7 @@ def _sweep(
 ) -> int:
     wrong, offsets = 0, len(counts)
     for cell in range(begin, end):
-        entry = symbol[cell]
-        for offset in range(offsets):
-            heard = source[cell, offset]
-            entry = entry * counts[offset] + (rows[used[heard], offset] if heard >= 0 else 0)
+        entry = entry_at(rows, counts, symbol, source, used, cell)
         used[cell - begin] = entry
         for slot in range(target.shape[1]):
             wrong += target[cell, slot] >= 0 and rows[entry, offsets + slot] != target[cell, slot]
@@ -84,17 +96,17 @@ def cost(
     source: Any,
     target: Any,
     problems: Any,
-    fine: int,
+    penalty: int,
     limit: float,
 ) -> int:
-    """The wrong symbols, and a `fine` for each wrong problem. It stops once past `limit`."""
+    """Return the wrong symbols, plus `penalty` for each wrong problem. It stops past `limit`."""
     longest = 0
     for p in problems:
         longest = max(longest, start[p + 1] - start[p])
     total, used = 0, np.empty(longest, np.int32)
     for p in problems:
         wrong = _sweep(rows, counts, symbol, source, target, start[p], start[p + 1], used)
-        total += wrong + fine * (wrong > 0)
+        total += wrong + penalty * (wrong > 0)
         if total > limit:
             break
     return total
@@ -115,8 +127,11 @@ def _visits(used: Any, entries: int, start: Any, symbol: Any, source: Any, targe
 
 
 @kernel()
-def users(keys: Any, count: int, start: Any, order: Any) -> Any:
-    """The problems, in `order`, that have a cell with each key: `who[first[k] : first[k + 1]]`."""
+def problems_by_key(keys: Any, count: int, start: Any, order: Any) -> Any:
+    """Return `first` and `who`, which list the problems that have a cell with each key.
+
+    Those of key k are `who[first[k] : first[k + 1]]`, in `order`.
+    """
     first, last = np.zeros(count + 1, np.int64), np.full(count, -1)
     for p in order:
         for key in keys[start[p] : start[p + 1]]:

@@ -1,4 +1,4 @@
-"""Stage 3, merge: a state gives way to a commoner one, if the answers are no worse for it.
+"""Replace a value of a message by a commoner one, if the answers are no worse for it.
 
 A net has several codes for one meaning. The rare ones hide wrong entries, and one wrong entry is
 fatal at length.
@@ -6,59 +6,66 @@ fatal at length.
 
 import numpy as np
 
-from spacetime.core.types import Ints
-from spacetime.learners.nca.answers.sweeps import Trials
-from spacetime.learners.nca.answers.tables import Table, users
+from spacetime import Ints
+from spacetime.learners.nca.answers.data.sweeps import SweptProblems
+from spacetime.learners.nca.answers.tables import Table, problems_by_key
 
 _SAMPLE, _TOLERANCES = 200, (0.25, 0.1, 0.0)
 
 
-def merge_roughly(table: Table, trials: Trials, rng: np.random.Generator) -> Table:
-    """For a net's table, whose errors blur the test. Too loose a test would merge everything."""
-    before = table.trace(trials)[0].sum()
+def merge_roughly(table: Table, swept: SweptProblems, rng: np.random.Generator) -> Table:
+    """Return a table that still has errors, merged at the loosest tolerance that adds none."""
+    before = table.trace(swept)[0].sum()
     for tolerance in _TOLERANCES:
-        merged = merge(table, trials, rng, tolerance)
-        if merged.trace(trials)[0].sum() <= before:
+        merged = merge(table, swept, rng, tolerance)
+        if merged.trace(swept)[0].sum() <= before:
             break
     return merged
 
 
 def merge(
-    table: Table, trials: Trials, rng: np.random.Generator, tolerance: float | None = None
+    table: Table, swept: SweptProblems, rng: np.random.Generator, tolerance: float | None = None
 ) -> Table:
-    """With a `tolerance`, a merge may add that share of errors, and unused entries are trusted."""
+    """Return the merged table.
+
+    With a `tolerance`, a merge may add that share of errors, and unused entries are trusted.
+    """
     table = table.copy()
     for offset in np.argsort(-table.counts, kind="stable").tolist():
-        table = _merge_along(table, offset, trials, rng, tolerance)
+        table = _merge_along(table, offset, swept, rng, tolerance)
     return table
 
 
 def _merge_along(
-    table: Table, offset: int, trials: Trials, rng: np.random.Generator, tolerance: float | None
+    table: Table,
+    offset: int,
+    swept: SweptProblems,
+    rng: np.random.Generator,
+    tolerance: float | None,
 ) -> Table:
     is_rough = tolerance is not None
-    dialects, count = table.sweep.dialects[offset], int(table.counts[offset])
-    wrong, used = table.trace(trials)
-    heard = used // int(table.counts[offset + 1 :].prod()) % count
-    keys = dialects[trials.symbol] * count + heard
-    first, who = users(
-        keys, (dialects.max() + 1) * count, trials.start, rng.permutation(len(wrong))
+    contexts, count = table.sweep.contexts[offset], int(table.counts[offset])
+    wrong, used = table.trace(swept)
+    received = used // int(table.counts[offset + 1 :].prod()) % count
+    keys = contexts[swept.symbol] * count + received
+    first, who = problems_by_key(
+        keys, (contexts.max() + 1) * count, swept.start, rng.permutation(len(wrong))
     )
     values = np.moveaxis(table.values, offset + 1, 1)
-    known = np.moveaxis(table.visits(trials) > 0, offset + 1, 1)
+    known = np.moveaxis(table.visits(swept) > 0, offset + 1, 1)
     if table.fixed_row >= 0:
-        known[(table.sweep.quiet_symbol, *[0] * len(table.counts))][: len(table.counts)] = True
+        known[(table.sweep.quiescent_symbol, *[0] * len(table.counts))][: len(table.counts)] = True
     orders: list[tuple[Ints, list[int], Ints]] = []
-    for dialect in range(dialects.max() + 1):
-        symbols, kept = np.flatnonzero(dialects == dialect), [0]
-        starts = first[dialect * count : (dialect + 1) * count + 1]
+    for context in range(contexts.max() + 1):
+        symbols, kept = np.flatnonzero(contexts == context), [0]
+        starts = first[context * count : (context + 1) * count + 1]
         becomes = np.zeros(count, np.int64)
         for state in (np.argsort(-np.diff(starts)[1:], kind="stable") + 1).tolist():
             problems = who[starts[state] : starts[state + 1]][: _SAMPLE if is_rough else None]
             if not len(problems):
                 break
             own, is_own = values[symbols, state], known[symbols, state] & (not is_rough)
-            before = table.errors(trials, problems)
+            before = table.errors(swept, problems)
             blur = before * (tolerance or 0) + 2 * np.sqrt(len(problems) * wrong.mean())
             best, least = None, before + blur * is_rough
             for other in kept:
@@ -66,7 +73,7 @@ def _merge_along(
                 values[symbols, state] = np.where(
                     is_own & ~known[symbols, other], own, values[symbols, other]
                 )
-                errors = table.errors(trials, problems, least)
+                errors = table.errors(swept, problems, least)
                 if errors < least or (errors == least and best is None):
                     best, least = other, errors
             values[symbols, state] = own
@@ -85,7 +92,7 @@ def _merge_along(
 
 
 def _renumbered(table: Table, offset: int, orders: list[tuple[Ints, list[int], Ints]]) -> Table:
-    """With only the states kept. A dialect that has fewer is filled up with copies of its last."""
+    """Return the table of the kept states. A context with fewer is padded with its last."""
     count = max(len(kept) for _, kept, _ in orders)
     values = table.values.take(np.zeros(count, int), offset + 1)
     for symbols, kept, becomes in orders:

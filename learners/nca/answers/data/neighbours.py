@@ -1,30 +1,27 @@
-"""Find whom a cell must hear: the fewest neighbours that join each output to what moves it."""
+"""Find the fewest neighbours that join each output to the inputs that it depends on."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 import numpy as np
 
-from spacetime import Box, Encoding, Layout, SpacetimeError, Task
-from spacetime.analysis.affine.relations import NotAffineError
-from spacetime.analysis.fairness import check_fairness
-from spacetime.automata.sweep_order import sweep_direction
-from spacetime.core.types import Bools, Cell, Sizes
-from spacetime.learners.nca.answers.frames import Frame
-from spacetime.learners.nca.answers.problems import draw
-from spacetime.learners.nca.answers.sweeps import Sweep
-from spacetime.supervision.problem_sets import ProblemSet
+from spacetime import Bools, Box, Encoding, ProblemSet, Sizes, SpacetimeError, Task
+from spacetime.learners.nca.answers.data.problems import draw
+from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime.nn import require_fair
+from spacetime.nn.sweeps import AffineCellMap, sweep_direction
 
+Offset = tuple[int, ...]
 _MOST_OFFSETS, _MOST_SYMBOLS, _BASES = 3, 4096, 100
 
 
-def find_sweeps(problem_set: ProblemSet, hint: Sequence[Cell] | None) -> list[Sweep]:
-    """On the first encoding that has any, the likeliest first."""
+def find_sweeps(problem_set: ProblemSet, hint: Sequence[Offset] | None) -> list[Sweep]:
+    """Return the sweeps that fit the first encoding that has any, the likeliest first."""
     task, needs, refusals = problem_set.task, _dependencies(problem_set), []
     named = [task.encoding(problem_set.encoding)] if problem_set.encoding else None
     for encoding in named or sorted(task.encodings, key=lambda e: _is_a_plain_line(task, e)):
         try:
-            if sweeps := _sweeps(_frame(task, encoding), needs, hint):
+            if sweeps := _sweeps(_cell_map(task, encoding), needs, hint):
                 return sweeps
             reason = f"on {encoding.name}, no sweep takes each input to the outputs that it moves"
             if isinstance(encoding.lattice, Box) and any(encoding.lattice.wrap):
@@ -37,7 +34,7 @@ def find_sweeps(problem_set: ProblemSet, hint: Sequence[Cell] | None) -> list[Sw
 
 
 def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
-    """The layout that any task has comes last. Of two alike, the one named for it does."""
+    """Return a sort key that puts layouts like `sequence` last, and that one last of all."""
     sizes, signature = task.signature.equal_sizes(3), task.signature
     for arrays in (signature.inputs, signature.outputs):
         cells = np.concatenate([encoding.copies(array, sizes).cells.ravel() for array in arrays])
@@ -46,26 +43,18 @@ def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
     return True, encoding.name == "sequence"
 
 
-def _frame(task: Task, encoding: Encoding) -> Frame:
-    if faults := check_fairness(task, encoding).faults:
-        raise SpacetimeError(f"{encoding.name} is unfair: {faults[0]}")
-    try:
-        frame = Frame(task.signature, encoding)
-    except NotAffineError:
-        kind = (
-            "has placements that are not affine" if isinstance(encoding, Layout) else "is no Layout"
-        )
-        raise SpacetimeError(f"{encoding.name} {kind}") from None
-    if frame.symbols > _MOST_SYMBOLS:
+def _cell_map(task: Task, encoding: Encoding) -> AffineCellMap:
+    require_fair(task, encoding)
+    if (cell_map := AffineCellMap(task.signature, encoding)).symbol_count > _MOST_SYMBOLS:
         raise SpacetimeError(
-            f"a cell of {encoding.name} can hold {frame.symbols:,} combinations of inputs, and "
-            f"the limit is {_MOST_SYMBOLS:,}"
+            f"a cell of {encoding.name} can hold {cell_map.symbol_count:,} combinations of inputs, "
+            f"and the limit is {_MOST_SYMBOLS:,}"
         )
-    return frame
+    return cell_map
 
 
 def _dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
-    """At a few sizes, (outputs, inputs): whether changing the one was seen to change the other."""
+    """Return, at a few sizes, whether an input was seen to move an output: (outputs, inputs)."""
     names, rng, found = problem_set.signature.sizes, problem_set.rng(2), list[tuple[Sizes, Bools]]()
     scales = {
         min(scale, problem_set.size) for scale in ((2, 4) if len(names) > 1 else (3, 4, 7, 8))
@@ -82,10 +71,10 @@ def _dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
 
 
 def _sweeps(
-    frame: Frame, needs: list[tuple[Sizes, Bools]], hint: Sequence[Cell] | None
+    cell_map: AffineCellMap, needs: list[tuple[Sizes, Bools]], hint: Sequence[Offset] | None
 ) -> list[Sweep]:
-    axes = len(frame.cell)
-    allowed = frame.layout.spacetime.adjacency.offsets(axes)
+    axes = cell_map.axes
+    allowed = cell_map.encoding.spacetime.adjacency.offsets(axes)
     near = [
         o for o in product((-1, 0, 1), repeat=axes) if any(o) and (allowed is None or o in allowed)
     ]
@@ -93,7 +82,7 @@ def _sweeps(
         len(o) != axes or (allowed is not None and o not in allowed) for o in hint
     ):
         raise SpacetimeError(
-            f"the hinted offsets are not all in the adjacency of {frame.layout.name}"
+            f"the hinted offsets are not all in the adjacency of {cell_map.encoding.name}"
         )
     found: list[tuple[int, int, int, Sweep]] = []
     for offsets in _subsets(near) if hint is None else [tuple(hint)]:
@@ -101,25 +90,27 @@ def _sweeps(
             break
         if (
             sweep_direction(offsets) is not None
-            and (slack := _slack(sweep := Sweep(frame, offsets), needs)) is not None
+            and (needless := _needless_connections(sweep := Sweep(cell_map, offsets), needs))
+            is not None
         ):
-            found.append((len(offsets), slack, int(np.abs(offsets).sum()), sweep))
+            found.append((len(offsets), needless, int(np.abs(offsets).sum()), sweep))
     return [sweep for *_, sweep in sorted(found, key=lambda entry: entry[:3])]
 
 
-def _subsets(offsets: list[Cell]) -> Iterator[tuple[Cell, ...]]:
+def _subsets(offsets: list[Offset]) -> Iterator[tuple[Offset, ...]]:
     for count in range(_MOST_OFFSETS + 1):
         yield from combinations(offsets, count)
 
 
-def _slack(sweep: Sweep, needs: list[tuple[Sizes, Bools]]) -> int | None:
-    """How many needless connections it makes; None if it lacks one that is needed."""
-    slack = 0
+def _needless_connections(sweep: Sweep, needs: list[tuple[Sizes, Bools]]) -> int | None:
+    """Count the inputs joined to outputs that they never move. None if a needed join is absent."""
+    needless = 0
     for sizes, moved in needs:
-        route, joined = sweep.route(sizes), np.zeros_like(moved)
-        cells, slots = np.nonzero(route.outputs >= 0)
-        joined[route.outputs[cells, slots]] = route.reach[cells]
+        order, joined = sweep.order(sizes), np.zeros_like(moved)
+        outputs = sweep.cell_map.at(sizes).outputs[order.cells]
+        cells, slots = np.nonzero(outputs >= 0)
+        joined[outputs[cells, slots]] = order.reach[cells]
         if (moved & ~joined).any():
             return None
-        slack += int((joined & ~moved).sum())
-    return slack
+        needless += int((joined & ~moved).sum())
+    return needless

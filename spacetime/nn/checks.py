@@ -1,13 +1,31 @@
-"""Which encodings a zero-padded convolution of width 3 is faithful to."""
+"""Refusals that several learners share."""
 
+from spacetime.analysis.fairness import check_fairness
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.space.adjacency import Moore
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
+from spacetime.core.tasks import Task
+
+
+def require_positive(learner: object, **most: float) -> None:
+    """Raise unless each named option of the learner is above 0, and at most the value given."""
+    for name, limit in most.items():
+        if not 0 < (value := getattr(learner, name)) <= limit:
+            raise SpacetimeError(f"{name} must be above 0 and at most {limit:,}, not {value}")
+
+
+def require_fair(task: Task, encoding: Encoding) -> None:
+    """Raise if the encoding is unfair, so that it would do some of the task's work."""
+    if faults := check_fairness(task, encoding).faults:
+        raise SpacetimeError(f"{encoding.name} is unfair: {faults[0]}", encoding.line)
 
 
 def require_plain_box(learner: str, encoding: Encoding, axes: int) -> None:
-    """Raise unless the lattice is a box with open edges, and its adjacency is `Moore(1)`."""
+    """Raise unless a zero-padded convolution of width 3 is faithful to the encoding.
+
+    That needs a `Box` with open edges, and the adjacency `Moore(1)`.
+    """
     lattice, adjacency = encoding.lattice, encoding.spacetime.adjacency
     window = set(Moore().offsets(axes))
     if not isinstance(lattice, Box):

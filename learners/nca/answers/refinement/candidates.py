@@ -5,47 +5,50 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacetime.learners.nca.answers.merging import merge
-from spacetime.learners.nca.answers.problems import distinct, mutants
-from spacetime.learners.nca.answers.repairing import repair
+from spacetime import Batch, ProblemSet
+from spacetime.learners.nca.answers.data.problems import distinct
+from spacetime.learners.nca.answers.refinement.merging import merge
+from spacetime.learners.nca.answers.refinement.repair import repair
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.supervision.problem_sets import Batch, ProblemSet
+from spacetime.nn import mutate
 
-_POLISHES, _CLEAN_CHECKS, _MOST_CHECKS = 5, 3, 16
+_ROUNDS, _CLEAN_CHECKS, _MOST_CHECKS = 5, 3, 16
 _FRESH = 10_000
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A table, with the problems that it was fitted to."""
+
     table: Table
     wrong: float
     """The share of `batches` that it gets wrong."""
     batches: Sequence[Batch]
 
 
-def polish(
+def refine(
     problem_set: ProblemSet, table: Table, batches: Sequence[Batch], rng: np.random.Generator
 ) -> Candidate:
-    """For as long as either stage gains: in problems right, or else in entries saved."""
-    trials, best, least = table.sweep.trials(batches), table, (np.inf, 0)
-    for turn in range(_POLISHES):
-        problem_set.progress("repairing and merging", turn, _POLISHES)
-        repair(table, trials, rng)
-        table = merge(table, trials, rng)
-        score = float((table.trace(trials)[0] > 0).mean()), int((table.visits(trials) > 0).sum())
+    """Repair and merge in turn, while fewer problems are wrong or fewer entries are used."""
+    swept, best, least = table.sweep.swept(batches), table, (np.inf, 0)
+    for turn in range(_ROUNDS):
+        problem_set.progress("repairing and merging", turn, _ROUNDS)
+        repair(table, swept, rng)
+        table = merge(table, swept, rng)
+        score = float((table.trace(swept)[0] > 0).mean()), int((table.visits(swept) > 0).sum())
         if score >= least:
             break
         best, least = table.copy(), score
     return Candidate(best, least[0], batches)
 
 
-def challenge(
+def refit_on_counterexamples(
     problem_set: ProblemSet,
     candidate: Candidate,
     refit: Callable[[Sequence[Batch]], Candidate | None],
     rng: np.random.Generator,
 ) -> Candidate:
-    """Breed problems from those that use the rarest entries, until some rounds find no fault."""
+    """Mutate the problems that use the rarest entries, and refit until some rounds are clean."""
     sweep, clean = candidate.table.sweep, 0
     for turn in range(_MOST_CHECKS):
         if candidate.wrong or clean == _CLEAN_CHECKS:
@@ -53,11 +56,13 @@ def challenge(
         problem_set.progress("trying fresh problems", turn, _MOST_CHECKS)
         table, batches = candidate.table, candidate.batches
         largest = [batch for batch in batches if batch.sizes == batches[-1].sizes]
-        inputs, used = np.vstack([b.inputs for b in largest]), table.trace(sweep.trials(largest))[1]
+        inputs, used = np.vstack([b.inputs for b in largest]), table.trace(sweep.swept(largest))[1]
         rarest = np.bincount(used)[used].reshape(len(inputs), -1).min(1)
         parents = inputs[np.argsort(rarest, kind="stable")[: _FRESH // 30]]
-        fresh = distinct(mutants(problem_set, largest[0].sizes, parents, _FRESH, rng))
-        wrong = float((table.trace(sweep.trials([fresh]))[0] > 0).mean())
+        sizes = largest[0].sizes
+        mutants = mutate(problem_set.signature, sizes, parents, _FRESH, rng)
+        fresh = distinct(problem_set.solve(sizes, mutants))
+        wrong = float((table.trace(sweep.swept([fresh]))[0] > 0).mean())
         candidate, clean = Candidate(table, wrong, [*batches, fresh]), 0 if wrong else clean + 1
         if wrong:
             candidate = refit(candidate.batches) or candidate

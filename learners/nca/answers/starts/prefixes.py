@@ -1,4 +1,4 @@
-"""Another start for a cell that hears one neighbour: a state for every prefix, and then merges.
+"""State merging, for a sweep with one offset: every prefix gets a state, and states are merged.
 
 Descent seldom finds a group such as a pentagon's, whose outputs say little of the state. On a
 chain, the problems themselves tell states apart. This is the evidence-driven merging of Lang,
@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacetime.learners.nca.answers.sweeps import Sweep, Trials
+from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
 from spacetime.learners.nca.answers.tables import Table
 
 _MOST_STATES, _MOST_CELLS = 64, 3_000_000
@@ -24,14 +24,14 @@ class _State:
     """By symbol and output slot."""
 
 
-def merge_prefixes(sweep: Sweep, trials: Trials) -> Table | None:
-    """None if the problems need more states than a rule of this kind should."""
+def merge_prefixes(sweep: Sweep, swept: SweptProblems) -> Table | None:
+    """Return the merged table, or None if the problems need too many states."""
     machines = {}
-    for dialect, root in _trees(sweep, trials).items():
+    for context, root in _trees(sweep, swept).items():
         if (states := _merged(root)) is None:
             return None
-        machines[dialect] = states
-    shape = sweep.frame.symbols, max(map(len, machines.values())), 1 + trials.target.shape[1]
+        machines[context] = states
+    shape = sweep.cell_map.symbol_count, max(map(len, machines.values())), 1 + swept.target.shape[1]
     values = np.zeros(shape, np.int16)
     for states in machines.values():
         for number, state in enumerate(states):
@@ -42,24 +42,24 @@ def merge_prefixes(sweep: Sweep, trials: Trials) -> Table | None:
     return Table(sweep, values)
 
 
-def _trees(sweep: Sweep, trials: Trials) -> dict[int, _State]:
-    """One for each dialect. The root is the state that comes from outside."""
-    (dialects,), roots = sweep.dialects.tolist(), dict[int, _State]()
-    if sweep.quiet_symbol is not None:
-        root = roots[dialects[sweep.quiet_symbol]] = _State()
-        root.moves[sweep.quiet_symbol] = root
-    start = trials.start[trials.start <= _MOST_CELLS].tolist()
-    symbols, sources, targets = (part[: start[-1]].tolist() for part in trials[1:])
+def _trees(sweep: Sweep, swept: SweptProblems) -> dict[int, _State]:
+    """Return a prefix tree for each context. Its root is the state that comes from outside."""
+    (contexts,), roots = sweep.contexts.tolist(), dict[int, _State]()
+    if sweep.quiescent_symbol is not None:
+        root = roots[contexts[sweep.quiescent_symbol]] = _State()
+        root.moves[sweep.quiescent_symbol] = root
+    start = swept.start[swept.start <= _MOST_CELLS].tolist()
+    symbols, sources, targets = (part[: start[-1]].tolist() for part in swept[1:])
     for begin, end in pairwise(start):
-        heard: list[_State] = []
+        received: list[_State] = []
         for cell in range(begin, end):
             if (source := sources[cell][0]) < 0:
-                state = roots.setdefault(dialects[symbols[cell]], _State())
+                state = roots.setdefault(contexts[symbols[cell]], _State())
             else:
-                moves, symbol = heard[source].moves, symbols[begin + source]
+                moves, symbol = received[source].moves, symbols[begin + source]
                 state = moves.get(symbol) or moves.setdefault(symbol, _State())
             state.weight += 1
-            heard.append(state)
+            received.append(state)
             for slot, code in enumerate(targets[cell]):
                 if code >= 0:
                     state.outputs[symbols[cell], slot] = code
@@ -67,7 +67,7 @@ def _trees(sweep: Sweep, trials: Trials) -> dict[int, _State]:
 
 
 def _merged(root: _State) -> list[_State] | None:
-    """The commonest prefix not yet placed joins the state that agrees with it most, or is new."""
+    """Merge each prefix, commonest first, with the state that agrees most. Return those left."""
     kept = [root]
     while len(kept) <= _MOST_STATES:
         fringe = [(s, symbol) for s in kept for symbol, to in s.moves.items() if to not in kept]

@@ -1,4 +1,4 @@
-"""Another start, for one answer at the far corner of a chart: anneal a small table directly.
+"""Anneal a small table directly, for a task with one answer in the far corner of a chart.
 
 That answer gives descent too little gradient, and the net settles on a constant. Here several
 tables wander at different temperatures and trade places (parallel tempering). A table's cost is
@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spacetime.automata.engines.jit import kernel
-from spacetime.core.types import Ints, Progress
-from spacetime.learners.nca.answers.sweeps import Sweep, Trials
-from spacetime.learners.nca.answers.tables import Table
+from spacetime import Ints, Progress
+from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
+from spacetime.learners.nca.answers.tables import Table, entry_at
+from spacetime.nn.sweeps import kernel
 
 _TEMPERATURES, _MOVES = np.geomspace(4, 12, 6), 10_000
 _SIZES, _OF_EACH, _NEARLY, _ADDED = 8, 100, 25.0, 10
 _LOOKS, _SLACK = 6, 3.0
 
 
-class _Cells(NamedTuple):
-    """Cells with the same symbol and sources are one, in whatever problem. Cell 0 is outside."""
+class _SharedCells(NamedTuple):
+    """The cells of many problems, where those with the same symbol and senders are one."""
 
     symbols: Ints
     sources: Ints
@@ -31,84 +31,84 @@ class _Cells(NamedTuple):
 
 def anneal(
     sweep: Sweep,
-    trials: Trials,
+    swept: SweptProblems,
     messages: int,
     patience: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[int, Table]:
-    """The best table, after its count of wrong problems. It stops `patience` rounds past a gain.
+    """Return the fewest wrong problems, with their table. It stops `patience` rounds past a gain.
 
-    `trials` has the shortest problems first, and one output slot.
+    `swept` has the shortest problems first, and one output slot.
     """
-    counts, codes = (messages,) * len(sweep.offsets), int(trials.target.max()) + 1
-    table = Table(sweep, np.zeros((sweep.frame.symbols, *counts, len(counts) + 1), np.int16))
-    walkers = rng.integers(messages, size=(len(_TEMPERATURES), len(table.rows), len(counts)))
-    walkers[:, max(table.fixed_row, 0)] *= table.fixed_row < 0
-    walkers, shown = walkers.astype(np.uint32), _shortest(trials, rng)
-    cells, best, least, idle = _shared(trials, shown), (len(trials.start), table), np.inf, 0
+    counts, codes = (messages,) * len(sweep.offsets), int(swept.target.max()) + 1
+    table = Table(
+        sweep, np.zeros((sweep.cell_map.symbol_count, *counts, len(counts) + 1), np.int16)
+    )
+    replicas = rng.integers(messages, size=(len(_TEMPERATURES), len(table.rows), len(counts)))
+    if table.fixed_row >= 0:
+        replicas[:, table.fixed_row] = 0
+    replicas, shown = replicas.astype(np.uint32), _shortest(swept, rng)
+    cells, best, least, idle = _shared(swept, shown), (len(swept.start), table), np.inf, 0
     while idle < patience and best[0]:
         progress(f"annealing {messages} messages", idle := idle + 1, patience)
         costs = [
-            _walk(walker, counts, codes, *cells, table.fixed_row, temperature, rng)
-            for walker, temperature in zip(walkers, _TEMPERATURES, strict=True)
+            _metropolis(replica, counts, codes, *cells, table.fixed_row, temperature, rng)
+            for replica, temperature in zip(replicas, _TEMPERATURES, strict=True)
         ]
-        _trade(walkers, costs, rng)
+        _swap_replicas(replicas, costs, rng)
         if min(costs) < max(least, _NEARLY):
-            table.rows[:, :-1] = walkers[np.argmin(costs)]
-            wrong = _vote(table, trials, codes)
+            table.rows[:, :-1] = replicas[np.argmin(costs)]
+            wrong = _vote(table, swept, codes)
             if len(wrong) < best[0]:
                 best, idle = (len(wrong), table.copy()), idle * (len(wrong) > 0.9 * best[0])
             if (least := min(costs)) < _NEARLY:
                 shown |= set([p for p in wrong.tolist() if p not in shown][:_ADDED])
-                cells, least = _shared(trials, shown), np.inf
+                cells, least = _shared(swept, shown), np.inf
     return best
 
 
-def _shortest(trials: Trials, rng: np.random.Generator) -> set[int]:
-    """At each of the first sizes, some problems with each answer."""
-    size = np.unique(np.diff(trials.start), return_inverse=True)[1]
-    answer = np.maximum.reduceat(trials.target[:, 0], trials.start[:-1])
+def _shortest(swept: SweptProblems, rng: np.random.Generator) -> set[int]:
+    """Return some problems with each answer, at each of the first sizes."""
+    size = np.unique(np.diff(swept.start), return_inverse=True)[1]
+    answer = np.maximum.reduceat(swept.target[:, 0], swept.start[:-1])
     kinds = np.where(size < _SIZES, size * (answer.max() + 1) + answer, -1)
     groups = (np.flatnonzero(kinds == kind) for kind in np.unique(kinds[kinds >= 0]))
     return {p for group in groups for p in rng.permutation(group)[:_OF_EACH].tolist()}
 
 
-def _shared(trials: Trials, problems: Collection[int]) -> _Cells:
-    numbers, reads = {(0,) * (1 + trials.source.shape[1]) + (-1,): 0}, []
+def _shared(swept: SweptProblems, problems: Collection[int]) -> _SharedCells:
+    numbers, reads = dict[tuple[int, ...], int](), []
     for problem in sorted(problems):
-        span, cells = slice(*trials.start[problem : problem + 2]), list[int]()
-        rows = zip(*(part[span].tolist() for part in trials[1:]), strict=True)
+        span, cells = slice(*swept.start[problem : problem + 2]), list[int]()
+        rows = zip(*(part[span].tolist() for part in swept[1:]), strict=True)
         for symbol, sources, (code,) in rows:
-            key = symbol, *(cells[source] if source >= 0 else 0 for source in sources), 0
+            key = symbol, *(cells[source] if source >= 0 else -1 for source in sources)
             cells.append(numbers.setdefault(key, len(numbers)))
             if code >= 0:
                 reads.append((cells[-1], code, len(numbers)))
-    keys = np.array(list(numbers))[:, :-1].astype(np.uint32)
-    return _Cells(keys[:, 0].copy(), keys[:, 1:].copy(), np.array(reads, np.uint32))
+    keys = np.array(list(numbers), np.int32)
+    return _SharedCells(keys[:, 0].copy(), keys[:, 1:].copy(), np.array(reads, np.uint32))
 
 
-def _trade(walkers: Ints, costs: list[float], rng: np.random.Generator) -> None:
+def _swap_replicas(replicas: Ints, costs: list[float], rng: np.random.Generator) -> None:
     for k in reversed(range(len(costs) - 1)):
         gain = (costs[k] - costs[k + 1]) * (1 / _TEMPERATURES[k] - 1 / _TEMPERATURES[k + 1])
         if gain > -rng.exponential():
-            costs[k], costs[k + 1], walkers[[k, k + 1]] = (
-                costs[k + 1],
-                costs[k],
-                walkers[[k + 1, k]],
-            )
+            costs[k], costs[k + 1] = costs[k + 1], costs[k]
+            replicas[[k, k + 1]] = replicas[[k + 1, k]]
 
 
-def _vote(table: Table, trials: Trials, codes: int) -> Ints:
+def _vote(table: Table, swept: SweptProblems, codes: int) -> Ints:
     """Give each entry the commonest answer read from it, and list the problems still wrong."""
-    is_read, votes = trials.target[:, 0] >= 0, np.zeros((len(table.rows), codes), int)
-    np.add.at(votes, (table.trace(trials)[1][is_read], trials.target[is_read, 0]), 1)
+    is_read, votes = swept.target[:, 0] >= 0, np.zeros((len(table.rows), codes), int)
+    np.add.at(votes, (table.trace(swept)[1][is_read], swept.target[is_read, 0]), 1)
     table.rows[:, -1] = votes.argmax(1)
-    return np.flatnonzero(table.trace(trials)[0])
+    return np.flatnonzero(table.trace(swept)[0])
 
 
 @kernel(fastmath=True)
-def _walk(
+def _metropolis(
     table: Any,
     counts: Any,
     codes: int,
@@ -119,8 +119,8 @@ def _walk(
     temperature: float,
     rng: Any,
 ) -> float:
-    """Metropolis moves on one table, in place. Most are refused on the shortest problems alone."""
-    entries, sent = np.zeros(len(symbols), np.uint32), np.zeros_like(sources)
+    """Make Metropolis moves in place, and return the cost. Short problems refuse most moves."""
+    entries = np.zeros(len(symbols), np.uint32)
     votes, whole = np.zeros((len(table), codes + 1), np.uint32), np.arange(len(reads) + 2.0)
     gains = np.diff(whole * np.log(np.maximum(whole, 1)))
     kept, found, before = np.full(_LOOKS, 1e9), np.zeros(_LOOKS), table[0].copy()
@@ -134,17 +134,12 @@ def _walk(
                 is_changed |= table[entry, offset] != before[offset]
         if not is_changed:
             continue
-        allowed, cost, cell, read = temperature * rng.exponential(), 0.0, 1, 0
+        allowed, cost, cell, read = temperature * rng.exponential(), 0.0, 0, 0
         votes[:] = 0
         for look in range(_LOOKS):
             last = max(len(reads) >> (_LOOKS - 1 - look), 1)
             for here in range(np.uint64(cell), np.uint64(reads[last - 1, 2])):
-                row = np.uint64(symbols[here])
-                for offset in range(len(counts)):
-                    row = row * np.uint64(counts[offset]) + sent[sources[here, offset], offset]
-                entries[here] = row
-                for offset in range(len(counts)):
-                    sent[here, offset] = table[row, offset]
+                entries[here] = entry_at(table, counts, symbols, sources, entries, here)
             for number in range(read, last):
                 row, code = entries[reads[number, 0]], reads[number, 1]
                 cost += gains[votes[row, codes]] - gains[votes[row, code]]
@@ -156,7 +151,7 @@ def _walk(
                 break
         else:
             kept[:], is_used[:] = found, False
-            for row in entries[1:]:
+            for row in entries:
                 is_used[row] = True
             used = np.flatnonzero(is_used)
             if cost < 1e-6:

@@ -1,0 +1,1 @@
+"""Stage 1: draw answered problems, find the neighbours, and order the cells."""

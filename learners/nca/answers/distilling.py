@@ -1,0 +1,44 @@
+"""Stage 4: renumber the table's messages so that a small net can fit it, and fit one.
+
+A message is numbered by the output that it gives when all else is 0, so a carry of 7 becomes 7.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from spacetime import Bools, ProblemSet, Rule, Substrate, TransitionSet
+from spacetime.learners.nca.answers.tables import Table
+from spacetime.nn.sweeps import TableEntries, entries_to_substrate
+
+
+def distil(
+    problem_set: ProblemSet, table: Table, used: Bools, fit: Callable[[TransitionSet], Rule]
+) -> tuple[Substrate, Rule]:
+    """Return the table as an automaton, and a net that is fitted to the values marked in `used`."""
+    sweep, known = table.sweep, used.reshape(table.rows.shape).copy()
+    if table.fixed_row >= 0:
+        known[table.fixed_row, : len(sweep.offsets)] = True
+    windows = np.indices((*sweep.cell_map.radices, *table.counts)).reshape(-1, len(known)).T
+    rows = known.any(1)
+    entries = TableEntries(windows[rows], np.where(known, table.rows, -1)[rows])
+    for offset in range(len(sweep.offsets)):
+        entries = _renumbered(table, entries, offset)
+    substrate = entries_to_substrate(problem_set.task, sweep.cell_map, sweep.offsets, entries)
+    how = problem_set.seed, problem_set.device, problem_set.progress
+    return substrate, fit(TransitionSet(substrate, *how))
+
+
+def _renumbered(table: Table, entries: TableEntries, offset: int) -> TableEntries:
+    """Return the entries with this offset's messages renumbered, if an output tells them apart."""
+    radices, offsets = table.sweep.cell_map.radices, len(table.counts)
+    digits = entries.windows[:, : len(radices)] * table.sweep.shared[offset]
+    by_digits = table.values.reshape(*radices, *table.values.shape[1:])
+    for output in range(offsets, table.values.shape[-1]):
+        changed = TableEntries(entries.windows.copy(), entries.results.copy())
+        for messages in (changed.windows[:, len(radices) + offset], changed.results[:, offset]):
+            alone = [messages if k == offset else 0 for k in range(offsets)]
+            messages[:] = np.where(messages > 0, by_digits[*digits.T, *alone, output], messages)
+        if changed.is_consistent():
+            return changed
+    return entries

@@ -1,0 +1,45 @@
+"""New inputs made from old ones, for searches that chance alone would not get far in."""
+
+import numpy as np
+
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.types import Ints, Sizes
+
+
+def uniform_rows(signature: Signature, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
+    """Return uniformly random inputs (problems, symbols)."""
+    parts = (
+        array.alphabet.decoded(rng.integers(len(array.alphabet), size=(count, array.count(sizes))))
+        for array in signature.inputs
+    )
+    return np.hstack(list(parts))
+
+
+def _constant_rows(
+    signature: Signature, sizes: Sizes, count: int, rng: np.random.Generator
+) -> Ints:
+    """Return inputs in which each array is one symbol throughout."""
+    parts = (
+        a.alphabet.decoded(rng.integers(len(a.alphabet), size=(count, 1))).repeat(a.count(sizes), 1)
+        for a in signature.inputs
+    )
+    return np.hstack(list(parts))
+
+
+def mutate(
+    signature: Signature, sizes: Sizes, parents: Ints, count: int, rng: np.random.Generator
+) -> Ints:
+    """Return `count` inputs (problems, symbols), each a changed copy of a row of `parents`.
+
+    Half have about two symbols redrawn, and the rest all those before or after some place. Some get
+    a run of one symbol too, since only long runs reach a counter's deep states.
+    """
+    inputs = parents[rng.integers(len(parents), size=count)]
+    noise, length = uniform_rows(signature, sizes, count, rng), inputs.shape[1]
+    is_later = np.arange(length) >= rng.integers(length + 1, size=(count, 1))
+    ways = rng.random(inputs.shape) * length < 2, is_later, ~is_later
+    for _ in range(2):
+        place, reach = rng.integers(length + 1, size=(2, count, 1))
+        is_run = (np.abs(np.arange(length) - place) < reach // 2) & (rng.random((count, 1)) < 0.3)
+        inputs = np.where(is_run, _constant_rows(signature, sizes, count, rng), inputs)
+    return np.where(np.choose(rng.integers(4, size=(count, 1)) % 3, ways), noise, inputs)
