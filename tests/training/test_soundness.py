@@ -30,6 +30,12 @@ def test_the_mutants_expose_a_prover_that_proves_anything(monkeypatch):
     assert any(mutants.outcome(seed) == "FALSE PROOF" for seed in range(30))
 
 
+def test_a_closure_that_would_grow_for_minutes_gives_up(monkeypatch):
+    """This mutant's messages hold nine counters."""
+    monkeypatch.setattr(limits, "CLOSURE_VALUES", 1 << 18)
+    assert mutants.outcome(171) == "not proved"
+
+
 def exact(task):
     return spacetime.train(task, learner="exact")
 

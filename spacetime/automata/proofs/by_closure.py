@@ -79,6 +79,7 @@ class _Closure:
             for _ in pairing.kinds
         ]
         self.windows: dict[str, dict[tuple[int, PairedSlot], Ints]] = defaultdict(dict)
+        self.work = 0
 
     def run(self, net: Rule | None) -> ProofAttempt:
         stale = set(range(len(self.sent)))
@@ -88,23 +89,19 @@ class _Closure:
                 k for k, near in enumerate(self.beside) if any(grown & {*n} for n in near.values())
             }
         attempt = ProofAttempt(
-            pairs=sum(len(self._heard(range(len(self.sent)), o)) for o in self.contents)
+            pairs=sum(len(self._messages(range(len(self.sent)), o)) for o in self.contents)
         )
         for name, parts in self.windows.items():
-            register, windows = (
-                self.tables.registers[name],
-                np.unique(np.hstack(list(parts.values())), axis=1),
-            )
+            register = self.tables.registers[name]
+            windows = np.unique(np.hstack(list(parts.values())), axis=1)
             attempt.windows += windows.shape[1]
             if net is not None:
-                is_same = net.decide_alone(register, windows) == self.tables.decide_alone(
-                    register, windows
-                )
-                if not (is_same & net.is_certain(register, windows)).all():
+                ours, table = (rule.decide_alone(register, windows) for rule in (net, self.tables))
+                if not ((ours == table) & net.is_certain(register, windows)).all():
                     attempt.obstacles.append(f"the net may differ from its table for {name}")
         return attempt
 
-    def _heard(self, senders: Iterable[int], offset: Cell) -> Ints:
+    def _messages(self, senders: Iterable[int], offset: Cell) -> Ints:
         none = np.zeros((0, len(self.contents[offset])), np.int64)
         return np.unique(np.vstack([none, *(self.sent[k][offset] for k in senders)]), axis=0)
 
@@ -112,6 +109,9 @@ class _Closure:
         """Add what this kind of cell can send, and say whether any of it is new."""
         kind, is_new = self.pairing.kinds[number], False
         rows = self._decided(number, kind, *self._situations(number, kind))
+        self.work += sum(map(len, rows.values()))
+        if self.work > limits.CLOSURE_VALUES:
+            raise NoPairingError("there are too many pairs of states to list")
         for theirs, ours in self.pairing.outputs:
             if (rows[SlotAt(theirs, self.here)] != rows[SlotAt(ours, self.here)]).any():
                 raise NoPairingError(
@@ -132,22 +132,20 @@ class _Closure:
         rows = {SlotAt(slot, self.here): column for slot, column in zip(inputs, own, strict=True)}
         count = own.shape[1]
         for offset, senders in self.beside[number].items():
-            heard = self._heard([k for k in senders if k is not None], offset)
-            self._require_few(count * len(heard) // 16)
-            fits = np.ones((count, len(heard)), bool)
+            messages = self._messages([k for k in senders if k is not None], offset)
+            self._require_few(count * len(messages) // 16)
+            fits = np.ones((count, len(messages)), bool)
             for column, field in enumerate(self.shared[offset]):
-                fits &= rows[field][:, None] == heard[:, column]
+                fits &= rows[field][:, None] == messages[:, column]
             if None in senders:
-                heard, fits = (
-                    np.pad(heard, ((0, 1), (0, 0))),
-                    np.pad(fits, ((0, 0), (0, 1)), constant_values=True),
-                )
+                messages = np.pad(messages, ((0, 1), (0, 0)))
+                fits = np.pad(fits, ((0, 0), (0, 1)), constant_values=True)
             self._require_few(int(fits.sum()))
             row, message = np.nonzero(fits)
             rows, count = {field: column[row] for field, column in rows.items()}, len(row)
             for field, (way, rest) in self.carriers.items():
                 if way == offset:
-                    rows[field] = heard[message, self.contents[offset].index(rest)]
+                    rows[field] = messages[message, self.contents[offset].index(rest)]
         return rows, count
 
     @staticmethod
