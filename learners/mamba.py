@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
-from mambapy.mamba import MambaConfig, ResidualBlock
 from torch import Tensor, nn
 
-from spacetime import Sizes
+from spacetime import Sizes, SpacetimeError
 from spacetime.nn import CellEmbedding, CellMap, LatticeBody, LatticeLearner
+
+try:
+    from mambapy.mamba import MambaConfig, ResidualBlock
+except ModuleNotFoundError:
+    raise SpacetimeError("the mamba learner needs mambapy: pip install mambapy") from None
 
 _STATES = 8
 
