@@ -174,6 +174,7 @@ def _restore(
     elif learner:
         made = configured_learner(source, training.options)
     else:
+        learner_class(source)  # a missing extra is not damage
         with _damage(path):
             made = configured_learner(source, training.options)
     with _running(path, learner):
