@@ -9,6 +9,7 @@ from pathlib import Path
 from spacetime.comparison.jobs import Job, Source
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.supervision.learners import Learner
@@ -61,7 +62,7 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         raise SpacetimeError(f"the preset is {' or '.join(PRESETS)}, not {request.preset!r}")
     if request.supervision not in (None, "steps", "answers"):
         raise SpacetimeError(f"the supervision is steps or answers, not {request.supervision!r}")
-    labels = list(dict.fromkeys(request.learners or PRESETS[request.preset]))
+    labels = list(dict.fromkeys(request.learners or _installed(PRESETS[request.preset])))
     limits.require(len(labels) * request.seeds, limits.RUNS, "runs")
     task = configured_task(request.task, request.settings, as_text=True)
     entrants = [_entrant(task, label, request) for label in labels]
@@ -98,6 +99,19 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         for seed in range(request.seeds)
         for job in firsts
     ]
+
+
+def _installed(labels: Sequence[str]) -> list[str]:
+    """Return a preset's learners, less any that needs an extra which is not installed."""
+    kept = []
+    for label in labels:
+        try:
+            learner_class(label.partition(":")[0])
+        except SpacetimeError as error:
+            warn(f"{label} is left out, because {error.cause}")
+        else:
+            kept.append(label)
+    return kept
 
 
 def _key(*facts: object) -> str:
