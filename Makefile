@@ -14,7 +14,7 @@ test: .venv/installed
 # The tests, with each dependency at the lowest version that pyproject.toml allows.
 test-lowest:
 	$(PYTHON) -m venv .venv/lowest
-	sed -n 's/.*"\([a-z][^"]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv/lowest/floors.txt
+	sed -n '/^lint/d; /^requires/d; s/.*"\([a-z][^"]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv/lowest/floors.txt
 	.venv/lowest/bin/pip install --quiet $(PIP_FLAGS) -r .venv/lowest/floors.txt -e '.[test]'
 	.venv/lowest/bin/pytest -n auto --dist worksteal -q
 
