@@ -82,6 +82,10 @@ class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its
         raise NoNetError(f"the learner {self.name} cannot rebuild its net from a model file")
 
 
+# Only Learner itself is abstract for want of `fit`, since a subclass may write `fit_problems`.
+Learner.__abstractmethods__ = frozenset({"fit"})
+
+
 class ProblemLearner(Learner):
     """A learner that is shown whole problems with their answers. Write `fit_problems`."""
 
