@@ -44,7 +44,7 @@ def judged(model, operands):
     exact, per_symbol = (
         statistics.mean(getattr(r, k) for r in rows) for k in ("exact", "per_symbol")
     )
-    symbols = f" ({per_symbol:.1%} a symbol)" * (exact < 1)
+    symbols = f" ({per_symbol:.1%} a symbol)" if exact < 1 else ""
     return f"{exact:.0%}{symbols}, {spacetime.verify(model).status}"
 
 
@@ -58,7 +58,7 @@ def from_answers(task, operands):
         return "no sweep fits" if "no sweep" in error.cause else "refused"
     if model is None:
         return "out of time"
-    return judged(model, operands) + ", did not fit" * (not model.training.exact)
+    return judged(model, operands) + ("" if model.training.exact else ", did not fit")
 
 
 print("| Task | One-shot | Step | Best layout | Parameters | On steps | On answers alone |")

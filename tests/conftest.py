@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
-from zoo import TASKS
+from zoo import ROOT, TASKS
 
 import spacetime
 from spacetime.cli.main import main
@@ -15,6 +15,9 @@ from spacetime.cli.main import main
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 gc.set_threshold(50_000)
+# Compiled kernels and fonts are cached in the checkout, and never in the user's own folders.
+for name in ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "MPLCONFIGDIR"):
+    os.environ[name] = str(ROOT / ".tests_cache" / name.lower())
 
 settings.register_profile(
     "quick",

@@ -19,7 +19,7 @@ _PROBE = 8
 
 
 def task_to_substrate(task: Task, encoding_name: str | None = None) -> Substrate:
-    """On the named encoding, or else on the first that is fair and local."""
+    """Return the substrate on the named encoding, or else on the first that is fair and local."""
     if task.program is None:
         raise SpacetimeError(
             f"{task.name} is a black box, so it has no steps to supervise. "
@@ -57,7 +57,7 @@ def _not_local(program: Program, encoding: Encoding, step: StepMeasure) -> str |
     if step.out_of_reach:
         offsets = ", ".join(map(show_cell, step.out_of_reach[:12]))
         return (
-            f"needs the offsets {offsets}{', ...' * (len(step.out_of_reach) > 12)}, which its "
+            f"needs the offsets {offsets}{', ...' if len(step.out_of_reach) > 12 else ''}, which its "
             f"adjacency lacks (adjacency=Moore({step.radius}) has them)"
         )
     return None

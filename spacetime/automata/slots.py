@@ -1,4 +1,4 @@
-"""A layout turned inside out: what each cell holds, at every size at once."""
+"""Formulas for what each cell of a layout holds, at every size at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Formula:
 
 
 def slots(layout: AffineLayout, array: Array) -> list[Relation]:
-    """From a cell to its first element of the array, to its second, and so on."""
+    """Return the relations from a cell to its first element of the array, its second, and so on."""
     left, found = layout.placed(array).reverse(), list[Relation]()
     while not left.is_empty():
         if len(found) == _MOST_SLOTS:

@@ -19,7 +19,7 @@ def table_origin(register: Recurrence) -> tuple[int, ...]:
 
 
 def every_window(register: Recurrence) -> Ints:
-    """(ports, windows), in the row order of the register's table."""
+    """Return every window (ports, windows), in the row order of the register's table."""
     limits.require(register.window_count, limits.WINDOWS, f"windows to list for {register.name}")
     codes = np.indices(table_shape(register)).reshape(len(register.ports), register.window_count)
     return codes + np.array(table_origin(register), np.int64)[:, None]

@@ -37,6 +37,17 @@ def test_it_is_proved_and_survives_its_file(adder, tmp_path):
     assert model.training.parameters_before_distilling > model.training.parameters > 0
 
 
+@pytest.mark.slow
+def test_decimal_multiplication_from_answers_end_to_end(cli):
+    made = cli("train", "multiply", "--supervision", "answers", "--out", "m", "--json")
+    assert (json.loads(made.out)["sizes"], json.loads(made.out)["exact"]) == (
+        {"n": 6, "m": 6},
+        True,
+    )
+    assert json.loads(cli("verify", "m", "--json").out)["status"] == "proved"
+    assert cli("run", "m", 7**2000, 3**4000).out == f"{7**2000 * 3**4000}\n"
+
+
 def test_training_sees_no_recurrence_and_no_long_problem():
     task, lengths = load_task("parity"), set()
     solve = task.solve
@@ -81,6 +92,7 @@ def test_the_neighbours_are_found_from_the_answers():
     assert (first.cell_map.encoding.name, set(first.offsets)) == ("grid", {(-1, 0), (1, -1)})
 
 
+@pytest.mark.slow
 def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
     problem_set = ProblemSet(load_task("stack_manipulation").black_box(), 5)
     (first, *_), (right,) = (
@@ -120,6 +132,7 @@ def test_a_task_that_no_sweep_fits_is_refused():
         spacetime.train(Task([x], [y], lambda x: x[::-1], encodings=[line]))
 
 
+@pytest.mark.slow
 def test_annealing_finds_balanced_brackets():
     problem_set = ProblemSet(load_task("dyck1").black_box(), 10)
     sweep = find_sweeps(problem_set, [(0, -1), (1, 0)])[0]

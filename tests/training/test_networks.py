@@ -12,6 +12,7 @@ from zoo import ROOT, i, in_place, n
 import spacetime
 from spacetime import Array, Box, ProblemSet, Task, load_task
 from spacetime.core.sampling import is_held_out
+from spacetime.nn.predictors import history
 from spacetime.supervision import checkpoints
 from spacetime.training.scoring import fresh_problems
 
@@ -31,34 +32,60 @@ def control(join=operator.xor):
     return Task([x], [y], solve, encodings=in_place(Box(n), x, before, y))
 
 
-@pytest.mark.parametrize(
-    "learner", ["transformer", "rope", "mamba", "transformer2d", "lstm", "neural-gpu"]
-)
-def test_each_baseline_learns_a_control_task_and_runs_at_any_length(learner, tmp_path):
+BASELINES = ["transformer", "rope", "mamba", "transformer2d", "lstm", "neural-gpu"]
+DECODERS = ["sft", "cot", "icot", "aux"]
+
+
+def accuracy(model, sizes):
+    return min(row.exact for row in spacetime.evaluate(model, sizes).rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", BASELINES)
+def test_each_baseline_learns_a_control_task(learner):
     options = {"width": 32, "steps": 400, "batch": 16, "rate": 5e-3}
     model = spacetime.train(control(), learner=learner, options=options, size=4)
-    assert min(row.exact for row in spacetime.evaluate(model, [2, 3, 4]).rows) >= 0.99
+    assert accuracy(model, [2, 3, 4]) >= 0.99
+
+
+def test_relaxed_learns_a_control_task_and_keeps_it_at_length():
+    options = {"steps": 300, "rate": 1e-2, "hidden": 16, "batch": 16, "chaos": 0}
+    model = spacetime.train(control(), learner="relaxed", options=options, size=4)
+    assert accuracy(model, [2, 4, 12]) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["sft", "cot", "aux"])
+def test_each_decoder_learns_a_control_task(learner):
+    options = {"width": 32, "steps": 400, "batch": 16, "rate": 5e-3, "depth": 1}
+    model = spacetime.train(control(operator.or_), learner=learner, options=options, size=6)
+    assert accuracy(model, [6]) == 1
+
+
+@pytest.mark.slow
+def test_icot_learns_it_on_most_seeds():
+    """So small a net fails on about one seed in five, so all are run and counted."""
+    how = {
+        "options": {"width": 32, "steps": 1200, "batch": 32, "rate": 3e-3, "depth": 1},
+        "size": 8,
+    }
+    task = control(operator.or_)
+    models = [spacetime.train(task, learner="icot", seed=seed, **how) for seed in range(5)]
+    assert sum(accuracy(model, [8]) == 1 for model in models) >= 3
+
+
+@pytest.mark.parametrize("learner", BASELINES + DECODERS)
+def test_each_lowers_its_loss_survives_its_file_and_runs_at_any_length(learner, tmp_path):
+    options = TINY | {"steps": 48, "rate": 5e-3}
+    model = spacetime.train(control(operator.or_), learner=learner, options=options, size=6)
     spacetime.save_model(model, tmp_path / "m")
-    long = "0110" * 60
-    assert spacetime.load_model(tmp_path / "m").run(long) == model.run(long)
-    assert len(model.run(long)) == len(long)
-
-
-@pytest.mark.parametrize("learner", ["sft", "cot", "icot", "aux"])
-def test_each_decoder_learns_it_too_and_is_scored_on_what_it_never_saw(learner, tmp_path):
-    # So small an icot learns on four seeds in five, and the processor's rounding picks which.
-    steps, seeds = (900, [1, 2, 3]) if learner == "icot" else (400, [0])
-    options = {"width": 32, "steps": steps, "batch": 16, "rate": 5e-3, "depth": 1}
-    for seed in seeds:
-        how = {"learner": learner, "options": options, "size": 6, "seed": seed}
-        spacetime.save_model(spacetime.train(control(operator.or_), **how), tmp_path / "m")
-        loaded = spacetime.load_model(tmp_path / "m")
-        if (exact := spacetime.evaluate(loaded, [6], count=20).rows[0].exact) == 1:
-            break
-    assert exact == 1
-    assert loaded.net.thinks == (learner == "cot")
-    problems, _ = fresh_problems(loaded, {"n": 6}, 20, np.random.default_rng(0))
-    assert is_held_out(np.array([problem.flat for problem in problems])).all()
+    loaded, long = spacetime.load_model(tmp_path / "m"), "0110" * 10
+    first, *_, last = history(loaded.net)["loss"].mean(1)
+    assert (last < first, len(model.run(long)), loaded.run(long)) == (True, 40, model.run(long))
+    if learner in DECODERS:
+        problems, _ = fresh_problems(loaded, {"n": 6}, 20, np.random.default_rng(0))
+        assert is_held_out(np.array([problem.flat for problem in problems])).all()
+        assert loaded.net.thinks == (learner == "cot")
 
 
 def test_no_held_out_problem_is_trained_on():

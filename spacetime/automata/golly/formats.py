@@ -69,7 +69,7 @@ def rule_text(name: str, cells: CellStates) -> str:
 
 
 def _tree(table: Ints, classes: list[Ints]) -> list[str]:
-    """From the leaves up, with equal subtrees shared. Each line is a level and its children."""
+    """Return the tree's lines, leaves first and with equal subtrees shared."""
     lines: list[str] = []
     for level, of_state in enumerate(classes[::-1], 1):
         rows = np.ascontiguousarray(table.reshape(-1, table.shape[-1]))
@@ -118,5 +118,5 @@ def _run(state: int, count: int) -> str:
 
 
 def rule_name(task: str) -> str:
-    """Golly takes it for a file's name, and keeps some names for its own rules."""
+    """Return a name that is safe as a file's, and that none of Golly's own rules has."""
     return "spacetime-" + re.sub(r"[^A-Za-z0-9_-]", "_", task)[:40]

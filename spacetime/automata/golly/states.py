@@ -73,7 +73,7 @@ class CellStates:
         return [range(self.phases), *(alphabet.readable.tolist() for alphabet in alphabets)]
 
     def states(self) -> list[tuple[CellKind, tuple[int, ...]]]:
-        """From state 1 on."""
+        """Return every state but the empty one, which is number 0."""
         return [(kind, values) for kind in self.kinds for values in product(*self._choices(kind))]
 
     def places(self, wiring: Wiring) -> dict[int, tuple[Cell, StateField]]:

@@ -1,4 +1,4 @@
-"""Prove an automaton whose states are its own invention, by running it beside the recurrences.
+"""Prove an automaton whose states were learned, by running it beside the recurrences.
 
 Along each offset a cell sends a message: what either program reads of it, the learned state and
 the reference state together. Start with no messages, and add those that each kind of cell makes
@@ -48,7 +48,7 @@ def close_pairs(
     net: Rule | None,
     sizes: Expr | None = None,
 ) -> ProofAttempt:
-    """At the sizes that meet the condition, or else at all from 1."""
+    """Try the proof, at the sizes that meet the condition `sizes`, or else at all from 1."""
     programs, encodings = (recurrences, learned.program), [placement, learned.encoding]
     try:
         pairing = pair_programs(programs, encodings, sizes)
@@ -124,7 +124,7 @@ class _Closure:
         return is_new
 
     def _situations(self, number: int, kind: Facts) -> tuple[Rows, int]:
-        """The rows, and their count: a cell may have no field to count them by."""
+        """Return every combination of this cell's inputs and messages, and how many there are."""
         inputs = self.inputs
         choices = [a.alphabet.values if slot in kind else [0] for slot, a in inputs.items()]
         self._require_few(int(np.prod([float(len(choice)) for choice in choices])))
@@ -154,7 +154,7 @@ class _Closure:
             raise NoPairingError("there are too many pairs of states to list")
 
     def _decided(self, number: int, kind: Facts, rows: Rows, count: int) -> Rows:
-        """With both programs' slots filled in."""
+        """Return the rows with the values that both programs compute in this kind of cell."""
         blank = np.zeros(count, np.int64)
         rows |= {SlotAt(slot, self.here): blank for slot in self.recurrences}
         for slot, routes in self._in_order(kind):

@@ -34,7 +34,7 @@ class ProofAttempt:
 def compare_rules(
     recurrences: Program, automaton: Program, net: Rule | None, sizes: Expr
 ) -> ProofAttempt:
-    """The automaton's tables, and its net if it has one, at the sizes that meet a condition."""
+    """Try the proof for the tables, and the net if given, at the sizes that meet a condition."""
     reference = split_wide_registers(recurrences)
     if difference := wiring_difference(reference, automaton):
         return ProofAttempt(obstacles=[f"the model and the recurrences differ in {difference}"])

@@ -20,7 +20,7 @@ def prove_equal(
     net: Rule | None,
     empty: Sequence[Zeros],
 ) -> ProofAttempt:
-    """At all sizes from 1, and in each case of `empty`. It is a proof if it has no obstacle."""
+    """Try a proof for all sizes from 1 and each case of `empty`. With no obstacle, it holds."""
     signature, program = recurrences.signature, automaton.program
     difference = wiring_difference(split_wide_registers(recurrences), program)
     if difference is None:

@@ -75,7 +75,7 @@ class Pairing:
 def pair_programs(
     programs: tuple[Program, Program], encodings: list[Encoding | None], sizes: Expr | None
 ) -> Pairing:
-    """At the sizes that meet the condition, or else at all from 1."""
+    """Return the kinds of cell, at the sizes that meet the condition, or else at all from 1."""
     return isolated(lambda: _Pairer(programs, encodings, sizes).pairing())
 
 
@@ -208,7 +208,7 @@ class _Pairer:
     def _beside(self, kind: _Region, offset: Cell) -> list[int | None]:
         there = kind.cells.apply(self.shift(offset))
         kinds = [k for k, other in enumerate(self.kinds) if not there.is_disjoint(other.cells)]
-        return [*kinds, *[None] * (not there.is_subset(self.space.points))]
+        return [*kinds] if there.is_subset(self.space.points) else [*kinds, None]
 
     def _broadcast(self, offset: Cell) -> list[PairedSlot]:
         """The inputs that a cell always shares with its neighbour at this offset."""
