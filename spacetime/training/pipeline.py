@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -58,7 +59,7 @@ def task_to_model(
     `sources` are the files that the task and the learner were loaded from. With `force`, the
     checkpoint may replace a file of another kind.
     """
-    supervision = choose_supervision(task, learner, supervision)
+    start, supervision = time.perf_counter(), choose_supervision(task, learner, supervision)
     if not 0 <= seed < 2**63:
         raise SpacetimeError(f"the seed is a number from 0 to 2**63 - 1, not {seed}")
     check_device(device)
@@ -84,7 +85,7 @@ def task_to_model(
             rule = (fit := training_method(learner, "fit"))(transitions)
             if not isinstance(rule, Rule):
                 raise SpacetimeError("fit must return a Rule", defining_line(fit))
-            return _automaton(task, learner, transitions.substrate, rule, facts)
+            return _timed(_automaton(task, learner, transitions.substrate, rule, facts), start)
         shown = task.black_box() if supervision == "answers" else copy.copy(task)
         size = learner.training_size(task.signature) if size is None else size
         check_training_size(task, size)
@@ -99,13 +100,18 @@ def task_to_model(
             problem_set = replace(problem_set, checkpoint=Checkpoint(checkpoint, key, inputs))
         if problem_set.checkpoint.is_resumed:
             progress("resuming from the checkpoint", 0, 1)
-        return _studied(task, learner, problem_set, facts)
+        return _timed(_studied(task, learner, problem_set, facts), start)
     except SpacetimeError as error:
         if error.place or type(learner).__module__.startswith("spacetime."):
             raise
         raise blame(error, f"the learner {learner.name}") from error
     except Exception as error:
         raise blame(error, f"the learner {learner.name}") from error
+
+
+def _timed(model: Model, start: float) -> Model:
+    model.training.seconds = time.perf_counter() - start
+    return model
 
 
 def choose_supervision(task: Task, learner: Learner, asked: str | None) -> str:
