@@ -40,8 +40,9 @@ CHECKPOINT = FileKind("a checkpoint", _has_checkpoint_header)
 
 
 class Checkpoint:
-    """`notes` and `tensors` start as they were last saved by a run with the same `key`.
+    """Where a long run keeps its place. A learner calls `save` when it `is_due`.
 
+    `notes` and `tensors` start as they were last saved by a run with the same `key`.
     `inputs` are digests of files, by name. None that both runs have may differ.
     """
 
@@ -78,6 +79,7 @@ class Checkpoint:
 
     @property
     def is_due(self) -> bool:
+        """Whether it is time to save again."""
         return self.path is not None and time.monotonic() > self._due
 
     def save(self) -> None:

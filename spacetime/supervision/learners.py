@@ -29,7 +29,7 @@ class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its
 
     For supervision on steps, write `fit(transitions)`, from a `TransitionSet` to a `Rule`. To learn
     from whole problems, subclass `ProblemLearner`, or list "answers" in `supervisions` and write
-    `fit_problems` as well.
+    `fit_problems` as well. `name`, `options`, `hints` and `training_size` may be overridden.
 
     `study`, `rebuild` and `restore` are aliases of `fit_problems`, `load_predictor` and
     `load_rule`. A subclass may write or call either name.

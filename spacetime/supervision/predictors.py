@@ -32,7 +32,8 @@ class Internals:
 class Predictor(ABC):
     """A trained model that answers whole problems, and is not an automaton.
 
-    Write `predict`. To be saved in a model file, write `weights` and `structure` too.
+    Write `predict`. To be saved in a model file, write `weights` and `structure` too. `scores` and
+    `internals` are for `inspect`.
     """
 
     encoding: Encoding | None = None
@@ -51,6 +52,7 @@ class Predictor(ABC):
         return Internals()
 
     def weights(self) -> Weights:
+        """Return the trained parameters, for the model file."""
         return {}
 
     def structure(self) -> Any:

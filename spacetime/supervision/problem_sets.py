@@ -28,6 +28,9 @@ class Batch:
 class ProblemSet:
     """What a learner of whole problems is given: a source of answered problems, up to `size`.
 
+    `batch` gives each step's problems. `draw` and `seen` give those of chosen `sizes`, and `solve`
+    answers the learner's own inputs. `rng` gives random streams that survive a resumed run.
+
     >>> import spacetime
     >>> problem_set = spacetime.ProblemSet(spacetime.load_task("reverse"), size=5)
     >>> batch = problem_set.batch(step=0, count=3)

@@ -10,7 +10,7 @@ from spacetime.core.types import Ints, Progress
 
 @dataclass(frozen=True)
 class TransitionSet:
-    """Supervision on steps: each register's windows, labelled by its recurrence."""
+    """What a learner is given under supervision on steps: the `windows` of its `registers`."""
 
     substrate: Substrate
     seed: int
@@ -19,6 +19,7 @@ class TransitionSet:
 
     @property
     def registers(self) -> tuple[Recurrence, ...]:
+        """The recurrences to be learned."""
         return self.substrate.registers
 
     def windows(self, register: Recurrence) -> tuple[Ints, Ints]:
