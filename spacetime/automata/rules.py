@@ -26,7 +26,10 @@ Weights = dict[str, np.ndarray[Any, Any]]
 
 
 class Rule(ABC):
-    """A learner's result. Only `decide` has to be written."""
+    """What every cell computes, from a register's window to its next value.
+
+    Write `decide`. To be saved in a model file, write `weights` and `structure` too.
+    """
 
     context: Mapping[str, Sequence[Neighbour]] = {}
     """By register, neighbours that it sees after its own ports, as they were at the last tick."""
@@ -142,7 +145,11 @@ def tabulated(register: Recurrence, values: Ints) -> Recurrence:
 
 
 def compile_rule(program: Program) -> ExactRule:
-    """The recurrences themselves, as tables wherever those fit."""
+    """Return the recurrences themselves as a rule, with tables wherever those fit.
+
+    >>> isinstance(compile_rule(load_task("parity").program), Rule)
+    True
+    """
     registers = tuple(
         tabulated(r, values_on(r, every_window(r))) if r.window_count <= limits.WINDOWS else r
         for r in program.registers

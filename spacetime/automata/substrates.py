@@ -22,6 +22,8 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Substrate:
+    """An automaton without its rule: its registers, its encoding and the offsets that it reads."""
+
     program: Program
     encoding_name: str
     encoding: Encoding | None
