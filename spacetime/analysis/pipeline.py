@@ -21,13 +21,15 @@ from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, check_agreement, find_disagreement
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.budget import Budget
-from spacetime.core.system.display import Displayed
+from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 
 BUDGET = 30.0
 
 
 class EncodingReport(BaseModel):
+    """What was measured on one encoding."""
+
     name: str
     fair: bool
     fairness: Fairness
@@ -48,7 +50,9 @@ class Judgements(BaseModel):
     step: Judgement | None
 
 
-class Report(BaseModel, Displayed):
+class Report(BaseModel):
+    """The result of `analyze`: the `verdict`, and the diameters on each of the `encodings`."""
+
     task: str
     verdict: Verdict
     evidence: Evidence | None
@@ -83,7 +87,8 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     if task.signature.domain:
         notes.append("One-shot witnesses come from every input, in the task's domain or not.")
     if clock.ran_out:
-        notes.append(f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget.")
+        note = f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget."
+        notes.append(worded(note))
 
     def measured(measures: Sequence[Measure | None]) -> list[Measured]:
         rows = zip(encodings, measures, fairness, strict=True)
