@@ -56,7 +56,7 @@ def task():
     return Task([x], [y], solve, encodings=[sequence([x], [y]), ring])
 
 
-@pytest.mark.parametrize("kind", [Lattice, Adjacency, Learner, Rule])
+@pytest.mark.parametrize("kind", [Lattice, Adjacency, spacetime.ProblemLearner, Rule])
 def test_it_is_abstract(kind):
     with pytest.raises(TypeError, match="abstract"):
         kind()
@@ -77,6 +77,6 @@ def test_a_model_made_of_subclasses_runs_without_them(task, tmp_path):
     spacetime.save_model(spacetime.train(task, learner=Memoriser()), tmp_path / "m")
     model = spacetime.load_model(tmp_path / "m")
     assert (model.run("0011"), model.training.learner) == ("0101", "memoriser")
-    with pytest.raises(spacetime.SpacetimeError, match="--task"):
+    with pytest.raises(spacetime.SpacetimeError, match="task="):
         model.run("0011", engine="ticks")
     assert spacetime.load_model(tmp_path / "m", task=task).run("0011", engine="ticks") == "0101"
