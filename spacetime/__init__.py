@@ -1,47 +1,127 @@
 """Is a long-range dependency the task's, or a mirage of its layout?"""
 
-from spacetime.analysis.pipeline import analyze
-from spacetime.api import evaluate, train, verify
-from spacetime.automata.rules import Rule, Weights, compile_rule
+import importlib as _importlib
+import typing as _typing
+from importlib import metadata as _metadata
+
+from spacetime.analysis.pipeline import Report
+from spacetime.api.models import animate, evaluate, export, read_problems, verify
+from spacetime.api.tasks import analyze, scratchpad, train
+from spacetime.automata import rules as _rules
+from spacetime.automata.rules import ExactRule, Rule, compile_rule
 from spacetime.automata.substrates import Neighbour, Substrate
+from spacetime.core import types as _types
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.notation.arrays import Array, Placement, Read
+from spacetime.core.notation import arrays as _arrays
+from spacetime.core.notation import expressions as _expressions
+from spacetime.core.notation.alphabets import Alphabet
+from spacetime.core.notation.arrays import Array, Placement, Previous, Read
 from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.functions import lookup, maximum, minimum, symbols, where
-from spacetime.core.notation.recurrences import Recurrence
-from spacetime.core.notation.signatures import Signature
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, Recurrence
+from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.space.adjacency import Adjacency, Global, Moore, Offsets, Spacetime, VonNeumann
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box, Lattice
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.folders import PLUGINS as _PLUGINS
 from spacetime.core.tasks import Task
-from spacetime.core.types import Bools, Floats, Ints, Progress, Sizes
+from spacetime.files.golly import Export
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
+from spacetime.supervision.checkpoints import Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner
-from spacetime.supervision.predictors import LearnedAutomaton, Predictor
+from spacetime.supervision.predictors import Internals, LearnedAutomaton, Predictor
 from spacetime.supervision.problem_sets import Batch, ProblemSet
 from spacetime.supervision.transitions import TransitionSet
-from spacetime.training.models import Model
+from spacetime.training.models import Model, Training
+from spacetime.training.scoring import Evaluation
+from spacetime.training.verification import Verification
 
 if str(_PLUGINS) not in __path__:  # in a checkout, where tasks/ and the others lie beside this
     __path__.append(str(_PLUGINS))
 
-Drill, Lesson = ProblemSet, TransitionSet
+Ints = _types.Ints
+"""A numpy array of integers."""
+Floats = _types.Floats
+"""A numpy array of floats."""
+Bools = _types.Bools
+"""A numpy array of booleans."""
+Sizes = _types.Sizes
+"""The value of each size, by name: `{"n": 6, "m": 4}`."""
+Cell = _types.Cell
+"""A tuple of integers: the coordinates of a cell, an offset, or an index."""
+Progress = _types.Progress
+"""A function that is called with what is being done, how much is done, and of how much."""
+Weights = _rules.Weights
+"""A net's parameters, as numpy arrays by name."""
+Operand: _typing.TypeAlias = _expressions.Operand
+"""An `Expr`, an integer, or a letter of an alphabet."""
+Index = _arrays.Index
+"""What goes in an array's brackets: an `Expr` or an integer for each axis."""
+Drill = ProblemSet
+"""Another name for `ProblemSet`."""
+Lesson = TransitionSet
+"""Another name for `TransitionSet`."""
+
+# These are imported on first use, to keep `import spacetime` quick.
+_LAZY = {
+    "compare": "comparing",
+    "Comparison": "comparing",
+    "discover": "discovering",
+    "Discovery": "discovering",
+    "inspect": "inspecting",
+    "Inspection": "inspecting",
+}
+__version__: str
+
+if _typing.TYPE_CHECKING:
+    from spacetime import results
+    from spacetime.api.comparing import compare
+    from spacetime.api.discovering import discover
+    from spacetime.api.inspecting import inspect
+    from spacetime.comparison.summary import Comparison
+    from spacetime.discovery.pipeline import Discovery
+    from spacetime.inspection.pipeline import Inspection
+else:
+
+    def __getattr__(name):
+        if name == "__version__":
+            return _metadata.version("computational-spacetime")
+        if name == "results":
+            return _importlib.import_module("spacetime.results")
+        if name in _LAZY:
+            return getattr(_importlib.import_module(f"spacetime.api.{_LAZY[name]}"), name)
+        raise AttributeError(f"module 'spacetime' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__, "__version__"})
+
 
 __all__ = [
     "Adjacency",
+    "Alphabet",
     "Array",
     "Batch",
     "Bools",
     "Box",
+    "Cell",
+    "Checkpoint",
+    "Comparison",
+    "Discovery",
     "Drill",
     "Encoding",
+    "Evaluation",
+    "ExactRule",
+    "Export",
     "Expr",
     "Floats",
     "Global",
+    "Index",
+    "Inspection",
+    "Internals",
     "Ints",
     "Lattice",
     "Layout",
@@ -52,13 +132,19 @@ __all__ = [
     "Moore",
     "Neighbour",
     "Offsets",
+    "Operand",
     "Placement",
+    "Port",
     "Predictor",
+    "Previous",
+    "Problem",
     "ProblemLearner",
     "ProblemSet",
+    "Program",
     "Progress",
     "Read",
     "Recurrence",
+    "Report",
     "Rule",
     "Signature",
     "Sizes",
@@ -66,18 +152,28 @@ __all__ = [
     "SpacetimeError",
     "Substrate",
     "Task",
+    "Training",
     "TransitionSet",
+    "Verification",
     "VonNeumann",
     "Weights",
     "analyze",
+    "animate",
+    "compare",
     "compile_rule",
+    "discover",
     "evaluate",
+    "export",
+    "inspect",
     "load_model",
     "load_task",
     "lookup",
     "maximum",
     "minimum",
+    "read_problems",
+    "results",
     "save_model",
+    "scratchpad",
     "symbols",
     "train",
     "verify",

@@ -5,8 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.tasks import Task
-from spacetime.files.plugins import configured_task
+from spacetime.files.plugins import Unparsed
 
 TaskName = Annotated[str, Argument(metavar="TASK", help="A task file, or a bundled task's name.")]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A file written by train.")]
@@ -37,12 +36,12 @@ OwnLearner = Annotated[
 
 
 def pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for text in texts or ():
         key, equals, value = text.partition("=")
         if not key or not equals:
             raise SpacetimeError(f"{flag} takes key=value, not {text!r}")
-        found[key] = value
+        found[key] = Unparsed(value)
     return found
 
 
@@ -51,7 +50,3 @@ def size_list(text: str | None) -> list[int]:
         return [int(part) for part in (text or "").replace(",", " ").split()]
     except ValueError:
         raise SpacetimeError(f"--sizes takes whole numbers such as 16,64, not {text!r}") from None
-
-
-def task_from(name: str, settings: list[str] | None) -> Task:
-    return configured_task(name, pairs(settings, "--set"), as_text=True)

@@ -4,18 +4,19 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
+import spacetime
 from spacetime.cli import models, studies, tasks
-from spacetime.cli.output import drop_unwritable_output
+from spacetime.cli.output import drop_unwritable_output, emit
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.system.flags import naming_flags
 from spacetime.core.system.notices import printing_warnings
 from spacetime.report.text import printable
 
 app = Typer(
-    help="Is a long-range dependency the task's, or a mirage of its layout?",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -38,11 +39,25 @@ for command in (
 app.command("list")(tasks.list_bundled)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        emit(None, f"spacetime {spacetime.__version__}", as_json=False)
+        raise Exit
+
+
+_VERSION = Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+
+
+@app.callback()
+def _options(version: Annotated[bool, _VERSION] = False) -> None:
+    """Is a long-range dependency the task's, or a mirage of its layout?"""
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
-        with printing_warnings():
+        with naming_flags(), printing_warnings():
             app(arguments, prog_name="spacetime")
     except SpacetimeError as error:
         _fail(str(error))

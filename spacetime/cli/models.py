@@ -1,18 +1,16 @@
 """The commands that start from a model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from spacetime import api
+from spacetime.api import models as api
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
-from spacetime.cli.targets import check_export, protect_sources
-from spacetime.core.errors import SpacetimeError
-from spacetime.files.golly import write_golly
-from spacetime.files.inputs import arguments_to_problems, read_problems
+from spacetime.core.system.overwriting import protect_sources
+from spacetime.files.inputs import arguments_to_problems, given_problems
 from spacetime.files.loading import load_model
-from spacetime.report.models import evaluation_to_text, verification_to_text
+from spacetime.report.models import evaluation_to_text, export_to_text, verification_to_text
 
 
 def run(
@@ -33,17 +31,12 @@ def run(
     """Print the model's answers, one a line."""
     with working() as progress:
         loaded = load_model(model, task=task, learner=learner)
-        signature = loaded.signature
-        problems = read_problems(signature, inputs, file)
+        problems = given_problems(loaded.signature, inputs, file)
         if animate is not None:
-            from spacetime.report.animation import write_animation  # imports matplotlib
-
-            if len(problems) > 1:
-                raise SpacetimeError(f"--animate shows one problem, and {len(problems)} were given")
-            protect_sources(animate, "--animate", [model, file, task, learner])
-            write_animation(loaded, problems[0], animate, net=net, force=force)
+            protect_sources(animate, [model, file, task, learner])
+            api.animate(loaded, problems, out=animate, net=net, force=force)
         answers = loaded.answers(problems, engine=engine, net=net, device=device, progress=progress)
-    lines = list(map(signature.answer_text, answers))
+    lines = list(map(loaded.signature.answer_text, answers))
     emit({"answers": lines}, "\n".join(lines), as_json=as_json)
 
 
@@ -62,7 +55,7 @@ def evaluate(
     """Score the model on random and adversarial problems."""
     with working() as progress:
         loaded = load_model(model, task=task, learner=learner)
-        how = {"engine": engine, "net": net, "device": device, "progress": progress}
+        how: dict[str, Any] = {"engine": engine, "net": net, "device": device, "progress": progress}
         evaluation = api.evaluate(loaded, args.size_list(sizes), count=count, seed=seed, **how)
     emit(evaluation.model_dump(mode="json"), evaluation_to_text(evaluation), as_json=as_json)
 
@@ -93,17 +86,8 @@ def export(
     as_json: args.AsJson = False,
 ) -> None:
     """Write the rule and a starting pattern for Golly."""
-    if kind != "golly":
-        raise SpacetimeError(f"the only format is golly, not {kind!r}")
     with working():
         loaded = load_model(model, task=task)
-        problem, *others = arguments_to_problems(loaded.signature, inputs) if inputs else [None]
-        if others:
-            raise SpacetimeError("a starting pattern holds one problem, and more were given")
-        check_export(out, loaded.origin.name, force=force)
-        written = write_golly(loaded, out, problem)
-    text = (
-        f"Wrote {written.rule}, {written.pattern} and {written.legend}: {written.states} states.\n"
-        f"After {written.generations} generations, {written.input} gives {written.answer}."
-    )
-    emit(written.model_dump(mode="json"), text, as_json=as_json)
+        problems = [arguments_to_problems(loaded.signature, inputs)] if inputs else []
+        written = api.export(loaded, *problems, out=out, format=kind, force=force)
+    emit(written.model_dump(mode="json"), export_to_text(written), as_json=as_json)

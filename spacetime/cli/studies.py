@@ -7,7 +7,7 @@ from typer import Option
 
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
-from spacetime.files.loading import attach_task, load_model
+from spacetime.files.loading import load_model
 
 
 def compare(
@@ -21,6 +21,7 @@ def compare(
     options: args.Options = None,
     preset: Annotated[str, Option(help="cpu or paper: the learners and sizes by default.")] = "cpu",
     supervision: Annotated[str | None, Option(help="For the learners that have a choice.")] = None,
+    encoding: Annotated[str | None, Option(help="By default, each learner's own choice.")] = None,
     size: args.TrainingSize = None,
     sizes: Annotated[str | None, Option(help="The sizes to score, such as 6,12,60.")] = None,
     count: Annotated[int, Option(min=1, max=100_000, help="Problems at each size.")] = 200,
@@ -31,29 +32,30 @@ def compare(
     as_json: args.AsJson = False,
 ) -> None:
     """Train several learners on the same problems, and score them against length."""
-    from spacetime.comparison.pipeline import compare_learners
-    from spacetime.comparison.planning import Request
-    from spacetime.report.comparison import (
-        check_comparison_folder,
-        comparison_to_text,
-        write_comparison,
-    )
+    from spacetime.api import comparing
+    from spacetime.report.comparison import comparison_to_text
 
-    request = Request(
-        task,
-        args.pairs(settings, "--set"),
-        [name.strip() for name in learners.split(",") if name.strip()],
-        args.pairs(options, "--option"),
-        *(preset, supervision, size, args.size_list(sizes), seeds, count, device),
-    )
     with working(patience=0) as progress:
-        check_comparison_folder(Path(out), force=force)
-        comparison = compare_learners(
-            request, Path(out), cluster=cluster, workers=workers, progress=progress
+        comparison = comparing.compare(
+            task,
+            learners,
+            out=out,
+            seeds=seeds,
+            settings=args.pairs(settings, "--set"),
+            options=args.pairs(options, "--option"),
+            preset=preset,
+            supervision=supervision,
+            encoding=encoding,
+            size=size,
+            sizes=args.size_list(sizes),
+            count=count,
+            workers=workers,
+            cluster=cluster,
+            device=device,
+            force=force,
+            progress=progress,
         )
-        files = write_comparison(comparison, Path(out))
-    document = comparison.model_dump(mode="json") | {"files": files}
-    emit(document, comparison_to_text(comparison, files), as_json=as_json)
+    emit(comparison.model_dump(mode="json"), comparison_to_text(comparison), as_json=as_json)
 
 
 def inspect(
@@ -67,17 +69,12 @@ def inspect(
     as_json: args.AsJson = False,
 ) -> None:
     """Leave plots and tables of what the model learned."""
-    from spacetime.inspection.pipeline import inspect_model
-    from spacetime.report.inspection import (
-        inspection_to_text,
-        prepare_inspection_folder,
-        write_inspection,
-    )
+    from spacetime.api import inspecting
+    from spacetime.report.inspection import inspection_to_text
 
     with working() as progress:
-        attach_task(loaded := load_model(model, task=task, learner=learner))
-        prepare_inspection_folder(Path(out), force=force)
-        found = inspect_model(loaded, size, count, progress)
-        files = write_inspection(found, Path(out))
-    document = found.model_dump(mode="json") | {"files": files}
-    emit(document, inspection_to_text(found, Path(out)), as_json=as_json)
+        loaded = load_model(model, task=task, learner=learner)
+        found = inspecting.inspect(
+            loaded, out=out, size=size, count=count, force=force, progress=progress
+        )
+    emit(found.model_dump(mode="json"), inspection_to_text(found, Path(out)), as_json=as_json)

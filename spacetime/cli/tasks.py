@@ -1,53 +1,40 @@
 """The commands that start from a task."""
 
 import shlex
-import time
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from spacetime.analysis import pipeline
+from spacetime.analysis.pipeline import BUDGET
+from spacetime.api import tasks as api
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
-from spacetime.cli.targets import protect_sources
-from spacetime.core.scratchpads import problem_to_scratchpad
-from spacetime.core.system.overwriting import prepare_output
-from spacetime.files.inputs import read_problems
-from spacetime.files.plugins import bundled, configured_learner, is_bundled
+from spacetime.files.inputs import given_problems
+from spacetime.files.plugins import bundled, load_task
 from spacetime.files.starter import write_starter
-from spacetime.files.writing import MODEL, save_model
 from spacetime.report.analysis import report_to_text
-from spacetime.report.files import PAGE, write_file
 from spacetime.report.models import training_to_text
-from spacetime.report.pages import report_to_page
 from spacetime.report.text import table
-from spacetime.supervision.checkpoints import discard_checkpoint
-from spacetime.training.models import Automaton, Network
-from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
-from spacetime.training.sources import named_files, source_files
+from spacetime.training.models import Automaton
 
 
 def analyze(
     task: args.TaskName,
     settings: args.Settings = None,
     sizes: Annotated[str | None, Option(help="The sizes to report, such as 8,16,32.")] = None,
-    budget: Annotated[float, Option(help="Seconds for solve and the proofs.")] = pipeline.BUDGET,
+    budget: Annotated[float, Option(help="Seconds for solve and the proofs.")] = BUDGET,
     html: Annotated[str | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Say whether the task's long range is a mirage of its layout."""
+    given, shown = args.pairs(settings, "--set"), args.size_list(sizes)
     with working():
-        loaded, shown = args.task_from(task, settings), args.size_list(sizes)
-        if html is not None:
-            protect_sources(html, "--html", [task, *named_files(loaded.settings).values()])
-            prepare_output(html, PAGE, force=force)
-        report = pipeline.analyze(loaded, sizes=shown, budget=budget)
-        if html is not None:
-            write_file(html, report_to_page(report))
+        report = api.analyze(
+            task, settings=given, sizes=shown, budget=budget, html=html, force=force
+        )
     flags = [word for setting in settings or () for word in ("--set", setting)]
-    command = shlex.join(["spacetime", "train", task, *flags, "--out", f"{loaded.name}.model"])
+    command = shlex.join(["spacetime", "train", task, *flags, "--out", f"{report.task}.model"])
     text = report_to_text(report, command, with_values=bool(shown))
     emit(report.model_dump(mode="json"), text, as_json=as_json)
 
@@ -70,59 +57,38 @@ def train(
 ) -> None:
     """Train a model: by default, an automaton on a local encoding."""
     with working(patience=0) as progress:
-        loaded = args.task_from(task, settings)
-        given = args.pairs(options, "--option")
-        chosen = configured_learner(learner, given, as_text=True)
-        named = {"task": task, "learner": learner}
-        own = [name for kind, name in named.items() if not is_bundled(kind, name)]
-        sources = source_files(own, given)
-        read: list[str | Path] = [
-            *sources,
-            *named_files(loaded.settings).values(),
-            *named_files(given).values(),
-        ]
-        protect_sources(out, "--out", read)
-        prepare_output(out, MODEL, force=force)
-        checkpoint = None
-        if has_training_size(chosen, choose_supervision(loaded, chosen, supervision)):
-            protect_sources(checkpoint := f"{out}.checkpoint", "--out", read)
-        start = time.perf_counter()
-        model = task_to_model(
-            loaded,
-            chosen,
+        model = api.train(
+            task,
+            out=out,
+            settings=args.pairs(settings, "--set"),
+            learner=learner,
+            options=args.pairs(options, "--option"),
             encoding=encoding,
             supervision=supervision,
             size=size,
             seed=seed,
             device=device,
-            checkpoint=checkpoint,
             force=force,
-            sources=sources,
             progress=progress,
         )
-        seconds = time.perf_counter() - start
-        save_model(model, out, force=force)
-        if checkpoint:
-            discard_checkpoint(checkpoint)
-    document = model.training.model_dump(mode="json") | {"seconds": seconds, "model": out}
-    if isinstance(model, Network):
-        document["encoding"] = model.encoding_name
+    document = model.training.model_dump(mode="json") | {"model": out}
     if isinstance(model, Automaton):
-        document["encoding"] = model.substrate.encoding_name
         document["registers"] = [register.name for register in model.substrate.registers]
         document["offsets"] = model.substrate.offsets
-    emit(document, training_to_text(model, seconds, out), as_json=as_json)
+    emit(document, training_to_text(model, out), as_json=as_json)
 
 
 def discover(
     task: args.TaskName, settings: args.Settings = None, as_json: args.AsJson = False
 ) -> None:
     """Propose layouts on which the task is local."""
-    from spacetime.discovery.pipeline import discover_layouts  # imports networkx
+    from spacetime.api import discovering  # imports networkx
     from spacetime.report.discovery import discovery_to_text
 
     with working() as progress:
-        found = discover_layouts(args.task_from(task, settings), progress)
+        found = discovering.discover(
+            task, settings=args.pairs(settings, "--set"), progress=progress
+        )
     emit(found.model_dump(mode="json"), discovery_to_text(found), as_json=as_json)
 
 
@@ -142,9 +108,8 @@ def scratchpad(
 ) -> None:
     """Print each problem with its chain of thought and its answer."""
     with working():
-        loaded = args.task_from(task, settings)
-        problems = read_problems(loaded.signature, inputs, file)
-        lines = [problem_to_scratchpad(loaded, problem) for problem in problems]
+        loaded = load_task(task, **args.pairs(settings, "--set"))
+        lines = api.scratchpad(loaded, given_problems(loaded.signature, inputs, file))
     emit({"lines": lines}, "\n".join(lines), as_json=as_json)
 
 

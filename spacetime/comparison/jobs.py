@@ -1,4 +1,4 @@
-"""One learner with one seed, as data that any process can be handed, and what comes of it."""
+"""A job is one learner with one seed, as data for another process. A run is its result."""
 
 from typing import Self
 
@@ -8,14 +8,19 @@ from spacetime.training.models import Training
 
 
 class Source(BaseModel):
-    """A bundled name or a path, with the options to give it, as they were typed."""
+    """How a worker gets a task or a learner: by its bundled name or path, or from a pickle."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     name: str
     options: dict[str, str] = {}
+    """Those that were typed as text, and are yet to be parsed."""
     files: dict[str, bytes] = {}
     """For a worker that lacks them: the file, and the modules that it imports from beside it."""
+    pickled: bytes | None = None
+    """The task or the learner itself, or else a dict of the options that are Python values."""
+    import_path: list[str] = []
+    """Where the modules that the pickle names may be found."""
 
     def without_files(self) -> Self:
         return self.model_copy(update={"files": {}})
@@ -26,6 +31,7 @@ class Job(BaseModel):
     learner: Source
     label: str
     supervision: str
+    encoding: str | None
     size: int | None
     """The largest to train on. Supervision on windows has none."""
     seed: int
@@ -37,9 +43,13 @@ class Job(BaseModel):
     key: str = ""
     """It names the finished run's file, and changes with anything that would change the run."""
     checkpoint: str | None = None
+    names_flags: bool = False
+    """Whether its messages are for the command line."""
 
 
 class Point(BaseModel):
+    """One run's score at one size, or why that size was `skipped`."""
+
     size: int
     count: int = 0
     exact: float | None = None
@@ -51,6 +61,8 @@ class Point(BaseModel):
 
 
 class Run(BaseModel):
+    """What came of one learner with one seed: its scores, or an `error`."""
+
     label: str
     seed: int
     supervision: str

@@ -1,17 +1,19 @@
-"""From what was asked, to a job for each learner and seed. Bad input is refused here."""
+"""Turn a request into a job for each learner and seed. Bad input is refused here."""
 
 import hashlib
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any, NamedTuple
 
 from spacetime.comparison.jobs import Job, Source
+from spacetime.comparison.shipping import pack
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.flags import names_flags
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
-from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
+from spacetime.files.plugins import Unparsed, configured_learner, configured_task, learner_class
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.pipeline import (
@@ -23,7 +25,6 @@ from spacetime.training.pipeline import (
 from spacetime.training.sources import (
     code_digest,
     file_digest,
-    loaded_modules,
     named_files,
     source_files,
 )
@@ -42,11 +43,13 @@ _MULTIPLES = {"cpu": (0.5, 1, 1.5, 2, 3, 5, 10), "paper": (0.5, 1, 2, 3, 10, 42.
 
 @dataclass(frozen=True)
 class Request:
-    task: str
-    settings: Mapping[str, str] = field(default_factory=dict)
-    learners: Sequence[str] = ()
-    """Each a name or a file, with any options after colons: `transformer:depth=4`."""
-    options: Mapping[str, str] = field(default_factory=dict)
+    """The arguments of `compare` that decide its runs."""
+
+    task: Task | str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    learners: Sequence[Learner | type[Learner] | str] = ()
+    """A name or a file may have options after colons: `transformer:depth=4`."""
+    options: Mapping[str, Any] = field(default_factory=dict)
     """For every learner that takes them."""
     preset: str = "cpu"
     supervision: str | None = None
@@ -55,6 +58,15 @@ class Request:
     seeds: int = 1
     count: int = 200
     device: str = "cpu"
+    encoding: str | None = None
+
+
+class _Entrant(NamedTuple):
+    learner: Learner
+    source: Source
+    options: Mapping[str, Any]
+    supervision: str
+    encoding: str | None
 
 
 def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
@@ -62,27 +74,30 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         raise SpacetimeError(f"the preset is {' or '.join(PRESETS)}, not {request.preset!r}")
     if request.supervision not in (None, "steps", "answers"):
         raise SpacetimeError(f"the supervision is steps or answers, not {request.supervision!r}")
-    labels = list(dict.fromkeys(request.learners or _installed(PRESETS[request.preset])))
-    limits.require(len(labels) * request.seeds, limits.RUNS, "runs")
-    task = configured_task(request.task, request.settings, as_text=True)
-    entrants = [_entrant(task, label, request) for label in labels]
-    for name in set(request.options).difference(*(source.options for source, _, _ in entrants)):
+    asked = request.learners or _installed(PRESETS[request.preset])
+    given = list({g if isinstance(g, str) else id(g): g for g in asked}.values())
+    limits.require(len(given) * request.seeds, limits.RUNS, "runs")
+    task = configured_task(request.task, request.settings)
+    entrants = [_entrant(task, each, request) for each in given]
+    for name in set(request.options).difference(*(entrant.options for entrant in entrants)):
         raise SpacetimeError(f"none of these learners takes the option {name!r}")
 
-    sized = [learner for _, learner, how in entrants if has_training_size(learner, how)]
+    sized = [e.learner for e in entrants if has_training_size(e.learner, e.supervision)]
     usual = [learner.training_size(task.signature) for learner in sized]
     size = request.size or min(usual, default=usual_size(task.signature))
     check_training_size(task, size)
     sizes = _sizes(task, size, request)
     held_out = size if any(learner.holds_out for learner in sized) else None
-    its_source, firsts = _source("task", request.task, request.settings), []
+    its_source, firsts = pack("task", request.task, request.settings), []
     of_task = fingerprint(task, size, list(map(file_digest, named_files(task.settings).values())))
-    for label, (source, learner, how) in zip(labels, entrants, strict=True):
+    labels = _labels(given, [entrant.learner for entrant in entrants])
+    for label, (learner, source, options, how, encoding) in zip(labels, entrants, strict=True):
         job = Job(
             task=its_source,
             learner=source,
             label=label,
             supervision=how,
+            encoding=encoding,
             seed=0,
             sizes=sizes,
             count=request.count,
@@ -90,8 +105,11 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
             size=size if has_training_size(learner, how) else None,
             held_out=held_out,
         )
-        facts = job.model_dump(exclude={"task": {"name"}, "learner": {"name"}})
-        files = source_files([s.name for s in (its_source, source) if s.files], source.options)
+        # A task is known by its fingerprint, since its pickle changes as it is used.
+        places = {"name", "import_path"}
+        facts = job.model_dump(exclude={"task": {*places, "pickled"}, "learner": places})
+        files = source_files([task.file, source.name if source.files else None], options)
+        job.names_flags = names_flags()
         job.key = _key(of_task, facts, learner.options, code_digest(task, learner, files))
         firsts.append(job)
     return task, [
@@ -118,21 +136,45 @@ def _key(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def _entrant(task: Task, label: str, request: Request) -> tuple[Source, Learner, str]:
-    name, *pairs = label.split(":")
-    if not all("=" in pair for pair in pairs):
-        raise SpacetimeError(f"write a learner's options as in transformer:depth=4, not {label}")
-    taken = inspect.signature(learner_class(name)).parameters
+def _entrant(task: Task, given: Learner | type[Learner] | str, request: Request) -> _Entrant:
+    own: dict[str, Any] = {}
+    if isinstance(given, str):
+        label = given
+        given, *pairs = label.split(":")
+        if not all("=" in pair for pair in pairs):
+            raise SpacetimeError(
+                f"write a learner's options as in transformer:depth=4, not {label}"
+            )
+        own = {key: Unparsed(value) for key, value in (pair.split("=", 1) for pair in pairs)}
+    taken = () if isinstance(given, Learner) else inspect.signature(learner_class(given)).parameters
     shared = {key: value for key, value in request.options.items() if key in taken}
-    own = dict(pair.split("=", 1) for pair in pairs)
     asked = own.pop("supervision", None)
-    learner = configured_learner(name, shared | own, as_text=True)
+    encoding = request.encoding if "encoding" in taken else own.pop("encoding", request.encoding)
+    if encoding is not None:
+        encoding = task.encoding(encoding).name
+    learner = configured_learner(given, shared | own)
     if request.supervision in learner.supervisions:
         asked = asked or request.supervision
     if (supervision := choose_supervision(task, learner, asked)) == "steps":
         shared = {k: v for k, v in shared.items() if k not in learner.options_for_answers}
-        learner = configured_learner(name, shared | own, as_text=True)
-    return _source("learner", name, shared | own), learner, supervision
+        learner = configured_learner(given, shared | own)
+    source = pack("learner", given if isinstance(given, str) else learner, shared | own)
+    return _Entrant(learner, source, shared | own, str(supervision), encoding)
+
+
+def _labels(given: Sequence[object], learners: Sequence[Learner]) -> list[str]:
+    """Return a distinct label for each: its text, or its name with the options that differ."""
+    labels: list[str] = []
+    for each, learner in zip(given, learners, strict=True):
+        namesakes = [other.options for other in learners if other.name == learner.name]
+        own = [
+            f"{key}={value}"
+            for key, value in learner.options.items()
+            if any(other.get(key) != value for other in namesakes)
+        ]
+        label = each if isinstance(each, str) else ":".join([learner.name, *own])
+        labels.append(f"{label} #{len(labels) + 1}" if label in labels else label)
+    return labels
 
 
 def _sizes(task: Task, size: int, request: Request) -> list[int]:
@@ -145,13 +187,3 @@ def _sizes(task: Task, size: int, request: Request) -> list[int]:
 
     usual = (with_members(max(round(size * times), 1)) for times in _MULTIPLES[request.preset])
     return sorted({with_members(size), *(request.sizes or usual)})
-
-
-def _source(kind: str, name: str, options: Mapping[str, str]) -> Source:
-    if is_bundled(kind, name):
-        return Source(name=name, options=dict(options))
-    path = Path(name).resolve()
-    modules = loaded_modules(path.parent).values()
-    files = {str(module.relative_to(path.parent)): module.read_bytes() for module in modules}
-    files[Path(name).name] = path.read_bytes()
-    return Source(name=name, options=dict(options), files=dict(sorted(files.items())))

@@ -12,13 +12,15 @@ PASS = 0.99
 
 
 class Mean(Point):
-    """Over the seeds. The spread is that of `exact`."""
+    """The mean score over the seeds at one size, with the lowest and highest `exact`."""
 
     lowest: float | None = None
     highest: float | None = None
 
 
 class LearnerSummary(BaseModel):
+    """One learner's results, over its seeds."""
+
     learner: str
     supervision: str
     hints: dict[str, JsonValue]
@@ -36,6 +38,8 @@ class LearnerSummary(BaseModel):
 
 
 class Comparison(BaseModel):
+    """The result of `compare`: a summary of each of the `learners`, and the runs behind them."""
+
     task: str
     training_size: int | None
     learners: list[LearnerSummary]
@@ -43,6 +47,8 @@ class Comparison(BaseModel):
     kept: int
     """The runs that an earlier command had finished."""
     runs: list[Run]
+    files: list[str] = []
+    """The table and the plot, if a folder was named."""
 
 
 def runs_to_comparison(task: str, runs: Sequence[Run], kept: int) -> Comparison:
@@ -72,7 +78,7 @@ def has_fitted(run: Run) -> bool:
 
 
 def _from_the_start(run: Run, points: Sequence[Point]) -> list[Point]:
-    """A learner that holds problems out is trained on one size, and on none below it."""
+    """Return the points, less those below the one size that a learner may have trained on."""
     is_single = run.training and run.training.holds_out
     return [p for p in points if not is_single or p.size >= (training_size(run) or 0)]
 
@@ -84,7 +90,7 @@ def _summary(runs: list[Run]) -> LearnerSummary:
     passed = takewhile(lambda p: (p.exact or 0) >= PASS, _from_the_start(first, _means(fitted)))
     budget = f"up to {options['attempts']} attempts" if trainings[0].attempts else "-"
     if isinstance(steps := options.get("steps"), int):
-        budget = f"{steps:,} steps" + f" of {options.get('batch')}" * ("batch" in options)
+        budget = f"{steps:,} steps" + (f" of {options['batch']}" if "batch" in options else "")
     return LearnerSummary(
         learner=first.label,
         supervision=first.supervision,

@@ -5,30 +5,26 @@ import platform
 import subprocess
 import sys
 import threading
-import time
-from collections import Counter
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from spacetime.automata.engines.choice import check_device
-from spacetime.comparison.jobs import Job, Point, Run, Source
+from spacetime.comparison.jobs import Job, Point, Run
+from spacetime.comparison.shipping import unpack
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
-from spacetime.core.notation.signatures import flatten
-from spacetime.core.sampling import balanced_problems, uniform_problem
+from spacetime.core.system.flags import naming_flags
 from spacetime.core.system.notices import printing_warnings
-from spacetime.core.types import Ints
 from spacetime.files.plugins import configured_learner, configured_task
 from spacetime.files.writing import save_model
 from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model
-from spacetime.training.scoring import Score, true_answers
+from spacetime.training.scoring import chance, fresh_problems, mark, try_sizes
 
 
 def run_apart(job: Job) -> tuple[Run, bytes | None]:
-    """The run, and its model file."""
+    """Return the job's run and the bytes of its model file, from a new process."""
     with TemporaryDirectory() as name:
         folder, command = Path(name), [sys.executable, "-P", "-m", __name__, name]
         (folder / "job").write_text(job.model_dump_json(), "utf-8")
@@ -53,59 +49,32 @@ def _run(job: Job, folder: Path) -> Run:
         check_device(job.device)
     except SpacetimeError as error:  # the machines of a cluster may differ
         raise SpacetimeError(f"on the machine {platform.node()}, {error.cause}") from None
-    task = configured_task(_unpacked(job.task, folder / "task"), job.task.options, as_text=True)
-    source = _unpacked(job.learner, folder / "learner")
-    learner, start = configured_learner(source, job.learner.options, as_text=True), time.monotonic()
-    how = job.model_dump(include={"supervision", "size", "seed", "device", "checkpoint"})
-    model = task_to_model(task, learner, **how)
-    seconds = time.monotonic() - start
+    task = configured_task(*unpack(job.task, folder / "task"))
+    learner = configured_learner(*unpack(job.learner, folder / "learner"))
+    how = {"encoding", "supervision", "size", "seed", "device", "checkpoint"}
+    model = task_to_model(task, learner, **job.model_dump(include=how))
     save_model(model, folder / "model")
     return Run(
         **job.model_dump(include={"label", "seed", "supervision"}),
         training=model.training,
-        seconds=seconds,
+        seconds=model.training.seconds or 0.0,
         points=[_point(model, size, job) for size in job.sizes],
     )
 
 
-def _unpacked(source: Source, folder: Path) -> str:
-    for name, contents in source.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(contents)
-    return str(folder / Path(source.name).name) if source.files else source.name
-
-
 def _point(model: Model, size: int, job: Job) -> Point:
-    """The problems depend on the size alone, so every learner and seed meets the same."""
-    assert model.task is not None
-    signature, rng = model.signature, np.random.default_rng([0, size])
-    sizes = signature.equal_sizes(size)
-    answers = partial(model.answers, device=job.device if model.training.sizes else "cpu")
-    draw = partial(
-        balanced_problems, model.task, sizes, job.count, rng, partial(true_answers, model)
-    )
+    """Return the score at one size, on problems that are the same for every learner and seed."""
+    sizes, rng = model.signature.equal_sizes(size), np.random.default_rng([0, size])
+    device = job.device if model.training.sizes else "cpu"
     try:
-        signature.require_size(sizes)
-        answers([uniform_problem(signature, sizes, rng)])  # before many are drawn and solved
-        problems, truths = draw(held_out=size == job.held_out)
-        found = list(map(flatten, answers(problems)))
+        try_sizes(model, sizes, rng, device=device)
+        drawn = fresh_problems(model, sizes, job.count, rng, held_out=size == job.held_out)
+        fresh = mark(model, *drawn, device=device)
     except (TooLargeError, MemoryError) as error:
         return Point(size=size, skipped=str(error) or "it ran out of memory")
-    score = Score.of([answer == truth for answer, truth in zip(found, truths, strict=True)])
-    exact, per_symbol = _chance(draw()[1], truths)
-    return Point(size=size, chance_exact=exact, chance_per_symbol=per_symbol, **score.model_dump())
-
-
-def _chance(others: list[Ints], truths: list[Ints]) -> tuple[float, float]:
-    """The guesses come from other problems, since the commonest of these would flatter them."""
-    ((whole, _),) = Counter(tuple(answer.tolist()) for answer in others).most_common(1)
-    rows = np.array([answer for answer in others if len(answer) == len(whole)])
-    by_place = [Counter(column).most_common(1)[0][0] for column in rows.T.tolist()]
-    first, second = (
-        Score.of([truth == np.resize(guess, len(truth)) for truth in truths])
-        for guess in (whole, by_place)
-    )
-    return first.exact, second.per_symbol
+    _, others = fresh_problems(model, sizes, job.count, rng, held_out=False)
+    exact, per_symbol = chance(others, fresh.truths)
+    return Point(size=size, chance_exact=exact, chance_per_symbol=per_symbol, **dict(fresh.score))
 
 
 def _follow() -> None:
@@ -118,7 +87,7 @@ def main(folder: Path) -> None:
     threading.Thread(target=_follow, daemon=True).start()
     job = Job.model_validate_json((folder / "job").read_bytes())
     try:
-        with printing_warnings():
+        with naming_flags(job.names_flags), printing_warnings():
             run = _run(job, folder)
     except Exception as error:
         cause = str(error if isinstance(error, SpacetimeError) else blame(error, job.label))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,18 @@ from spacetime.core.types import Ints, Sizes
 _SEPARATORS = ",;*+|\u00d7"
 
 
+def from_tensor(given: Any) -> Any:
+    """Return a torch tensor as a numpy array or scalar, and anything else as it is."""
+    if not hasattr(given, "detach"):
+        return given
+    tensor = given.detach().cpu()
+    # numpy has no bfloat16.
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy()[()]
+
+
 def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
-    """Lists are in index order. Text is read as `run` reads it."""
+    """Return an array's values. Lists are in index order, and text is read as `run` reads it."""
+    given = from_tensor(given)
     if isinstance(given, str):
         return text_to_values(array, style, given)
     if style == "number" and isinstance(given, int | np.integer) and given >= 0:
@@ -30,7 +41,9 @@ def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
         whole_rows = values.ndim < len(array.shape)
         rows = (list(text) if whole_rows else [text] for text in values.ravel().tolist())
         numbers = [[array.letter(letter) for letter in row] for row in rows]
-        return to_values(array, numbers).reshape(*values.shape, *[-1] * whole_rows)
+        return to_values(array, numbers).reshape(
+            (*values.shape, -1) if whole_rows else values.shape
+        )
     is_whole = values.dtype.kind in "iub" or (values.dtype.kind == "f" and not (values % 1).any())
     if not is_whole:
         raise SpacetimeError(f"{array.name} needs integers, not {shorten(repr(given))}")
@@ -45,7 +58,7 @@ def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
 
 
 def _digits(number: int, base: int, array: Array) -> Ints:
-    """By halving, because Python refuses to turn a very long integer into text."""
+    """Return the digits, lowest first. Python refuses to turn a very long integer into text."""
     powers = [max(base, 2)]
     while powers[-1] <= number:
         powers.append(powers[-1] ** 2)
@@ -56,7 +69,9 @@ def _digits(number: int, base: int, array: Array) -> Ints:
 
 
 def to_problem(signature: Signature, given: Sequence[object]) -> Problem:
-    """One value for each input. Numbers that share a size are padded with zeros."""
+    """Return the problem with one value for each input. Numbers of one size are padded with 0."""
+    if len(given) == 1 and isinstance(given[0], Problem):
+        given = given[0].inputs  # it may have been read for another task
     arrays = signature.inputs
     if len(given) != len(arrays):
         names = ", ".join(array.name for array in arrays)

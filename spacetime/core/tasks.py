@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import wraps
+from pathlib import Path
 from typing import Any, final
 
 import numpy as np
@@ -23,16 +24,26 @@ from spacetime.core.types import Ints, Sizes
 
 @final
 class Task:
-    """`solve` is the ground truth, in plain Python on lists of integers.
+    """A function of symbol arrays, with the ways to lay it out and, if you like, an algorithm.
 
-    Outputs with definitions give the task an algorithm; without them it is a black box.
-    The first encoding is the baseline. `sample(rng, n, ...)` draws one tuple of inputs, and
+    `solve` is the ground truth, in plain Python on lists of integers. Outputs with definitions
+    give the task an algorithm, its `program`; without them it is a black box. The first of the
+    `encodings` is the baseline. `sample(rng, n, ...)` draws one tuple of inputs, and
     `hard(n, ...)` lists tuples that chance would miss. `steps` counts ticks, where `previous` is
     read. `show` is `symbols`, `number` or `verdict`, for all arrays or by name. For a verdict,
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
     `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,
     in any way, since searches and learners change one symbol at a time.
+
+    `signature` holds the inputs and outputs, and `encoding(name)` finds an encoding.
+
+    >>> n, i = symbols("n i")
+    >>> x, y = Array("x", 2, n), Array("y", 2, n)
+    >>> y[i] = x[i - 1]
+    >>> line = Layout("line", Box(n), x[i].at(i), y[i].at(i))
+    >>> Task([x], [y], lambda x: [0, *x][:-1], encodings=[line])
+    <Task task: x[n] -> y[n], on line>
     """
 
     def __init__(
@@ -51,7 +62,7 @@ class Task:
         show: str | Mapping[str, str] = "symbols",
         domain: Callable[..., object] | None = None,
     ) -> None:
-        self.signature = Signature(inputs, outputs, show, domain)
+        self.signature: Signature = Signature(inputs, outputs, show, domain)
         self._unrestricted = Signature(inputs, outputs, show)
         if not callable(solve):
             raise SpacetimeError(f"solve must be a function, not `{solve}`")
@@ -60,7 +71,7 @@ class Task:
                 raise SpacetimeError(f"domain must be a function, not `{domain}`")
             solve = _Restricted(solve, self.signature)
         self.on_answers: Callable[[Ints], None] = lambda inputs: None
-        """Shown the rows of symbols that `solve` is about to answer."""
+        """Called with the rows of symbols that `solve` is about to answer."""
         if has_member and not self.signature.is_recognition:
             raise SpacetimeError("has_member goes with one output, shown as a verdict")
         self.solve, self.sample, self.hard, self.has_member = solve, sample, hard, has_member
@@ -77,6 +88,8 @@ class Task:
         self.variables = {k: v for k, v in calling_scope().items() if isinstance(v, Array | Symbol)}
         """What the file calls its arrays and symbols, so that source can be written for it."""
         self.name = "task"
+        self.file: Path | None = None
+        """The file that it was loaded from, unless it is bundled."""
         self.settings: dict[str, Any] = {}
         self.recipe: tuple[str, dict[str, Any]] | None = None
         """The bundled task, and its keywords, that would make this one again."""
@@ -123,6 +136,7 @@ class Task:
         return self.program.arrays if self.program else self.signature.arrays
 
     def encoding(self, name: str) -> Encoding:
+        """Return the encoding of this name."""
         for encoding in self.encodings:
             if encoding.name == name:
                 return encoding
@@ -237,7 +251,7 @@ class _Restricted:
 
 
 def _integers(result: Any) -> Ints:
-    """A copy, since `solve` may fill the same list again."""
+    """Return the result as a new array, since `solve` may fill the same list again."""
     if (values := np.array(result)).dtype.kind not in "iub":
         raise ValueError
     return values
@@ -259,7 +273,7 @@ def _depth(value: object) -> int:
 
 
 def _call(name: str, function: Callable[..., Any], sizes: Sizes, *first: object) -> Any:
-    """Sizes go by name where the function uses their names, and otherwise in order."""
+    """Call with the sizes: by name if the function uses their names, and otherwise in order."""
     if set(sizes) <= set(inspect.signature(function).parameters):
         named = wraps(function)(lambda *_: function(*first, **sizes))
         return call(name, named, list(sizes.values()))

@@ -27,13 +27,28 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.sampling import uniform_problem
 from spacetime.core.space.lattices import Box
 from spacetime.core.system.atomic import prepare_to_write, write_atomically
+from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.core.types import Cell
 from spacetime.training.models import Model, require_rule
 
 _SIZE, _PROBES, _MOST_CELLS = 8, (1, 2, 3, 4, 5, 8), 1 << 21
 
 
+def _is_legend(path: Path) -> bool:
+    legend = json.loads(path.read_bytes())
+    return isinstance(legend, dict) and {"generations", "states", "outputs"} <= legend.keys()
+
+
+_KINDS = {
+    "rule": FileKind("a rule", lambda path: first_bytes(path).startswith(b"@RULE spacetime-")),
+    "rle": FileKind("a pattern", lambda path: b", rule = spacetime-" in first_bytes(path)),
+    "json": FileKind("a legend", _is_legend),
+}
+
+
 class Export(BaseModel):
+    """The result of `export`: three paths, and the answer that the pattern reaches."""
+
     rule: str
     pattern: str
     legend: str
@@ -43,7 +58,13 @@ class Export(BaseModel):
     answer: str
 
 
-def write_golly(model: Model, folder: str | Path, problem: Problem | None = None) -> Export:
+def write_golly(
+    model: Model, folder: str | Path, problem: Problem | None = None, *, force: bool = False
+) -> Export:
+    name = rule_name(model.origin.name)
+    paths = [Path(folder) / f"{name}.{suffix}" for suffix in _KINDS]
+    for path, kind in zip(paths, _KINDS.values(), strict=True):
+        check_replaceable(path, kind, force=force)
     substrate, rule = require_rule(model, "it has none to export")
     signature, program = model.signature, substrate.program
     problem = problem or uniform_problem(
@@ -59,7 +80,7 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
     others = [wire(substrate, ray.at(scale)) for ray in rays(signature) for scale in _PROBES]
     # A loop of one or two cells would need kinds of cell of its own.
     others = [w for w in others if np.all(np.array(w.geometry.shape)[list(lattice.wrap)] > 2)]
-    cells, name = CellStates([*others, wiring], rule), rule_name(model.origin.name)
+    cells = CellStates([*others, wiring], rule)
     steps = program.step_count(problem.sizes)
     generations = steps * cells.phases if program.uses_previous else wiring.depth
     start = cells.start(wiring, problem.flat)
@@ -70,7 +91,6 @@ def write_golly(model: Model, folder: str | Path, problem: Problem | None = None
         "json": json.dumps(legend) + "\n",
     }
     answer = signature.answer_text(model.answers([problem])[0])  # it may raise, so before any file
-    paths = [Path(folder) / f"{name}.{suffix}" for suffix in contents]
     for path in paths:
         prepare_to_write(path)
     for path, text in zip(paths, contents.values(), strict=True):

@@ -18,9 +18,10 @@ HEADER_LINES = 50
 _Given = TypeVar("_Given")
 
 
-def read_problems(
+def given_problems(
     signature: Signature, arguments: Sequence[str] | None, path: str | None
 ) -> list[Problem]:
+    """Return the problems of a command, which come from its arguments or from a file."""
     if bool(arguments) == (path is not None):
         raise SpacetimeError("give the inputs, or --input FILE, and not both")
     return (
@@ -31,7 +32,7 @@ def read_problems(
 
 
 def arguments_to_problems(signature: Signature, arguments: Sequence[str]) -> list[Problem]:
-    """Either one argument for each input, or a whole problem in each argument."""
+    """Return the problems: each argument is one input, or else a whole problem."""
     reader, line = FieldReader(signature), " ".join(arguments)
     fields = [line_to_fields(signature, given) if given.strip() else [""] for given in arguments]
     is_each_whole = reader.count > 1 and all(len(some) == reader.count for some in fields)

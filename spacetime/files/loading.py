@@ -39,7 +39,15 @@ def load_model(
     task: Task | str | Path | None = None,
     learner: Learner | str | Path | None = None,
 ) -> Model:
-    """`task` and `learner` supply what exists only as a user's Python. Running needs neither."""
+    """Return the model in a file. Nothing in the file is run.
+
+    `task` and `learner` supply what exists only as your own Python: `solve`, a `domain` or an
+    `Encoding`, and the net's class. An automaton runs without them.
+
+    >>> save_model(train("parity", learner="exact"), "parity.model")
+    >>> load_model("parity.model").training.learner
+    'exact'
+    """
     path, learner = str(path), str(learner) if isinstance(learner, Path) else learner
     record, tensors = _open(path)
     if isinstance(learner, str) and not is_file(learner):
@@ -102,12 +110,12 @@ def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: W
 
 
 def _can_run(model: Model) -> bool:
-    """An automaton with no tables and a Python encoding waits for its task, and running says so."""
+    """Return False for an automaton whose Python encoding is not at hand."""
     return not isinstance(model, Automaton) or model.substrate.encoding is not None
 
 
 def _check_tables(model: Automaton) -> None:
-    """Format 1 has no digest of its tables, but those of an exact model are its recurrences'."""
+    """Compare an exact model's tables with its recurrences, since format 1 has no digest."""
     training, rule = model.training, model.rule
     if not (rule and model.recurrences and training.exact and training.supervision == "steps"):
         return
@@ -197,8 +205,7 @@ def attach_task(model: Model, task: Task | str | Path | None = None) -> None:
                     f"{error.cause}"
                 )
         return
-    if not isinstance(task, Task):
-        task = configured_task(task, origin.settings, leniently=True)
+    task = configured_task(task, origin.settings, leniently=True)
     theirs, ours = _outline(task.signature), _outline(model.signature)
     if theirs != ours:
         raise SpacetimeError(f"the task {task.name} has {theirs}, but the model has {ours}")
@@ -218,7 +225,7 @@ def _outline(signature: Signature) -> str:
 
 
 def _project_again(model: Automaton) -> None:
-    """The weights were edited after saving, so the stored tables speak for another net."""
+    """Replace the stored tables with those of the net, whose weights were edited."""
     program = model.substrate.program
     rule = project(program, model.net)
     model.substrate = replace(model.substrate, program=rule.program)
@@ -268,7 +275,7 @@ def _matches_digest(data: dict[str, Any], tensors: Weights) -> bool:
 def _running(
     path: str, learner: Learner | str | None, task: Task | str | Path | None = None
 ) -> AbstractContextManager[None]:
-    """Return a context that lays a failure on the user's own code if any runs, else on the file."""
+    """Return a context that blames a failure on the user's code if any runs, else on the file."""
     if learner is None and task is None:
         return _damage(path)
     named = {"learner": learner, "task": task}

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,10 @@ from spacetime.supervision.learners import Learner
 
 _MODULES = {"aux": "auxiliary"}
 """By bundled name, a module that cannot bear it: Windows allows no file called aux."""
+
+
+class Unparsed(str):
+    """A setting or an option as it was typed. It gets the type that its parameter declares."""
 
 
 @cache
@@ -51,29 +56,36 @@ def _plain(name: str) -> str:
 
 
 def load_task(source: str | Path, /, **settings: Any) -> Task:
-    """A task from a file or a bundled name. Keywords go to the file's `task` function."""
+    """Return the task in a file, or the bundled one. Keywords go to its `task` function.
+
+    >>> load_task("multiply", base=2).settings
+    {'base': 2}
+    """
     return configured_task(source, settings)
 
 
 def configured_task(
-    source: str | Path,
-    settings: Mapping[str, Any],
-    *,
-    as_text: bool = False,
-    leniently: bool = False,
+    source: Task | str | Path, settings: Mapping[str, Any], *, leniently: bool = False
 ) -> Task:
-    """`as_text` parses the settings, and `leniently` drops those that the task does not take."""
+    """Return the task. `leniently` drops the settings that it does not take."""
+    if isinstance(source, Task):
+        if settings and not leniently:
+            raise SpacetimeError("settings go with a task's name or file, and not with a Task")
+        return source
+    if not isinstance(source, str | PathLike):
+        kind = type(source).__name__
+        raise SpacetimeError(f"a task is a Task, a file or a bundled name, and not {kind}")
     if reader := _readers().get(Path(source).suffix.lower()):
-        return _read_task(str(source), reader[0], reader[1], settings, as_text, leniently)
+        return _read_task(str(source), *reader, settings, leniently)
     definition, filename, name = _definition("task", str(source))
     if leniently:
         taken = inspect.signature(definition).parameters if callable(definition) else {}
         is_open = any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values())
         settings = {key: value for key, value in settings.items() if is_open or key in taken}
     if isinstance(definition, Task):
-        made, keywords = definition, _keywords(lambda: None, settings, "--set", filename, as_text)
+        made, keywords = definition, _keywords(lambda: None, settings, "--set", filename)
     elif callable(definition):
-        keywords = _keywords(definition, settings, "--set", filename, as_text)
+        keywords = _keywords(definition, settings, "--set", filename)
         with _blaming(filename, "the task function"):
             made = definition(**keywords)
     else:
@@ -83,6 +95,7 @@ def configured_task(
     made = copy.copy(made)  # a bundled module hands every caller the same one
     made.name, made.settings = name or Path(source).stem, keywords
     made.recipe = (name, keywords) if name else made.recipe
+    made.file = None if is_bundled("task", str(source)) else Path(source).absolute()
     return made
 
 
@@ -91,39 +104,49 @@ def _readers() -> dict[str, tuple[str, str]]:
 
 
 def _read_task(
-    path: str, name: str, key: str, settings: Mapping[str, Any], as_text: bool, leniently: bool
+    path: str, name: str, key: str, settings: Mapping[str, Any], leniently: bool
 ) -> Task:
-    """A bundled task, given the text of a file as one of its keywords."""
+    """Return a bundled task, given the text of a file as one of its keywords."""
     text = read_text(path)
     try:
-        made = configured_task(name, {**settings, key: text}, as_text=as_text, leniently=leniently)
+        made = configured_task(name, {**settings, key: text}, leniently=leniently)
     except GrammarError as error:
         raise SpacetimeError(error.fault, f"{path}:{error.line}:{error.column}") from None
     except SpacetimeError as error:
         raise SpacetimeError(error.cause, path) from None
-    made.name = Path(path).stem
+    made.name, made.file = Path(path).stem, Path(path).absolute()
     made.settings = {other: value for other, value in made.settings.items() if other != key}
     return made
 
 
-def learner_class(source: str) -> type[Learner]:
-    definition, filename, _ = _definition("learner", source)
+def learner_class(source: type[Learner] | str | Path) -> type[Learner]:
+    if isinstance(source, type) and issubclass(source, Learner):
+        return source
+    if not isinstance(source, str | PathLike):
+        kind = source.__name__ if isinstance(source, type) else type(source).__name__
+        raise SpacetimeError(f"a learner is a Learner, a file or a bundled name, and not {kind}")
+    definition, filename, _ = _definition("learner", str(source))
     if not (isinstance(definition, type) and issubclass(definition, Learner)):
         raise SpacetimeError("`learner` must be a subclass of Learner", filename)
     return definition
 
 
 def configured_learner(
-    source: str, options: Mapping[str, Any], *, as_text: bool = False
+    source: Learner | type[Learner] | str | Path, options: Mapping[str, Any]
 ) -> Learner:
+    if isinstance(source, Learner):
+        if options:
+            raise SpacetimeError("options go with a learner's name; give a Learner its own")
+        return source
     definition = learner_class(source)
-    keywords = _keywords(definition, options, "--option", source, as_text)
-    with _blaming(source, "the learner"):
+    place = source.__name__ if isinstance(source, type) else str(source)
+    keywords = _keywords(definition, options, "--option", place)
+    with _blaming(place, "the learner"):
         return definition(**keywords)
 
 
 def _definition(kind: str, source: str) -> tuple[Any, str, str | None]:
-    """What the file defines, the file's name, and its bundled name if it has one."""
+    """Return what the file defines, the file's name, and its bundled name if it has one."""
     path = Path(source)
     if is_bundled(kind, source):
         module = importlib.import_module(
@@ -164,9 +187,9 @@ def _blaming(filename: str, what: str) -> Iterator[None]:
 
 
 def _keywords(
-    function: Callable[..., Any], given: Mapping[str, Any], flag: str, place: str, as_text: bool
+    function: Callable[..., Any], given: Mapping[str, Any], flag: str, place: str
 ) -> dict[str, Any]:
-    """Check the names, and give text the types that the function declares."""
+    """Return the keywords, with their names checked and any `Unparsed` text parsed."""
     parameters = inspect.signature(function).parameters
     named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     place = (defining_line(function) or place) if parameters else place
@@ -178,12 +201,11 @@ def _keywords(
     for name, parameter in named.items():
         if parameter.default is parameter.empty and name not in given:
             raise SpacetimeError(f"{name} has no default: give {flag} {name}=...", place)
-    if not as_text:
-        return dict(given)
-    keywords = {}
+    keywords = dict(given)
     for name, text in given.items():
         try:
-            keywords[name] = _typed(text, named.get(name))
+            if isinstance(text, Unparsed):
+                keywords[name] = _typed(str(text), named.get(name))
         except ValidationError as error:
             cause = f"{flag} {name}={text}: {error.errors()[0]['msg'].lower()}"
             raise SpacetimeError(cause, place) from None

@@ -38,6 +38,8 @@ def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
     """Write one safetensors file, atomically, and then delete the run's checkpoint.
 
     It replaces a model file, and any other kind of file only if `force` is given.
+
+    >>> save_model(train("parity", learner="exact"), "parity.model")
     """
     checkpoint = UNSAVED.get(model)
     is_checkpoint = checkpoint is not None and checkpoint == Path(path).absolute()
@@ -86,7 +88,9 @@ def _model_to_bytes(model: Model) -> bytes:
         examples=examples,
     )
     tensors |= {schema.NET + name: np.asarray(w, order="C") for name, w in model.weights.items()}
-    stored = json.loads(canonical_json(record.model_dump(mode="json")))
+    # The same seed must give the same bytes, so no time is stored. The encoding is stored above.
+    fields = record.model_dump(mode="json", exclude={"training": {"seconds", "encoding"}})
+    stored = json.loads(canonical_json(fields))
     metadata = canonical_json(with_digests(stored, tensors))
     return safetensors.numpy.save(tensors, {schema.KEY: metadata})
 

@@ -9,6 +9,8 @@ from spacetime.core.types import Floats
 
 
 class FourierFit(BaseModel):
+    """The share of variance that sinusoids of these frequencies explain."""
+
     frequencies: list[int]
     r2: float
     """The median over the vectors."""
@@ -17,6 +19,8 @@ class FourierFit(BaseModel):
 
 
 class Fourier(BaseModel):
+    """The fits of a few frequencies, and of all, to one set of vectors."""
+
     name: str
     vectors: int
     few: FourierFit
@@ -26,7 +30,7 @@ class Fourier(BaseModel):
 
 
 def fit_fourier(name: str, rows: Floats) -> Fourier | None:
-    """In base 10 the few are 0, 1, 2 and 5. In any base, they are 0, 1, 2 and parity."""
+    """Return the fits. The few frequencies are 0, 1, 2 and half the base."""
     base, rows = rows.shape[1], rows.astype(float)
     if not len(rows := rows[np.ptp(rows, axis=1) > 1e-12]):
         return None

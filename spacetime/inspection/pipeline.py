@@ -1,4 +1,4 @@
-"""Put every instrument that suits a model to it, on fresh problems of one size."""
+"""Take every measurement that suits a model, on fresh problems of one size."""
 
 import numpy as np
 from pydantic import BaseModel
@@ -24,6 +24,8 @@ _CHANGED = 200
 
 
 class History(BaseModel):
+    """Each output's loss and gradient norm during training."""
+
     step: list[int]
     loss: list[list[float]]
     gradient: list[list[float]]
@@ -31,6 +33,8 @@ class History(BaseModel):
 
 
 class Attention(BaseModel):
+    """A net's mean attention, and what each output attends to."""
+
     labels: list[str]
     read_at: list[int]
     maps: list[list[list[list[float]]]]
@@ -40,6 +44,8 @@ class Attention(BaseModel):
 
 
 class Inspection(BaseModel):
+    """The result of `inspect`. A measurement that does not suit the model is empty or None."""
+
     task: str
     training: Training
     sizes: dict[str, int]
@@ -52,6 +58,8 @@ class Inspection(BaseModel):
     attention: Attention | None
     probes: list[Probe]
     rule: list[Register]
+    files: list[str] = []
+    """The plots and tables, if a folder was named."""
 
 
 def inspect_model(

@@ -9,6 +9,8 @@ _RIDGE = 1e-5
 
 
 class Probe(BaseModel):
+    """How well a linear map reads an intermediate value from one place in a net."""
+
     value: str
     place: str
     errors: list[float]
@@ -18,7 +20,7 @@ class Probe(BaseModel):
 
 
 def fit_probe(value: str, place: str, states: Floats, values: Floats) -> Probe:
-    """`states` is (problems, outputs, features), and `values` (problems, outputs)."""
+    """Fit a map from `states` (problems, outputs, features) to `values` (problems, outputs)."""
     cut, errors, baselines = len(states) * 3 // 4, [], []
     for x, y in zip(states.astype(float).swapaxes(0, 1), values.T, strict=True):
         x, y = x - x[:cut].mean(0), y - y[:cut].mean()

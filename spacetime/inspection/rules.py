@@ -17,6 +17,8 @@ _PROBE, _LISTED = 6, 1 << 17
 
 
 class PortInfluence(BaseModel):
+    """How much one read matters to a register."""
+
     read: str
     offsets: list[Cell]
     """From the cell written to the cell read. A marker has none."""
@@ -25,6 +27,8 @@ class PortInfluence(BaseModel):
 
 
 class Register(BaseModel, arbitrary_types_allowed=True):
+    """One register's table, and what it reads."""
+
     name: str
     values: int
     reads: list[PortInfluence]

@@ -16,7 +16,7 @@ from spacetime.training.scoring import solved_task
 
 
 class Sensitivity(BaseModel):
-    """Each table is (outputs, inputs)."""
+    """Which inputs move which outputs. Each table is (outputs, inputs)."""
 
     inputs: list[str]
     outputs: list[str]

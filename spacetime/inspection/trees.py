@@ -11,6 +11,8 @@ _LEAST, _BRANCHES, _LAYERS = 0.15, 4, 4
 
 
 class Edge(BaseModel):
+    """One position attending to another."""
+
     layer: int
     head: int
     """Both count from 1."""
@@ -20,7 +22,7 @@ class Edge(BaseModel):
 
 
 def attention_tree(attention: Sequence[Floats], position: int) -> list[Edge]:
-    """From the last layer down. A position also keeps its own state, so it is followed too."""
+    """Return the edges from the last layer down. A position's own state is followed too."""
     edges, readers = [], {position}
     for layer, maps in list(enumerate(attention, 1))[::-1][:_LAYERS]:
         for reader in sorted(readers):

@@ -76,7 +76,9 @@ def _values(report: Report) -> list[str]:
     }
 
     def entry(value: Value | None) -> str:
-        return f"{'>=' * (not value.exact)}{value.diameter} (r {value.radius})" if value else "-"
+        if value is None:
+            return "-"
+        return f"{'' if value.exact else '>='}{value.diameter} (r {value.radius})"
 
     sizes = dict.fromkeys(size for column in columns.values() for size in column)
     rows = [[size, *(entry(column.get(size)) for column in columns.values())] for size in sizes]
@@ -90,13 +92,13 @@ def _summary(measure: Measure | None) -> str:
         return "undetermined"
     is_bound = isinstance(measure, StepMeasure) and not measure.placed
     if measure.growth == "grows":
-        value = measure.largest
+        value, at_least = measure.largest, ">=" if is_bound else ""
         diameter, radius = (measure.formula, measure.radius_formula)
         if diameter is None:
             size = f"{next(iter(value.sizes))}={max(value.sizes.values())}"
-            return f"grows: {'>=' * is_bound}{value.diameter} at {size}"
+            return f"grows: {at_least}{value.diameter} at {size}"
         if is_bound or radius is None:
-            return f"grows: {'>=' * is_bound}{_tight(diameter)}"
+            return f"grows: {at_least}{_tight(diameter)}"
         return f"grows: {_tight(diameter)} (r {_tight(radius)})"
     widest = measure.largest.diameter if measure.bound is None else measure.bound
     farthest = measure.radius if isinstance(measure, StepMeasure) else None
@@ -125,7 +127,8 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
     measures: dict[str | None, Measure] = {e.name: getattr(e, kind) for e in report.encodings}
     baseline, conditions = report.encodings[0], judgement.conditions
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
-    title = f"Verdict: {judgement.verdict}{' for this algorithm' * (kind == 'step')}{evidence}."
+    scope = " for this algorithm" if kind == "step" else ""
+    title = f"Verdict: {judgement.verdict}{scope}{evidence}."
     if kind == "step" and report.agreement and report.agreement.disagreement:
         return _indented(f"{title} The recurrences differ from solve, so they are set aside.", 2)
     witness = []
@@ -176,8 +179,9 @@ def _remarks(encoding: EncodingReport) -> list[str]:
         fit = (
             f"its adjacency lacks the offsets {needs}" if needs else "every read fits the adjacency"
         )
-        markers = f"; cells are marked where {', '.join(encoding.price.markers)}"
-        remarks.append(f"On {name}, {fit}{markers * bool(encoding.price.markers)}.")
+        if encoding.price.markers:
+            fit += f"; cells are marked where {', '.join(encoding.price.markers)}"
+        remarks.append(f"On {name}, {fit}.")
     return remarks
 
 

@@ -29,7 +29,7 @@ def write_animation(
     model: Model, problem: Problem, path: str, *, net: bool = False, force: bool = False
 ) -> None:
     if (kind := Path(path).suffix.lower()) not in (".gif", ".html", ".htm"):
-        raise SpacetimeError(f"--animate writes a .gif or an .html file, and not {path}")
+        raise SpacetimeError(f"an animation is a .gif or an .html file, and not {path}")
     if not isinstance(model, Automaton):
         raise SpacetimeError(
             f"only an automaton has ticks, and {model.training.learner} makes none"
@@ -66,6 +66,8 @@ def write_animation(
 
 
 def _liveliest(layers: list[Layer], first: set[str]) -> list[Layer]:
+    """Return the layers to show: those named `first`, and then those that change most."""
+
     def rank(number: int) -> tuple[bool, int]:
         layer = layers[number]
         return layer.array.name not in first, -int(np.diff(layer.values, axis=0).astype(bool).sum())
@@ -74,13 +76,13 @@ def _liveliest(layers: list[Layer], first: set[str]) -> list[Layer]:
 
 
 def _film(layer: Layer, ticks: list[int]) -> Iterator[Image.Image]:
-    """On one axis, time runs down the picture."""
+    """Yield the layer's picture at each tick. On one axis, time runs down the picture."""
     values, alphabet = layer.values, layer.array.alphabet
     # Code 0 is an empty place, and 1 a value that is not yet in the alphabet.
     codes = np.where(alphabet.holds(values), alphabet.codes(values.clip(-(1 << 20))) + 2, 1)
     codes[values == NOTHING] = 0
     shape = (len(values), values.shape[1]) if values.ndim == 2 else values.shape[1:]
-    side = min(max(_SIDE * (1 + (min(shape) * 3 < shape[1])) // max(*shape, 1), 1), 30)
+    side = min(max((2 * _SIDE if min(shape) * 3 < shape[1] else _SIDE) // max(*shape, 1), 1), 30)
     used, ranks = np.unique(codes, return_inverse=True)
     names = ["", "", *spelling(layer.array)]
     tiles = np.stack(

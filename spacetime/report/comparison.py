@@ -1,4 +1,4 @@
-"""What `compare` prints, and the table and plot that it leaves."""
+"""What `compare` prints, the table and plot that it writes, and how Jupyter shows its result."""
 
 from pathlib import Path
 
@@ -7,23 +7,54 @@ from spacetime.comparison.summary import Comparison, LearnerSummary, has_fitted,
 from spacetime.core.system.overwriting import check_replaceable
 from spacetime.report.files import plot_kind, plotting, table_kind, write_table
 from spacetime.report.models import percent, with_hints
+from spacetime.report.pages import card, display, plots
 from spacetime.report.text import paragraph, plural, printable, table
 
 _HEADER = ["learner", "supervision", "seed", "parameters", "seconds", "training_size", "fitted"]
 
 
-def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
-    size, summaries = comparison.training_size, comparison.learners
+def comparison_to_text(comparison: Comparison) -> str:
+    lines = [f"{comparison.task}. {_setting(comparison)}", ""]
+    for rows in _tables(comparison):
+        lines += [*table(rows), ""]
+    lines += [line for note in _notes(comparison) for line in paragraph(note)]
+    return "\n".join([*lines, f"Wrote {' and '.join(comparison.files)}."])
+
+
+def _to_html(comparison: Comparison) -> str:
+    return card(
+        _headline(comparison),
+        ("text", [_setting(comparison)]),
+        *(("table", rows) for rows in _tables(comparison)),
+        *plots(lambda folder: _plot(comparison, folder / "comparison.png")),
+        ("text", _notes(comparison)),
+    )
+
+
+def _headline(comparison: Comparison) -> str:
+    counts = [plural(len(comparison.learners), "learner"), plural(len(comparison.runs), "run")]
+    if comparison.failures:
+        counts.append(plural(len(comparison.failures), "failure"))
+    return f"{comparison.task}: {', '.join(counts)}"
+
+
+def _setting(comparison: Comparison) -> str:
+    size = comparison.training_size
     trained = f"Whole problems were shown up to size {size}. " if size else ""
+    return f"{trained}All are scored on the same problems."
+
+
+def _tables(comparison: Comparison) -> list[list[list[str]]]:
     header = ["learner", "supervision", "parameters", "budget", "time", "fit", "99% up to"]
-    lines = [
-        f"{comparison.task}. {trained}All are scored on the same problems.",
-        "",
-        *table([header, *map(_row, summaries)]),
-        *_scores(comparison, "exact", "exact match"),
-        *_scores(comparison, "per_symbol", "per symbol"),
-        "",
+    return [
+        [header, *map(_row, comparison.learners)],
+        _scores(comparison, "exact", "exact match"),
+        _scores(comparison, "per_symbol", "per symbol"),
     ]
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    summaries = comparison.learners
     notes = [
         f"Observed on {max(p.count for p in _chances(comparison))} problems a size, as the mean "
         "over seeds. Chance is the score of a constant answer."
@@ -39,9 +70,9 @@ def comparison_to_text(comparison: Comparison, files: list[str]) -> str:
         if row.skipped
     ]
     notes += [f"FAILED: {run.label}, seed {run.seed}: {run.error}" for run in comparison.failures]
-    notes += [f"Kept {plural(comparison.kept, 'finished run')}."] * bool(comparison.kept)
-    lines += [line for note in notes for line in paragraph(note)]
-    return "\n".join([*lines, f"Wrote {' and '.join(files)}."])
+    if comparison.kept:
+        notes.append(f"Kept {plural(comparison.kept, 'finished run')}.")
+    return notes
 
 
 def _row(summary: LearnerSummary) -> list[str]:
@@ -62,7 +93,8 @@ def _row(summary: LearnerSummary) -> list[str]:
 
 
 def _name(summary: LearnerSummary) -> str:
-    return f"{summary.learner} ({summary.supervision}){' *' * (summary.fitted < summary.seeds)}"
+    name = f"{summary.learner} ({summary.supervision})"
+    return f"{name} *" if summary.fitted < summary.seeds else name
 
 
 def _chances(comparison: Comparison) -> list[Point]:
@@ -70,14 +102,14 @@ def _chances(comparison: Comparison) -> list[Point]:
     return [max(column, key=lambda point: point.count) for column in columns]
 
 
-def _scores(comparison: Comparison, key: str, title: str) -> list[str]:
+def _scores(comparison: Comparison, key: str, title: str) -> list[list[str]]:
     def shown(point: Point, key: str) -> str:
         return "skipped" if (share := getattr(point, key)) is None else percent(share)
 
     chances = _chances(comparison)
     rows = [[_name(s), *(shown(row, key) for row in s.rows)] for s in comparison.learners]
     rows.append(["chance", *(shown(point, f"chance_{key}") for point in chances)])
-    return ["", *table([[f"{title} at size", *(str(point.size) for point in chances)], *rows])]
+    return [[f"{title} at size", *(str(point.size) for point in chances)], *rows]
 
 
 def check_comparison_folder(folder: Path, *, force: bool = False) -> None:
@@ -141,3 +173,6 @@ def _plot(comparison: Comparison, path: Path) -> None:
             axes.set_xticks(sizes, list(map(str, sizes)))
             axes.minorticks_off()
         figure.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
+
+
+display(Comparison, _headline, _to_html)

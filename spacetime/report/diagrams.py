@@ -67,7 +67,7 @@ def layout_to_diagram(layout: Layout) -> tuple[Sizes, Diagram]:
 
 def _blank(encoding: Encoding, sizes: Sizes) -> Diagram:
     count = math.prod(shape := encoding.shape(sizes))
-    return Diagram(encoding.name, shape, [[] for _ in range(count * (count <= _MOST_CELLS))])
+    return Diagram(encoding.name, shape, [[] for _ in range(count if count <= _MOST_CELLS else 0)])
 
 
 def _label(array: Array, element: int, sizes: Sizes) -> Label:
@@ -99,7 +99,7 @@ def _with_dependencies(
 
 @dataclass
 class Chart:
-    """Places are shares of the plot, from 0 to 1."""
+    """Lines and axis labels, at coordinates from 0 to 1."""
 
     title: str
     lines: list[list[tuple[float, float]]]
@@ -108,7 +108,7 @@ class Chart:
 
 
 def measures_to_chart(title: str, measures: Sequence[Measure]) -> Chart:
-    """At equal sizes, and up to a size that every encoding reached."""
+    """Return the chart at equal sizes, up to a size that every encoding reached."""
     series = [
         sorted(
             {

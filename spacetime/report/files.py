@@ -60,7 +60,7 @@ def write_table(path: Path, header: Sequence[object], rows: Iterable[Sequence[ob
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+    """Return the value, quoted if a spreadsheet would run it as a formula."""
     if not isinstance(value, str):
         return value
     is_formula = value.lstrip().startswith(("=", "+", "-", "@"))

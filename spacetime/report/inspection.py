@@ -1,4 +1,4 @@
-"""What `inspect` prints, and the numbers that it leaves beside its plots."""
+"""What `inspect` prints, the tables that it writes, and how Jupyter shows its result."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from spacetime.inspection.pipeline import Inspection
 from spacetime.report.files import plot_kind, table_kind, write_file, write_table
 from spacetime.report.instruments import PLOTS, write_plots
 from spacetime.report.models import percent, supervision_text
+from spacetime.report.pages import card, display, plots
 from spacetime.report.text import paragraph, short_sizes, table
 
 _SHOWN = 12
@@ -24,33 +25,68 @@ _HEADERS = {
 
 
 def inspection_to_text(found: Inspection, folder: Path) -> str:
-    outputs, how = found.sensitivity.outputs[:_SHOWN], supervision_text(found.training)
-    lines = paragraph(
+    lines = [*paragraph(_setting(found)), "", *table(_output_rows(found)), ""]
+    first, *missed = _missed(found)
+    lines += [first, *(line for sentence in missed for line in paragraph(sentence, 2))]
+    if found.fourier:
+        lines += ["", *table(_fourier_rows(found))]
+    if found.rule:
+        lines += ["", *(line for sentence in _uses(found) for line in paragraph(sentence))]
+    return "\n".join([*lines, "", f"The plots and all their numbers are in {folder}."])
+
+
+def _to_html(found: Inspection) -> str:
+    return card(
+        _headline(found),
+        ("text", [_setting(found)]),
+        ("table", _output_rows(found)),
+        ("text", [*_missed(found), *_uses(found)]),
+        ("table", found.fourier and _fourier_rows(found)),
+        *plots(lambda folder: write_plots(found, folder)),
+    )
+
+
+def _headline(found: Inspection) -> str:
+    return f"{found.task}, by {found.training.learner}, at {short_sizes(found.sizes)}"
+
+
+def _setting(found: Inspection) -> str:
+    how = supervision_text(found.training)
+    return (
         f"{found.task}, by {found.training.learner}, supervised on {how}. Observed on "
         f"{found.count:,} problems at {short_sizes(found.sizes)}."
     )
+
+
+def _output_rows(found: Inspection) -> list[list[str]]:
+    outputs = found.sensitivity.outputs[:_SHOWN]
     rows = [["", *outputs], ["right", *map(percent, found.accuracy[:_SHOWN])]]
     for value, probes in groupby(found.probes, lambda probe: probe.value):
         best = min(probes, key=lambda probe: sum(probe.errors))
         rows.append([f"error in {value}, {best.place}", *map(_short, best.errors[:_SHOWN])])
         rows.append(["  by guessing its mean", *map(_short, best.baselines[:_SHOWN])])
-    lines += ["", *table(rows), "", *_missed(found)]
-    if found.fourier:
-        few = "k=" + ",".join(map(str, found.fourier[0].few.frequencies))
-        rows = [
-            [fit.name, *(f"{part.r2:.2f} ({part.chance:.2f})" for part in (fit.few, fit.full))]
-            for fit in found.fourier
-        ]
-        lines += ["", *table([["median R² (chance)", few, "every k"], *rows])]
-    lines += [""] * bool(found.rule)
+    return rows
+
+
+def _fourier_rows(found: Inspection) -> list[list[str]]:
+    few = "k=" + ",".join(map(str, found.fourier[0].few.frequencies))
+    rows = [
+        [fit.name, *(f"{part.r2:.2f} ({part.chance:.2f})" for part in (fit.few, fit.full))]
+        for fit in found.fourier
+    ]
+    return [["median R² (chance)", few, "every k"], *rows]
+
+
+def _uses(found: Inspection) -> list[str]:
+    sentences = []
     for register in found.rule[:_SHOWN]:
         reads = [
             read.read + "".join(f" at {show_cell(offset)}" for offset in read.offsets[:1])
             for read in register.reads
             if read.influence
         ]
-        lines += paragraph(f"{register.name} uses {', '.join(reads) or 'nothing'}.")
-    return "\n".join([*lines, "", f"The plots and all their numbers are in {folder}."])
+        sentences.append(f"{register.name} uses {', '.join(reads) or 'nothing'}.")
+    return sentences
 
 
 def _short(number: float) -> str:
@@ -64,8 +100,8 @@ def _missed(found: Inspection) -> list[str]:
         f"It follows {total - len(sensitivity.missed)} of the {total} true dependencies found."
     ]
     for output, pairs in groupby(sensitivity.missed, lambda pair: pair[0]):
-        lines += paragraph(f"{output} misses {', '.join(name for _, name in pairs)}.", 2)
-    return lines[:_SHOWN] + ["  ..."] * (len(lines) > _SHOWN)
+        lines.append(f"{output} misses {', '.join(name for _, name in pairs)}.")
+    return [*lines[:_SHOWN], "..."] if len(lines) > _SHOWN else lines
 
 
 def _is_inspection(path: Path) -> bool:
@@ -93,12 +129,14 @@ def prepare_inspection_folder(folder: Path, *, force: bool = False) -> None:
 
 def write_inspection(found: Inspection, folder: Path) -> list[str]:
     sensitivity, files = found.sensitivity, write_plots(found, folder)
-    files.append(write_file(folder / "inspection.json", found.model_dump_json(indent=1).encode()))
+    document = found.model_dump_json(indent=1, exclude={"files"})
+    files.append(write_file(folder / "inspection.json", document.encode()))
     outputs = sensitivity.outputs
 
     def write(name: str, rows: list[list[object]]) -> None:
         header = _HEADERS[name].format(measure=sensitivity.measure)
-        files.extend([write_table(folder / f"{name}.csv", header.split(","), rows)] if rows else [])
+        if rows:
+            files.append(write_table(folder / f"{name}.csv", header.split(","), rows))
 
     tables = sensitivity.moves, sensitivity.true, sensitivity.followed
     write(
@@ -154,3 +192,6 @@ def write_inspection(found: Inspection, folder: Path) -> list[str]:
         rows = zip(*register.windows.tolist(), register.results.tolist(), strict=True)
         files.append(write_table(path, header, rows))
     return files
+
+
+display(Inspection, _headline, _to_html)

@@ -1,27 +1,40 @@
-"""What `train` and `evaluate` print."""
+"""What `train`, `evaluate`, `verify` and `export` print."""
 
 from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
+from spacetime.core.system.flags import worded
+from spacetime.files.golly import Export
 from spacetime.report.text import paragraph, plural, table
 from spacetime.training.models import Automaton, Model, Network, Training
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
 
+HEADLINES = {
+    "proved": "proved: the model's answers equal the recurrences' at every size.",
+    "tested": "tested: no proof was found, and no wrong answer either.",
+    "refuted": "refuted: the model gives a wrong answer.",
+}
 
-def training_to_text(model: Model, seconds: float, path: str) -> str:
+
+def training_to_text(model: Model, path: str) -> str:
+    lines = (line for sentence in training_sentences(model) for line in paragraph(sentence))
+    return "\n".join([*lines, f"Saved to {path}."])
+
+
+def training_sentences(model: Model) -> list[str]:
     training = model.training
     parameters = plural(training.parameters, "parameter")
     if training.parameters_before_distilling is not None:
         parameters += f" after distilling and {training.parameters_before_distilling:,} before"
     attempts = f", {plural(training.attempts, 'attempt')}" if training.attempts else ""
-    lines = [
+    seconds = "" if training.seconds is None else f", {training.seconds:.1f} s"
+    return [
         _outline(model),
         f"{training.learner}: {parameters}, supervised on {supervision_text(training)}, "
-        f"seed {training.seed}{attempts}, {seconds:.1f} s.",
+        f"seed {training.seed}{attempts}{seconds}.",
         _fit(model),
     ]
-    return "\n".join([*(part for line in lines for part in paragraph(line)), f"Saved to {path}."])
 
 
 def supervision_text(training: Training) -> str:
@@ -31,7 +44,7 @@ def supervision_text(training: Training) -> str:
 
 def with_hints(supervision: str, hints: Mapping[str, object]) -> str:
     given = ", ".join(f"{name}={value}" for name, value in hints.items())
-    return supervision + f", with the hint {given}" * bool(hints)
+    return f"{supervision}, with the hint {given}" if hints else supervision
 
 
 def _outline(model: Model) -> str:
@@ -71,6 +84,10 @@ def _fit(model: Model) -> str:
 
 
 def evaluation_to_text(evaluation: Evaluation) -> str:
+    return "\n".join([*table(evaluation_rows(evaluation)), *paragraph(evaluation_note(evaluation))])
+
+
+def evaluation_rows(evaluation: Evaluation) -> list[list[str]]:
     rows = [["size", "problems", "exact", "per symbol", "adversarial", "exact"]] + [
         [
             *(str(row.size), str(row.count), percent(row.exact), percent(row.per_symbol)),
@@ -84,39 +101,55 @@ def evaluation_to_text(evaluation: Evaluation) -> str:
             classes = (row.members, row.non_members)
             line += [f"{percent(s.exact)} of {s.count}" if s else "-" for s in classes]
             line.append(row.note or "")
+    return rows
+
+
+def evaluation_note(evaluation: Evaluation) -> str:
     truth = "the task's solve"
     if evaluation.truth == "recurrences":
-        truth = "the model's stored recurrences (--task would check against solve)"
-    footer = f"Observed against {truth}. The model was supervised on {evaluation.supervision}."
-    return "\n".join([*table(rows), *paragraph(footer)])
+        truth = worded("the model's stored recurrences (--task would check against solve)")
+    return f"Observed against {truth}. The model was supervised on {evaluation.supervision}."
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that only a perfect score shows as 100%."""
+    """Return a percentage, rounded down so that only a perfect score shows as 100%."""
     return f"{int(share * 1000 + 1e-9) / 10:.1f}%"
 
 
 def verification_to_text(verification: Verification) -> str:
-    headline = {
-        "proved": "proved: the model's answers equal the recurrences' at every size.",
-        "tested": "tested: no proof was found, and no wrong answer either.",
-        "refuted": "refuted: the model gives a wrong answer.",
+    lines = [HEADLINES[verification.status]]
+    lines += [f"  {line}" for line in table(counterexample_rows(verification))]
+    for title, facts in verification_facts(verification).items():
+        lines += [f"{title}:", *(line for fact in facts for line in paragraph(f"- {fact}", 2))]
+    return "\n".join([*lines, verification_note(verification)])
+
+
+def counterexample_rows(verification: Verification) -> list[list[str]]:
+    if verification.counterexample is None:
+        return []
+    return [
+        ["input", verification.counterexample],
+        ["answer", verification.answer or ""],
+        ["expected", verification.expected or ""],
+    ]
+
+
+def verification_facts(verification: Verification) -> dict[str, list[str]]:
+    lists = {
+        "Why there is no proof": verification.obstacles,
+        "Covered": verification.covered,
+        "Assumed": verification.assumptions,
     }
-    lines = [headline[verification.status]]
-    if verification.counterexample is not None:
-        lines += table(
-            [
-                ["  input", verification.counterexample],
-                ["  answer", verification.answer or ""],
-                ["  expected", verification.expected or ""],
-            ]
-        )
-    for title, facts in (
-        ("Why there is no proof", verification.obstacles),
-        ("Covered", verification.covered),
-        ("Assumed", verification.assumptions),
-    ):
-        lines += [f"{title}:"] * bool(facts)
-        lines += [line for fact in facts for line in paragraph(f"- {fact}", 2)]
+    return {title: facts for title, facts in lists.items() if facts}
+
+
+def verification_note(verification: Verification) -> str:
     how = with_hints(verification.supervision, verification.hints)
-    return "\n".join([*lines, f"The model was supervised on {how}."])
+    return f"The model was supervised on {how}."
+
+
+def export_to_text(written: Export) -> str:
+    return (
+        f"Wrote {written.rule}, {written.pattern} and {written.legend}: {written.states} states.\n"
+        f"After {written.generations} generations, {written.input} gives {written.answer}."
+    )

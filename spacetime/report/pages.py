@@ -1,17 +1,21 @@
-"""Self-contained HTML, for a file or for Jupyter. The templates escape every user's text."""
+"""Self-contained HTML, for a file or for Jupyter. The templates escape all of a user's text."""
 
+from base64 import b64encode
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from spacetime.analysis.pipeline import Report
-from spacetime.core.space.layouts import Layout
-from spacetime.core.system.display import to_html
 from spacetime.report.analysis import encoding_rows, headline, reasons
-from spacetime.report.diagrams import layout_to_diagram, measures_to_chart, task_to_diagrams
+from spacetime.report.diagrams import measures_to_chart, task_to_diagrams
 from spacetime.report.text import printable, short_sizes
 
 if TYPE_CHECKING:
     import jinja2
+
+_Shown = TypeVar("_Shown")
 
 
 @cache
@@ -40,15 +44,38 @@ def report_to_page(report: Report) -> bytes:
     return page(f"{report.task}: {report.verdict}", "report", **_parts(report))
 
 
-@to_html.register
-def _(report: Report) -> str:
+def report_to_html(report: Report) -> str:
     return render("report", **_parts(report))
 
 
-@to_html.register
-def _(layout: Layout) -> str:
-    sizes, diagram = layout_to_diagram(layout)
-    return render("layout", sizes=short_sizes(sizes), diagram=diagram)
+def card(title: str, *blocks: tuple[str, Any]) -> str:
+    """Return a heading over the blocks that are not empty. `card.html` lists their kinds."""
+    return render("card", title=title, blocks=[block for block in blocks if block[1]])
+
+
+def plots(write: Callable[[Path], object]) -> list[tuple[str, Any]]:
+    """Return a block for each picture that `write` leaves in a folder."""
+    with TemporaryDirectory() as name:
+        write(Path(name))
+        paths = sorted(Path(name).glob("*.png"))
+        return [("plot", (path.stem, b64encode(path.read_bytes()).decode())) for path in paths]
+
+
+def display(
+    kind: type[_Shown], summary: Callable[[_Shown], str] | None, html: Callable[[_Shown], str]
+) -> None:
+    """Give a class its picture in Jupyter and, from `summary`, a one-line `repr`.
+
+    This is done from outside, since the layers that define these classes cannot import this one.
+    """
+
+    methods = {"_repr_html_": html}
+    if summary:
+        methods["__repr__"] = methods["__str__"] = lambda thing: printable(
+            f"<{kind.__name__} {summary(thing)}>"
+        )
+    for name, method in methods.items():
+        setattr(kind, name, method)
 
 
 def _parts(report: Report) -> dict[str, Any]:

@@ -9,7 +9,7 @@ WIDTH = 100
 
 
 def printable(text: str) -> str:
-    """Users' names may hold control characters, which a terminal would obey."""
+    """Return the text with control characters escaped, since a terminal would obey them."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
@@ -31,4 +31,4 @@ def short_sizes(sizes: Sizes) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

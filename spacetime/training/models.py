@@ -14,6 +14,7 @@ from spacetime.automata.error_states import RangeCheck
 from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
 from spacetime.core.agreement import Agreement
+from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.programs import Program
@@ -26,6 +27,8 @@ from spacetime.supervision.predictors import Predictor
 
 
 class Origin(BaseModel):
+    """The task that a model was trained on, as its file records it."""
+
     name: str
     settings: dict[str, JsonValue]
     recipe: tuple[str, dict[str, JsonValue]] | None
@@ -37,11 +40,22 @@ class Origin(BaseModel):
 
 
 class Training(BaseModel):
+    """How a model was trained: the JSON keys of `train`.
+
+    >>> training = train("parity", learner="exact").training
+    >>> training.supervision, training.exact, training.seconds > 0
+    ('steps', True, True)
+    """
+
     learner: str
     options: dict[str, JsonValue]
     hints: dict[str, JsonValue] = {}
     supervision: Literal["steps", "answers"]
     seed: int
+    encoding: str | None = None
+    """None for a learner that reads no encoding."""
+    seconds: float | None = None
+    """None in a loaded model. Files hold no time, so that the same seed gives the same bytes."""
     sizes: dict[str, int] | None = None
     """The largest trained on. Supervision on windows has none."""
     holds_out: bool = False
@@ -62,8 +76,18 @@ class Training(BaseModel):
     versions: dict[str, str]
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True, repr=False)
 class Model(ABC):
+    """A trained model, from `train` or `load_model`.
+
+    `run` and `predict` answer one problem, and `run_batch` and `predict_batch` many. `training`
+    says how it was made, `signature` what it takes and gives, and `weights` are its net's.
+
+    >>> model = train("multiply", learner="exact")
+    >>> model.run(12, 34), model.predict("12", [4, 3])
+    ('408', [8, 0, 4, 0])
+    """
+
     origin: Origin
     training: Training
     signature: Signature
@@ -72,7 +96,7 @@ class Model(ABC):
     weights: Weights
     structure: JsonValue
     task: Task | None = None
-    """At hand after training, or when named on loading."""
+    """Set after training, or when it is named on loading."""
 
     @abstractmethod
     def _outputs(
@@ -89,6 +113,7 @@ class Model(ABC):
         device: str = "cpu",
         progress: Progress = quiet,
     ) -> list[Answer]:
+        """Return each problem's output arrays. Problems of the same sizes are run together."""
         found: dict[int, Answer] = {}
         for group in by_size(problems):
             sizes = problems[group[0]].sizes
@@ -98,22 +123,50 @@ class Model(ABC):
                 found[number] = unflatten(row, self.signature.outputs, sizes)
         return [found[number] for number in range(len(problems))]
 
-    def run(self, *inputs: object, **how: Any) -> str:
-        """The answer as `spacetime run` prints it. Inputs are text, lists, or integers for numbers.
+    def run(self, *inputs: object, **how: Any) -> Any:
+        """Return the answer as the text that `spacetime run` prints.
 
-        Takes the keywords `engine`, `net` and `device`.
+        An input is text, a list, array or tensor in index order, or an integer for a number.
+        Arguments that can only be a batch go to `run_batch`. The keywords are `engine`, `net`,
+        `device` and `progress`.
         """
+        if is_batch(self.signature, inputs):
+            return self.run_batch(*inputs, **how)
         (answer,) = self.answers([to_problem(self.signature, inputs)], **how)
         return self.signature.answer_text(answer)
 
     def predict(self, *inputs: object, **how: Any) -> Any:
-        """Like `run`, but the answer is lists of integers, as the task's `solve` returns it."""
-        (answer,) = self.answers([to_problem(self.signature, inputs)], **how)
-        return answer[0].tolist() if len(answer) == 1 else tuple(a.tolist() for a in answer)
+        """Like `run`, but return lists of integers, as the task's `solve` does."""
+        if is_batch(self.signature, inputs):
+            return self.predict_batch(*inputs, **how)
+        return _as_lists(*self.answers([to_problem(self.signature, inputs)], **how))
+
+    def run_batch(self, *batches: object, **how: Any) -> list[str]:
+        """Return the answers to many problems, whose sizes may differ.
+
+        Give a list, array or tensor for each input, or one list with a tuple for each problem.
+
+        >>> model = train("multiply", learner="exact")
+        >>> model.run_batch([2, 12], [3, 34])
+        ['6', '408']
+        >>> model.run_batch([(2, 3), ("12", "34")])
+        ['6', '408']
+        """
+        answers = self.answers(batch_to_problems(self.signature, batches), **how)
+        return list(map(self.signature.answer_text, answers))
+
+    def predict_batch(self, *batches: object, **how: Any) -> list[Any]:
+        """Like `run_batch`, but return each answer as `predict` does."""
+        answers = self.answers(batch_to_problems(self.signature, batches), **how)
+        return list(map(_as_lists, answers))
+
+
+def _as_lists(answer: Answer) -> Any:
+    return answer[0].tolist() if len(answer) == 1 else tuple(values.tolist() for values in answer)
 
 
 @final
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True, repr=False)
 class Automaton(Model):
     """A local rule with discrete state, which can be proved."""
 
@@ -124,13 +177,16 @@ class Automaton(Model):
     placement: Encoding | None = None
     """Where the recurrences lie, if the registers are not theirs."""
 
+    def __post_init__(self) -> None:
+        self.training.encoding = self.substrate.encoding_name
+
     @cached_property
     def net(self) -> Rule:
         return self.restore_net()
 
     @cached_property
     def range_check(self) -> RangeCheck | None:
-        """For registers that are the recurrences', if some window out of range might occur."""
+        """The check that values stay in range, or None if no window can leave it."""
         program = self.substrate.program
         return RangeCheck.of(program, self.recurrences) if self.recurrences else None
 
@@ -149,13 +205,16 @@ class Automaton(Model):
 
 
 @final
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True, repr=False)
 class Network(Model):
-    """Any other net. It can only be tested."""
+    """A model that is not an automaton. It can be tested, but not proved."""
 
     encoding_name: str | None
     encoding: Encoding | None
     restore_net: Callable[[], Predictor]
+
+    def __post_init__(self) -> None:
+        self.training.encoding = self.encoding_name
 
     @cached_property
     def net(self) -> Predictor:

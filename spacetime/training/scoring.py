@@ -1,7 +1,9 @@
 """How often a model is right, by size."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -28,6 +30,8 @@ _CHECKED_WORK, _SCORED, _ROUNDS = 20_000_000, 500, 3
 
 
 class Score(BaseModel):
+    """The shares of answers, and of their symbols, that are right among `count` problems."""
+
     count: int
     exact: float
     per_symbol: float
@@ -56,10 +60,42 @@ class Row(Score):
 
 
 class Evaluation(BaseModel):
+    """The result of `evaluate`: a row of scores for each size."""
+
     rows: list[Row]
     truth: Literal["solve", "recurrences"]
     supervision: str
     seed: int
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Problems, their true answers, and whether the model gave each symbol of those."""
+
+    problems: list[Problem]
+    truths: list[Ints]
+    right: list[Bools]
+
+    @property
+    def score(self) -> Score:
+        return Score.of(self.right)
+
+    def score_on_verdict(self, verdict: int) -> Score | None:
+        """Return the score on the problems with this true verdict, if there are any."""
+        some = [r for r, truth in zip(self.right, self.truths, strict=True) if truth[0] == verdict]
+        return Score.of(some) if some else None
+
+
+def mark(model: Model, problems: list[Problem], truths: list[Ints], **how: Any) -> Marked:
+    pairs = zip(model.answers(problems, **how), truths, strict=True)
+    return Marked(problems, truths, [flatten(answer) == truth for answer, truth in pairs])
+
+
+def try_sizes(model: Model, sizes: Sizes, rng: np.random.Generator, **how: Any) -> None:
+    """Run one problem, to meet the model's own limits before many are drawn and solved."""
+    model.signature.require_size(sizes)
+    with suppress(UndefinedError):
+        model.answers([uniform_problem(model.signature, sizes, rng)], **how)
 
 
 def score_model(
@@ -71,7 +107,7 @@ def score_model(
     progress: Progress = quiet,
     **how: Any,
 ) -> Evaluation:
-    """Against the task's `solve` if the model has its task, and else the stored recurrences."""
+    """Score against `solve` if the model has its task, and else the stored recurrences."""
     signature, rng = model.signature, np.random.default_rng(seed)
     if count < 1 or not sizes or min(sizes) < 1:
         raise SpacetimeError("the count and every size must be at least 1")
@@ -85,28 +121,20 @@ def score_model(
             limits.require(elements * (count + min(count, 24)), limits.EVALUATED_ELEMENTS, what)
     task, rows = model.task or Task.stand_in(signature), []
     true_answers(model, [])
-    with suppress(UndefinedError):  # the model's own limits, before many problems are solved
-        largest = signature.equal_sizes(max(sizes))
-        model.answers([uniform_problem(signature, largest, np.random.default_rng(0))], **how)
-
-    def marks(problems: list[Problem], truths: list[Ints]) -> list[Bools]:
-        found = model.answers(problems, progress=progress, **how)
-        return [flatten(answer) == truth for answer, truth in zip(found, truths, strict=True)]
-
+    try_sizes(model, signature.equal_sizes(max(sizes)), np.random.default_rng(0), **how)
     for number, size in enumerate(sizes):
         progress("sizes", number, len(sizes))
         equal = signature.equal_sizes(size)
-        problems, truths = fresh_problems(model, equal, count, rng)
-        right, hard = marks(problems, truths), adversarial_problems(task, size, min(count, 24), rng)
-        adversarial = Score.of(marks(hard, true_answers(model, hard)))
-        rows.append(row := Row(size=size, adversarial=adversarial, **Score.of(right).model_dump()))
+        fresh = mark(model, *fresh_problems(model, equal, count, rng), progress=progress, **how)
+        hard = adversarial_problems(task, size, min(count, 24), rng)
+        adversarial = mark(model, hard, true_answers(model, hard), progress=progress, **how)
+        rows.append(row := Row(size=size, adversarial=adversarial.score, **dict(fresh.score)))
         if signature.is_recognition:
-            classes = ([r for r, t in zip(right, truths, strict=True) if t[0] == k] for k in (1, 0))
-            row.members, row.non_members = (Score.of(some) if some else None for some in classes)
+            row.members, row.non_members = fresh.score_on_verdict(1), fresh.score_on_verdict(0)
             if task.rejects_all(equal):
                 row.note = "this length has no member"
             elif not (row.members and row.non_members):
-                row.note = f"no {'non-' * bool(row.members)}member was drawn"
+                row.note = "no non-member was drawn" if row.members else "no member was drawn"
     return Evaluation(
         rows=rows,
         truth="solve" if model.task else "recurrences",
@@ -116,11 +144,12 @@ def score_model(
 
 
 def fresh_problems(
-    model: Model, sizes: Sizes, count: int, rng: np.random.Generator
+    model: Model, sizes: Sizes, count: int, rng: np.random.Generator, held_out: bool | None = None
 ) -> tuple[list[Problem], list[Ints]]:
-    """With their answers. If the model was trained with some held out, only those."""
-    task, held_out = model.task or Task.stand_in(model.signature), model.training.holds_out
-    held_out &= sizes == model.training.sizes
+    """Return random problems and their answers: by default, held-out ones if training had any."""
+    task = model.task or Task.stand_in(model.signature)
+    if held_out is None:
+        held_out = model.training.holds_out and sizes == model.training.sizes
     return balanced_problems(
         task, sizes, count, rng, partial(true_answers, model), held_out=held_out
     )
@@ -129,19 +158,32 @@ def fresh_problems(
 def score_training_size(
     model: Model, size: int, is_seen: Callable[[Ints], Bools], rng: np.random.Generator, **how: Any
 ) -> tuple[Score, Score | None]:
-    """The score on random problems, and that on distinct ones which training never saw, if any."""
+    """Return the score on random problems, and that on distinct unseen ones, if there are any."""
     sizes, unseen, scores = model.signature.equal_sizes(size), dict[bytes, Bools](), list[Score]()
     for _ in range(_ROUNDS):
-        problems, truths = fresh_problems(model, sizes, _SCORED, rng)
-        pairs = zip(model.answers(problems, **how), truths, strict=True)
-        marks = [flatten(answer) == truth for answer, truth in pairs]
-        scores.append(Score.of(marks))
-        for problem, right in zip(problems, marks, strict=True):
+        fresh = mark(model, *fresh_problems(model, sizes, _SCORED, rng), **how)
+        scores.append(fresh.score)
+        for problem, right in zip(fresh.problems, fresh.right, strict=True):
             if not is_seen(problem.flat[None])[0]:
                 unseen[problem.flat.tobytes()] = right
         if len(unseen) >= _SCORED // 5:
             break
     return scores[0], Score.of(list(unseen.values())) if unseen else None
+
+
+def chance(others: list[Ints], truths: list[Ints]) -> tuple[float, float]:
+    """Return the scores of always giving the commonest answer, and each place's commonest symbol.
+
+    The guesses come from `others`, since the commonest of `truths` would score too well.
+    """
+    ((whole, _),) = Counter(tuple(answer.tolist()) for answer in others).most_common(1)
+    rows = np.array([answer for answer in others if len(answer) == len(whole)])
+    by_place = [Counter(column).most_common(1)[0][0] for column in rows.T.tolist()]
+    first, second = (
+        Score.of([truth == np.resize(guess, len(truth)) for truth in truths])
+        for guess in (whole, by_place)
+    )
+    return first.exact, second.per_symbol
 
 
 def solved_task(model: Model) -> Task:
@@ -168,7 +210,7 @@ def true_answers(model: Model, problems: Sequence[Problem]) -> list[Ints]:
 
 
 def recurrence_answers(program: Program, problems: Sequence[Problem]) -> list[Ints]:
-    """As written where that is affordable, and else compiled. A value out of range is an error."""
+    """Return the recurrences' answers, compiling a large job. A value out of range is an error."""
     found: dict[int, Ints] = {}
     for group in by_size(problems):
         batch = [problems[number] for number in group]

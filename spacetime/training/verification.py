@@ -20,6 +20,7 @@ from spacetime.core.empty_inputs import (
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.programs import Program
 from spacetime.core.system.budget import Budget
+from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.supervision.learners import NoNetError
@@ -30,6 +31,8 @@ _SECONDS = 30.0
 
 
 class Verification(BaseModel):
+    """The result of `verify`: a `status`, with what it rests on."""
+
     status: Literal["proved", "tested", "refuted"]
     counterexample: str | None = None
     """A line for `run`."""
@@ -43,7 +46,7 @@ class Verification(BaseModel):
 
 
 def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -> Verification:
-    """Against the recurrences of the task `given`, or else those that the model stores."""
+    """Compare the model with the recurrences of the task `given`, or else those it stores."""
     task, clock = model.task, Budget(_SECONDS)
     recurrences = given.program if given else model.recurrences
     if task is None and recurrences is None:
@@ -79,7 +82,7 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
 
 
 def _agreement_assumed(model: Model, tested: Agreement | None) -> str:
-    tests = "not tested here (--task would test it)"
+    tests = worded("not tested here (--task would test it)")
     if tested:
         tests = f"tested {'' if model.task else 'before training '}on {tested.extent}"
     return f"the recurrences agree with solve: that was {tests}, and is not proved"

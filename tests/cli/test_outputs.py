@@ -88,10 +88,10 @@ def no_work(monkeypatch):
         pytest.fail("the work started")
 
     for name in (
-        "cli.tasks.task_to_model",
+        "api.tasks.task_to_model",
         "analysis.pipeline.analyze",
         "comparison.pipeline.locally",
-        "inspection.pipeline.inspect_model",
+        "api.inspecting.inspect_model",
     ):
         monkeypatch.setattr(f"spacetime.{name}", start)
 

@@ -13,6 +13,15 @@ from spacetime.core.types import Bools, Ints
 
 @dataclass(frozen=True)
 class Alphabet:
+    """The values that an array's elements may take, and their letters if they have any.
+
+    `codes` and `decoded` convert between values and their ranks.
+
+    >>> alphabet = Array("x", "abc", symbols("n")).alphabet
+    >>> len(alphabet), alphabet.values
+    (3, range(0, 3))
+    """
+
     values: range
     letters: str | tuple[str, ...] | None = None
     """A tuple only if some symbol is a word of several characters."""
@@ -61,10 +70,11 @@ class Alphabet:
         return inside if step == 1 else inside & ((values - first) % step == 0)
 
     def codes(self, values: Ints) -> Ints:
-        """Each value's rank in the alphabet."""
+        """Return each value's rank in the alphabet."""
         return (values - self.values.start) // self.values.step
 
     def decoded(self, codes: Ints) -> Ints:
+        """Return the value of each rank."""
         return self.values.start + self.values.step * codes
 
     def __str__(self) -> str:

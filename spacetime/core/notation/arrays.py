@@ -1,4 +1,4 @@
-"""Arrays, with the three things that a task does to them: read, define and place."""
+"""Arrays, their reads and definitions, and their placements in cells."""
 
 from __future__ import annotations
 
@@ -32,14 +32,22 @@ class Array:
     """An input, a working table or an output: `Array("s", 10, n + 1, m)`.
 
     `values` is a count, a range, a string of symbols or a list of words. `s[i, j]` reads the
-    array, and `s[i, j] = ...` defines it.
+    array, `s[i, j] = ...` defines it, and `previous` reads its last tick. It has a `name`, an
+    `alphabet` and a `shape`, which `extent` and `count` evaluate.
+
+    >>> n, i = symbols("n i")
+    >>> x, total = Array("x", 2, n), Array("total", 2, n)
+    >>> total[i] = total[i - 1] ^ x[i]
+    >>> total.extent({"n": 5})
+    (5,)
     """
 
     def __init__(self, name: str, values: int | range | Sequence[str], *shape: Expr | int) -> None:
         if not isinstance(name, str) or not name:
             raise SpacetimeError(f"an array starts with its name, as in Array('x', 2, n): {name!r}")
-        self.name, self.alphabet = name, Alphabet.of(values)
-        self.shape = positions(shape, f"the shape of {name}")
+        self.name: str = name
+        self.alphabet: Alphabet = Alphabet.of(values)
+        self.shape: tuple[Expr, ...] = positions(shape, f"the shape of {name}")
         self.definition: Definition | None = None
         self.line = calling_line()
         self._measured: tuple[Sizes | None, tuple[int, ...]] = None, ()
@@ -91,6 +99,7 @@ class Array:
         return letters.index(text)
 
     def extent(self, sizes: Sizes) -> tuple[int, ...]:
+        """Return the length of each axis at these sizes."""
         known, lengths = self._measured  # a search asks again for every call of solve
         if known != sizes:
             lengths = tuple(max(int(length.evaluate(sizes)), 0) for length in self.shape)
@@ -98,6 +107,7 @@ class Array:
         return lengths
 
     def count(self, sizes: Sizes) -> int:
+        """Return the number of elements at these sizes."""
         return math.prod(self.extent(sizes))
 
     def element(self, number: int, sizes: Sizes) -> str:
@@ -107,6 +117,8 @@ class Array:
 
 @dataclass(frozen=True)
 class Previous:
+    """An array at the last tick, to be read as in `s.previous[i]`."""
+
     array: Array
 
     def __getitem__(self, index: Index) -> Read:
@@ -114,6 +126,8 @@ class Previous:
 
 
 class Read(Expr):
+    """An element of an array, as in `x[i - 1]`. Outside the shape it is 0. `at` places it."""
+
     def __init__(self, array: Array, index: Index, *, previous: bool = False) -> None:
         parts = index if isinstance(index, tuple) else (index,)
         if len(parts) != len(array.shape):
@@ -143,11 +157,19 @@ class Read(Expr):
 
     def __repr__(self) -> str:
         index = ", ".join(map(repr, self.args)) or "()"
-        return f"{self.array.name}{'.previous' * self.previous}[{index}]"
+        return f"{self.array.name}{'.previous' if self.previous else ''}[{index}]"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Placement:
+    """The cell that holds each element of an array, for a `Layout`.
+
+    >>> n, i = symbols("n i")
+    >>> x = Array("x", 10, n)
+    >>> x[i].at(n - 1 - i)
+    x[i].at(n - 1 - i)
+    """
+
     read: Read
     cell: tuple[Expr, ...]
 

@@ -33,7 +33,13 @@ def _backward(name: str) -> Callable[[Expr, Operand], Expr]:
 
 
 class Expr(ABC):
-    """An integer-valued formula over indices, sizes and reads of arrays."""
+    """An integer-valued formula over indices, sizes and reads of arrays.
+
+    Python's operators build one, and `evaluate` computes it.
+
+    >>> (2 * symbols("n") - 1).evaluate({"n": 4})
+    7
+    """
 
     __array_ufunc__ = None  # numpy's integers then leave the arithmetic to us
 
@@ -46,11 +52,11 @@ class Expr(ABC):
 
     @abstractmethod
     def evaluate(self, values: Mapping[str, Any]) -> Any:
-        """The value, given an integer or an array for each symbol."""
+        """Return the value, given an integer or an array for each symbol."""
 
     @abstractmethod
-    def bounds(self, symbols: Mapping[str, Interval]) -> Interval:
-        """An interval that holds every value, given one for each symbol."""
+    def bounds(self, symbols: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+        """Return a lower and an upper bound on the value, given both for each symbol."""
 
     @abstractmethod
     def __repr__(self) -> str: ...
@@ -148,7 +154,7 @@ class Const(Expr):
 
 
 class Letter(Expr):
-    """A symbol such as "a", until a comparison or a definition says whose alphabet it is from."""
+    """A letter such as "a". A comparison or a definition later decides its alphabet."""
 
     def __init__(self, text: str) -> None:
         super().__init__()
@@ -177,6 +183,10 @@ class Symbol(Expr):
 
     def substitute(self, meanings: Mapping[str, Expr]) -> Expr:
         return meanings.get(self.name, self)
+
+    def __iter__(self) -> Iterator[Symbol]:
+        """For `n, = symbols("n")`. Without a length, numpy still takes it for a scalar."""
+        yield self
 
     def __repr__(self) -> str:
         return self.name

@@ -16,7 +16,10 @@ from spacetime.core.types import Sizes, describe_sizes
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """`registers` are computed, in this order within a cell. `readouts` are only wiring."""
+    """A whole algorithm: a task's recurrences, or a learned rule in the same form.
+
+    `registers` are computed, in this order within a cell. `readouts` only select values.
+    """
 
     signature: Signature
     registers: tuple[Recurrence, ...]

@@ -1,4 +1,4 @@
-"""A definition taken apart: the few values that a step reads, and what it makes of them."""
+"""A definition in two parts: the values that a step reads, and the function of them."""
 
 import math
 from collections.abc import Sequence
@@ -51,7 +51,10 @@ def slot(number: int) -> Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Recurrence:
-    """`array[indices] = body(window)`, where the window is the values of the ports."""
+    """One array's definition, as a function `body` of a window: the values of its `ports`.
+
+    `name` is the array's, and `compute` applies the body.
+    """
 
     array: Array
     indices: tuple[str, ...]
@@ -63,6 +66,7 @@ class Recurrence:
 
     @property
     def name(self) -> str:
+        """The name of the array."""
         return self.array.name
 
     @cached_property
@@ -78,7 +82,7 @@ class Recurrence:
         return math.prod(high - low + 1 for low, high in (p.alphabet.span for p in self.ports))
 
     def compute(self, window: Sequence[Any] | Any) -> Any:
-        """The body's value on a window (ports, ...)."""
+        """Return the body's value on a window (ports, ...)."""
         return self.body.evaluate(dict(zip(self.slots, window, strict=True)))
 
     def only_selects(self) -> bool:

@@ -23,11 +23,17 @@ Answer = tuple[Ints, ...]
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """The inputs of one problem, each an array of values, and the sizes that they have.
+
+    `flat` has them in one row.
+    """
+
     sizes: Sizes
     inputs: tuple[Ints, ...]
 
     @property
     def flat(self) -> Ints:
+        """The input symbols, end to end."""
         return flatten(self.inputs)
 
 
@@ -55,7 +61,14 @@ def symbol_name(arrays: Sequence[Array], number: int, sizes: Sizes) -> str:
 
 
 class Signature:
-    """A task's inputs and outputs, how they are shown, and which inputs may be asked about."""
+    """A task's `inputs` and `outputs`, how they are shown, and which inputs may be asked about.
+
+    `sizes`, `equal_sizes` and `symbol_count` measure a problem. `output_codes` and `output_values`
+    convert between output symbols and a classifier's labels.
+
+    >>> load_task("multiply").signature.equal_sizes(3)
+    {'n': 3, 'm': 3}
+    """
 
     def __init__(
         self,
@@ -69,7 +82,8 @@ class Signature:
             is_list = isinstance(arrays, list | tuple) and arrays
             if not is_list or not all(isinstance(array, Array) for array in arrays):
                 raise SpacetimeError("inputs and outputs are lists of arrays: Task([x], [y], ...)")
-        self.inputs, self.outputs = tuple(inputs), tuple(outputs)
+        self.inputs: tuple[Array, ...] = tuple(inputs)
+        self.outputs: tuple[Array, ...] = tuple(outputs)
         names = [array.name for array in self.arrays]
         for array in self.arrays:
             if names.count(array.name) > 1:
@@ -103,6 +117,7 @@ class Signature:
 
     @cached_property
     def sizes(self) -> tuple[str, ...]:
+        """The names of the sizes, in the order of the inputs' shapes."""
         lengths = (length for array in self.inputs for length in array.shape)
         return tuple(dict.fromkeys(name for length in lengths for name in length.symbols))
 
@@ -111,9 +126,11 @@ class Signature:
             raise SpacetimeError(f"{what} uses {unknown[0]}, which is in no input's shape", line)
 
     def equal_sizes(self, size: int) -> dict[str, int]:
+        """Return the sizes that are all equal to this one."""
         return dict.fromkeys(self.sizes, size)
 
     def symbol_count(self, sizes: Sizes) -> int:
+        """Return the number of input symbols at these sizes."""
         return sum(array.count(sizes) for array in self.inputs)
 
     def require_size(self, sizes: Sizes) -> None:
@@ -168,11 +185,12 @@ class Signature:
             raise blame(error, what) from error
 
     def output_codes(self, sizes: Sizes, values: Ints) -> Ints:
-        """Each output symbol's rank in its alphabet, for rows (problems, symbols)."""
+        """Return each output symbol's rank in its alphabet, for rows (problems, symbols)."""
         first, step = self._output_ranges(sizes)
         return np.asarray((values - first) // step)
 
     def output_values(self, sizes: Sizes, codes: Ints) -> Ints:
+        """Return the output symbols that have these ranks: the inverse of `output_codes`."""
         first, step = self._output_ranges(sizes)
         return np.asarray(first + step * codes)
 

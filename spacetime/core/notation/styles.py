@@ -58,7 +58,7 @@ def has_words(array: Array) -> bool:
 
 
 def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
-    """`pad` keeps a number's leading zeros, which say what size it has."""
+    """Return the values as text. `pad` keeps a number's leading zeros, which give its size."""
     if style == "verdict":
         return _VERDICTS[values.item()]
     if values.ndim > 1:
@@ -71,7 +71,7 @@ def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
     if known is None:
         return ",".join(map(str, row))
     spelling = {value: character for character, value in known.items()}
-    return (" " * has_words(array)).join(spelling.get(value, "?") for value in row)
+    return (" " if has_words(array) else "").join(spelling.get(value, "?") for value in row)
 
 
 def text_to_values(array: Array, style: str, text: str) -> Ints:

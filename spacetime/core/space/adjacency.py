@@ -15,15 +15,21 @@ from spacetime.core.types import Cell, Sizes
 
 
 class Adjacency(ABC):
+    """The cells that a cell may read in one tick. A subclass writes `offsets`."""
+
     @abstractmethod
     def offsets(self, axes: int) -> Sequence[Cell] | None:
-        """Where a cell may read, besides itself. None means everywhere."""
+        """Return where a cell may read, besides itself. None means everywhere."""
 
 
 @final
 @dataclass(frozen=True)
 class Moore(Adjacency):
-    """The square, or cube, of cells within `radius`."""
+    """The square, or cube, of cells within `radius`.
+
+    >>> Moore().offsets(1)
+    [(-1,), (0,), (1,)]
+    """
 
     radius: int = 1
 
@@ -38,7 +44,11 @@ class Moore(Adjacency):
 @final
 @dataclass(frozen=True)
 class VonNeumann(Adjacency):
-    """The cells within `radius` moves along the axes."""
+    """The cells within `radius` moves along the axes.
+
+    >>> len(VonNeumann().offsets(2))
+    5
+    """
 
     radius: int = 1
 
@@ -60,7 +70,11 @@ def _check_radius(radius: object, axes: int) -> None:
 
 @final
 class Offsets(Adjacency):
-    """Any list of offsets. On one axis they may be plain integers."""
+    """Any list of offsets. On one axis they may be plain integers.
+
+    >>> Offsets([-2, -1]).offsets(1)
+    [(-2,), (-1,)]
+    """
 
     def __init__(self, offsets: Iterable[Sequence[int] | int]) -> None:
         given = list(islice(offsets, limits.OFFSETS + 1))
@@ -89,7 +103,11 @@ class Global(Adjacency):
 @final
 @dataclass(frozen=True)
 class Spacetime:
-    """A lattice with an adjacency."""
+    """A lattice with an adjacency.
+
+    >>> Spacetime(Box(symbols("n"))).adjacency
+    Moore(radius=1)
+    """
 
     lattice: Lattice
     adjacency: Adjacency = field(default_factory=Moore)

@@ -16,7 +16,11 @@ from spacetime.core.types import Cell, Ints, Sizes
 
 
 class Encoding(ABC):
-    """Subclass this to give positions in plain Python. `Layout` is the symbolic kind."""
+    """Where each element of each array lies on a lattice.
+
+    `Layout` is the symbolic kind. To give positions in plain Python, subclass this and write
+    `cells`. `shape` is that of the lattice.
+    """
 
     def __init__(self, name: str, space: Spacetime | Lattice) -> None:
         if not isinstance(name, str):
@@ -26,13 +30,14 @@ class Encoding(ABC):
 
     @abstractmethod
     def cells(self, array: Array, index: Cell, sizes: Sizes) -> Iterable[Sequence[int]]:
-        """The cells that hold `array[index]`: none, one or many. An output is read at the first."""
+        """Return the cells, if any, that hold `array[index]`. An output is read at the first."""
 
     @property
     def lattice(self) -> Lattice:
         return self.spacetime.lattice
 
     def shape(self, sizes: Sizes) -> tuple[int, ...]:
+        """Return the length of each axis of the lattice."""
         try:
             shape = tuple(map(int, self.lattice.shape(sizes)))
         except Exception as error:

@@ -16,22 +16,24 @@ from spacetime.core.types import Bools, Ints, Sizes
 class Lattice(ABC):
     """A finite set of cells for each choice of sizes.
 
-    Cells are integer arrays whose last axis holds the coordinates, and they broadcast.
+    Cells are integer arrays whose last axis holds the coordinates, and they broadcast. A subclass
+    writes `shape`, and may write `contains`, `offset` and `distance`.
     """
 
     @abstractmethod
     def shape(self, sizes: Sizes) -> tuple[int, ...]:
-        """The length of each axis. Coordinates start at 0."""
+        """Return the length of each axis. Coordinates start at 0."""
 
     def contains(self, cells: Ints, sizes: Sizes) -> Bools:
+        """Return whether each cell is in the lattice."""
         return np.asarray(((cells >= 0) & (cells < self.shape(sizes))).all(-1))
 
     def offset(self, source: Ints, target: Ints, sizes: Sizes) -> Ints:
-        """The shortest move from one cell to another."""
+        """Return the shortest move from one cell to another."""
         return target - source
 
     def distance(self, source: Ints, target: Ints, sizes: Sizes) -> Ints:
-        """Chebyshev distance, unless a subclass says otherwise."""
+        """Return the distance between cells: by default, the longest move along an axis."""
         moves = np.moveaxis(np.abs(self.offset(source, target, sizes)), -1, 0)
         farthest = moves[0]
         for move in moves[1:]:  # numpy is slow to reduce a short last axis
@@ -41,7 +43,12 @@ class Lattice(ABC):
 
 @final
 class Box(Lattice):
-    """A rectangle of 1 to 3 axes. `wrap` joins the ends of every axis, or has a flag for each."""
+    """A rectangle of 1 to 3 axes. `wrap` joins the ends of every axis, or has a flag for each.
+
+    >>> n = symbols("n")
+    >>> Box(n + 1, n).shape({"n": 3})
+    (4, 3)
+    """
 
     def __init__(self, *lengths: Expr | int, wrap: bool | Sequence[bool] = False) -> None:
         if not 1 <= len(lengths) <= limits.AXES:

@@ -14,13 +14,18 @@ from spacetime.core.notation.indexing import linear_form, row_number
 from spacetime.core.space.adjacency import Adjacency, Spacetime
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box, Lattice
-from spacetime.core.system.display import Displayed
 from spacetime.core.types import Cell, Ints, Sizes
 
 
 @final
-class Layout(Encoding, Displayed):
-    """A named lattice with placements: `Layout("line", Box(n), x[i].at(i), y[i].at(i))`."""
+class Layout(Encoding):
+    """An encoding written as placements on a lattice, so that it can be proved local.
+
+    >>> n, i = symbols("n i")
+    >>> x = Array("x", 10, n)
+    >>> Layout("backwards", Box(n), x[i].at(n - 1 - i)).cells(x, (0,), {"n": 5})
+    [(4,)]
+    """
 
     def __init__(
         self,

@@ -1,11 +1,13 @@
 """Decide whether an output may replace the file that is already there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import prepare_to_write
+
+_SOURCE_SUFFIXES = (".py", ".cfg", ".pcfg")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ def check_replaceable(path: str | Path, kind: FileKind, *, force: bool = False) 
             f"{path} exists, and is not {kind.name} that spacetime wrote, so it is left as it is. "
             "Choose another name, or replace it with --force"
         )
+
+
+def protect_sources(path: str | Path, sources: Iterable[str | Path | None]) -> None:
+    """Refuse to write source code, or a file that the job reads. `force` does not lift this."""
+    names = [Path(path), Path(path).resolve()] if is_file(path) else [Path(path)]
+    if any(name.suffix.lower() in _SOURCE_SUFFIXES for name in names):
+        raise SpacetimeError(f"{path} would be written in place of source code")
+    for source in sources:
+        if source and is_file(source) and is_file(path) and Path(path).samefile(source):
+            raise SpacetimeError(
+                f"{path} would be written in place of source code or data that this command reads"
+            )
 
 
 def prepare_output(path: str | Path, kind: FileKind, *, force: bool = False) -> None:

@@ -1,0 +1,108 @@
+"""The functions that start from a model."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from spacetime.api.arguments import as_count, as_model, as_one_problem, as_sizes
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.signatures import Problem
+from spacetime.core.system.overwriting import protect_sources
+from spacetime.core.tasks import Task
+from spacetime.core.types import Progress, quiet
+from spacetime.files.golly import Export, write_golly
+from spacetime.files.inputs import file_to_problems
+from spacetime.files.loading import attach_task
+from spacetime.training.models import Model
+from spacetime.training.scoring import Evaluation, score_model
+from spacetime.training.verification import Verification, verify_model
+
+
+def evaluate(
+    model: Model | str | Path,
+    sizes: Iterable[int],
+    *,
+    count: int = 100,
+    seed: int = 0,
+    task: Task | str | Path | None = None,
+    **how: Any,
+) -> Evaluation:
+    """Score `count` random problems at each size, and adversarial ones beside them.
+
+    It takes the keywords of `Model.run` too.
+
+    >>> evaluate(train("parity", learner="exact"), [4, 32], count=10)
+    <Evaluation exact: 100.0% at 4, 100.0% at 32>
+    """
+    attach_task(model := as_model(model, task))
+    count, seed = as_count("the count", count), as_count("the seed", seed, 0)
+    return score_model(model, as_sizes(sizes), count=count, seed=seed, **how)
+
+
+def verify(
+    model: Model | str | Path, task: Task | str | Path | None = None, *, progress: Progress = quiet
+) -> Verification:
+    """Prove the model right at every size, or find an input on which it is wrong.
+
+    It is held to the recurrences that it stores, or to those of `task` if one is given.
+
+    >>> verify(train("parity", learner="exact")).status
+    'proved'
+    """
+    attach_task(model := as_model(model, task))
+    return verify_model(model, None if task is None else model.task, progress)
+
+
+def export(
+    model: Model | str | Path,
+    *inputs: object,
+    out: str | Path,
+    format: str = "golly",
+    task: Task | str | Path | None = None,
+    force: bool = False,
+) -> Export:
+    """Write an automaton's rule, a starting pattern and a legend for Golly, in the folder `out`.
+
+    The pattern holds these inputs, or else a random problem.
+
+    >>> export(train("parity", learner="exact"), "1011", out="golly").pattern
+    'golly/spacetime-parity.rle'
+    """
+    if format != "golly":
+        raise SpacetimeError(f"the only format is golly, not {format!r}")
+    model, holder = as_model(model, task), "a starting pattern holds"
+    problem = as_one_problem(model.signature, inputs, holder) if inputs else None
+    return write_golly(model, out, problem, force=force)
+
+
+def animate(
+    model: Model | str | Path,
+    *inputs: object,
+    out: str | Path,
+    net: bool = False,
+    task: Task | str | Path | None = None,
+    force: bool = False,
+) -> None:
+    """Write an automaton's run on one problem as a `.gif`, or an `.html` page with a time slider.
+
+    >>> animate(train("parity", learner="exact"), "1011", out="run.gif")
+    """
+    from spacetime.report.animation import write_animation  # imports matplotlib
+
+    protect_sources(out, [source for source in (model, task) if isinstance(source, str | Path)])
+    model = as_model(model, task)
+    problem = as_one_problem(model.signature, inputs, "an animation shows")
+    write_animation(model, problem, str(out), net=net, force=force)
+
+
+def read_problems(subject: Model | Task, path: str | Path) -> list[Problem]:
+    r"""Return the problems in a text file or a table, as a batch for this model or task.
+
+    >>> _ = Path("pairs.csv").write_text("a,b\n12,34\n5,6\n")
+    >>> model = train("multiply", learner="exact")
+    >>> model.run_batch(read_problems(model, "pairs.csv"))
+    ['408', '30']
+    """
+    if not isinstance(subject, Model | Task):
+        raise SpacetimeError("read_problems takes a Model or a Task, and then the file")
+    return file_to_problems(subject.signature, str(path))

@@ -1,0 +1,130 @@
+"""The functions that start from a task."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from spacetime.analysis import pipeline
+from spacetime.analysis.pipeline import BUDGET, Report
+from spacetime.api.arguments import as_count, as_sizes
+from spacetime.core.batches import batch_to_problems, is_batch
+from spacetime.core.conversion import to_problem
+from spacetime.core.scratchpads import problem_to_scratchpad
+from spacetime.core.system.overwriting import prepare_output, protect_sources
+from spacetime.core.tasks import Task
+from spacetime.core.types import Progress, quiet
+from spacetime.files.plugins import configured_learner, configured_task, is_bundled
+from spacetime.files.writing import MODEL, save_model
+from spacetime.report.files import PAGE, write_file
+from spacetime.report.pages import report_to_page
+from spacetime.supervision.checkpoints import UNSAVED
+from spacetime.supervision.learners import Learner
+from spacetime.training.models import Model
+from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
+from spacetime.training.sources import named_files, source_files
+
+
+def analyze(
+    task: Task | str | Path,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    sizes: Iterable[int] = (),
+    budget: float = BUDGET,
+    html: str | Path | None = None,
+    force: bool = False,
+) -> Report:
+    """Say whether the task's long range is a mirage of its layout.
+
+    `sizes` chooses what is shown; growth is judged on sizes of its own. At most `budget` seconds
+    go on `solve` and on proofs. `html` names a file for the report as one page.
+
+    >>> analyze("parity").verdicts.one_shot
+    'intrinsic'
+    """
+    task = configured_task(task, settings or {})
+    if html is not None:
+        protect_sources(html, [task.file, *named_files(task.settings).values()])
+        prepare_output(html, PAGE, force=force)
+    report = pipeline.analyze(task, sizes=as_sizes(sizes), budget=budget)
+    if html is not None:
+        write_file(html, report_to_page(report))
+    return report
+
+
+def train(
+    task: Task | str | Path,
+    *,
+    out: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    learner: Learner | type[Learner] | str | Path = "nca",
+    options: Mapping[str, Any] | None = None,
+    encoding: str | None = None,
+    supervision: str | None = None,
+    size: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    checkpoint: str | Path | None = None,
+    force: bool = False,
+    progress: Progress = quiet,
+) -> Model:
+    """Return a trained model, on the named encoding or on one that suits the learner.
+
+    It is also saved in the file `out`, if that is given. `size` is the largest to train on, for a
+    learner of whole problems. Such a run keeps its place in the file `checkpoint`, by default
+    beside `out`, and carries on from there if it is started again, unless the task or the learner
+    has changed. That file is deleted once the model is saved. With `force`, either may replace a
+    file of another kind.
+
+    >>> train("multiply", settings={"base": 2}, learner="exact").run("101", "11")
+    '1111'
+    """
+    task, options = configured_task(task, settings or {}), options or {}
+    is_own = isinstance(learner, str | Path) and not is_bundled("learner", str(learner))
+    sources = source_files([task.file, learner if is_own else None], options)
+    learner = configured_learner(learner, options)
+    supervision = choose_supervision(task, learner, supervision)
+    if not has_training_size(learner, supervision):
+        checkpoint = None
+    elif checkpoint is None and out is not None:
+        checkpoint = f"{out}.checkpoint"
+    read = [*named_files(task.settings).values(), *named_files(options).values()]
+    for path in filter(None, (out, checkpoint)):
+        protect_sources(path, [*sources, *read])
+    if out is not None:
+        prepare_output(out, MODEL, force=force)
+    model = task_to_model(
+        task,
+        learner,
+        encoding=encoding,
+        supervision=supervision,
+        size=size and as_count("the training size", size),
+        seed=seed,
+        device=device,
+        checkpoint=checkpoint,
+        force=force,
+        sources=sources,
+        progress=progress,
+    )
+    if checkpoint:
+        UNSAVED[model] = Path(checkpoint).absolute()
+    if out is not None:
+        save_model(model, out, force=force)
+    return model
+
+
+def scratchpad(
+    task: Task | str | Path, *inputs: object, settings: Mapping[str, Any] | None = None
+) -> list[str]:
+    """Return a line for each problem, with its chain of thought and its answer.
+
+    The inputs are those of `Model.run`: one problem's, or a batch.
+
+    >>> scratchpad("multiply", 2, 3)
+    ['2 * 3||6 0 #### 6 0']
+    """
+    task = configured_task(task, settings or {})
+    if is_batch(task.signature, inputs):
+        problems = batch_to_problems(task.signature, inputs)
+    else:
+        problems = [to_problem(task.signature, inputs)]
+    return [problem_to_scratchpad(task, problem) for problem in problems]

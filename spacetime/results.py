@@ -1,0 +1,57 @@
+"""The types of the records within results, such as the rows of an `Evaluation`."""
+
+from spacetime.analysis.fairness import Check, Fairness
+from spacetime.analysis.growth import Evidence, Growth
+from spacetime.analysis.measures import Measure, StepMeasure, Value
+from spacetime.analysis.mirage import Condition, Conditions, Judgement, Verdict
+from spacetime.analysis.one_shot.diameter import FanIn
+from spacetime.analysis.pipeline import EncodingReport, Judgements, Verdicts
+from spacetime.analysis.price import Price
+from spacetime.comparison.jobs import Point, Run
+from spacetime.comparison.summary import LearnerSummary, Mean
+from spacetime.core.agreement import Agreement, Disagreement
+from spacetime.discovery.pipeline import Proposal
+from spacetime.inspection.fourier import Fourier, FourierFit
+from spacetime.inspection.pipeline import Attention, History
+from spacetime.inspection.probes import Probe
+from spacetime.inspection.rules import PortInfluence, Register
+from spacetime.inspection.sensitivity import Sensitivity
+from spacetime.inspection.trees import Edge
+from spacetime.training.scoring import Row, Score
+
+__all__ = [
+    "Agreement",
+    "Attention",
+    "Check",
+    "Condition",
+    "Conditions",
+    "Disagreement",
+    "Edge",
+    "EncodingReport",
+    "Evidence",
+    "Fairness",
+    "FanIn",
+    "Fourier",
+    "FourierFit",
+    "Growth",
+    "History",
+    "Judgement",
+    "Judgements",
+    "LearnerSummary",
+    "Mean",
+    "Measure",
+    "Point",
+    "PortInfluence",
+    "Price",
+    "Probe",
+    "Proposal",
+    "Register",
+    "Row",
+    "Run",
+    "Score",
+    "Sensitivity",
+    "StepMeasure",
+    "Value",
+    "Verdict",
+    "Verdicts",
+]
