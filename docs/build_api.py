@@ -1,0 +1,171 @@
+"""Write docs/api.md from the docstrings: `python docs/build_api.py`.
+
+A class is shown with its constructor or its fields, its abstract methods, and the members that its
+docstring names in backticks. Signatures are read from the source, so that aliases keep their names.
+"""
+
+import ast
+import dataclasses
+import importlib.util
+import inspect
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+PAGE = Path(__file__).with_name("api.md")
+MODULES = (
+    "spacetime",
+    "spacetime.results",
+    "spacetime.nn",
+    "spacetime.nn.sweeps",
+    "spacetime.nn.intervals",
+)
+INTRODUCTION = """# API reference
+
+`python docs/build_api.py` writes this page from the docstrings. The examples run as tests, after
+`from spacetime import *` and `from pathlib import Path`. [Reference](reference.md#python) is the
+overview.
+"""
+
+
+class Entry(NamedTuple):
+    """A public name or a member, with the syntax that defines it and the module that holds that."""
+
+    name: str
+    node: ast.stmt | None
+    module: ModuleType
+    doc: str
+    members: tuple["Entry", ...] = ()
+
+
+def public_modules() -> list[ModuleType]:
+    found = [name for name in MODULES if importlib.util.find_spec(name)]
+    return [m for m in map(importlib.import_module, found) if hasattr(m, "__all__")]
+
+
+@cache
+def syntax(module: ModuleType) -> ast.Module:
+    return ast.parse(inspect.getsource(module))
+
+
+def definitions(body: list[ast.stmt], module: ModuleType) -> dict[str, Entry]:
+    """Return what these statements define. A string under an assignment is its docstring."""
+    found = {}
+    for node, after in pairwise([*body, None]):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            found[node.name] = Entry(node.name, node, module, ast.get_docstring(node) or "")
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            name = ast.unparse(target).removeprefix("self.")
+            text = getattr(after.value, "value", "") if isinstance(after, ast.Expr) else ""
+            doc = inspect.cleandoc(text) if isinstance(text, str) else ""
+            found[name] = Entry(name, node, module, doc)
+    return found
+
+
+def source_of(thing: object) -> Entry:
+    module = inspect.getmodule(thing)
+    return definitions(syntax(module).body, module)[thing.__name__]
+
+
+def members(kind: type) -> tuple[Entry, ...]:
+    known: dict[str, Entry] = {}
+    for base in (b for b in kind.__mro__[::-1] if b.__module__.startswith("spacetime")):
+        _, node, module, _, _ = source_of(base)
+        own = definitions(node.body, module)
+        attributes = definitions(own["__init__"].node.body, module) if "__init__" in own else {}
+        typed = {n: e for n, e in attributes.items() if isinstance(e.node, ast.AnnAssign)}
+        known |= typed | {n: e for n, e in own.items() if e.doc or n not in known or n[0] == "_"}
+    shown = {"__init__", *re.findall(r"`(\w+)[`(]", kind.__doc__ or "")}
+    shown |= {name for name in getattr(kind, "__abstractmethods__", ()) if name[0] != "_"}
+    if issubclass(kind, BaseModel):
+        shown |= set(kind.model_fields)
+    elif dataclasses.is_dataclass(kind) and not inspect.isabstract(kind):
+        shown |= {field.name for field in dataclasses.fields(kind) if field.init}
+    shown |= set(getattr(kind, "_fields", ()))
+    return tuple(entry for name, entry in known.items() if name in shown)
+
+
+def entries(module: ModuleType) -> Iterator[Entry]:
+    """Yield the module's public names: functions, then classes, then the rest."""
+    assigned, found = definitions(syntax(module).body, module), []
+    for name in sorted(module.__all__):
+        thing = getattr(module, name)
+        if name in assigned and not isinstance(assigned[name].node, ast.FunctionDef | ast.ClassDef):
+            found.append((2, assigned[name]._replace(node=None)))
+        elif inspect.isfunction(inspect.unwrap(thing)):
+            found.append((0, source_of(inspect.unwrap(thing))._replace(name=name)))
+        elif inspect.isclass(thing) and thing.__module__.startswith("spacetime"):
+            entry = source_of(thing)
+            # A dataclass makes up a docstring for itself.
+            doc = entry.doc or ("" if dataclasses.is_dataclass(thing) else thing.__doc__ or "")
+            found.append((1, entry._replace(name=name, doc=doc, members=members(thing))))
+        elif inspect.ismodule(thing):
+            found.append((2, Entry(name, None, module, thing.__doc__ or "")))
+        else:
+            found.append((2, Entry(name, None, module, f"`{thing}`".replace("typing.", ""))))
+    return (entry for _, entry in sorted(found, key=lambda pair: pair[0]))
+
+
+def call(name: str, node: ast.FunctionDef) -> str:
+    """Return a function's signature, with an argument a line if it is long."""
+    text = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(node.args))
+    returns = f" -> {ast.unparse(node.returns)}" if node.returns and node.name != "__init__" else ""
+    if len(line := f"{name}({text}){returns}") <= 100:
+        return line
+    parts = re.split(r", (?=\*|/|\w+: )", text)
+    return "\n".join([f"{name}(", *(f"    {part}," for part in parts), f"){returns}"])
+
+
+def prose(doc: str) -> str:
+    blocks = doc.split("\n\n")
+    return "\n\n".join(f"```pycon\n{b}\n```" if b.startswith(">>>") else b for b in blocks)
+
+
+def member_text(member: Entry) -> str:
+    node, title = member.node, member.name
+    if isinstance(node, ast.AnnAssign):
+        title += f": {ast.unparse(node.annotation)}"
+    elif isinstance(node, ast.FunctionDef):
+        if any("property" in ast.unparse(decorator) for decorator in node.decorator_list):
+            title += f": {ast.unparse(node.returns)}"
+        else:
+            title = " ".join(call(title, node).split()).replace("( ", "(").replace(", )", ")")
+    lines = [f"  {line}".rstrip() for line in prose(member.doc).splitlines()]
+    return "\n".join([f"- `{title}`{'<br>' if lines else ''}", *lines])
+
+
+def entry_text(entry: Entry) -> str:
+    makers = [m.node for m in entry.members if m.name == "__init__"] or [entry.node]
+    signatures = [call(entry.name, node) for node in makers if isinstance(node, ast.FunctionDef)]
+    bases = [ast.unparse(base) for base in getattr(entry.node, "bases", ())]
+    bases = [f"`{base}`" for base in bases if base not in ("ABC", "BaseModel", "NamedTuple")]
+    parts = [
+        f"### {entry.name}",
+        *(f"```text\n{signature}\n```" for signature in signatures),
+        prose(entry.doc),
+        f"A subclass of {' and '.join(bases)}." if bases else "",
+        "\n".join(member_text(m) for m in entry.members if m.name != "__init__"),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def page() -> str:
+    parts = [INTRODUCTION.rstrip()]
+    for module in public_modules():
+        parts += [
+            f"## {module.__name__}",
+            inspect.getdoc(module),
+            *map(entry_text, entries(module)),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
