@@ -1,7 +1,8 @@
 """Write docs/api.md from the docstrings: `python docs/build_api.py`.
 
 A class is shown with its constructor or its fields, its abstract methods, and the members that its
-docstring names in backticks. Signatures are read from the source, so that aliases keep their names.
+docstring names in backticks. In `spacetime.nn`, so is every public member that has a docstring.
+Signatures are read from the source, so that aliases keep their names.
 """
 
 import ast
@@ -84,6 +85,9 @@ def members(kind: type) -> tuple[Entry, ...]:
         known |= typed | {n: e for n, e in own.items() if e.doc or n not in known or n[0] == "_"}
     shown = {"__init__", *re.findall(r"`(\w+)[`(]", kind.__doc__ or "")}
     shown |= {name for name in getattr(kind, "__abstractmethods__", ()) if name[0] != "_"}
+    if kind.__module__.startswith("spacetime.nn"):
+        own = (e for e in known.values() if e.module.__name__.startswith("spacetime.nn"))
+        shown |= {entry.name for entry in own if entry.doc and entry.name[0] != "_"}
     if issubclass(kind, BaseModel):
         shown |= set(kind.model_fields)
     elif dataclasses.is_dataclass(kind) and not inspect.isabstract(kind):
