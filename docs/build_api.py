@@ -120,6 +120,7 @@ def entries(module: ModuleType) -> Iterator[Entry]:
 def call(name: str, node: ast.FunctionDef) -> str:
     """Return a function's signature, with an argument a line if it is long."""
     text = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(node.args))
+    text = re.sub(r"(: [^=]+)=", r"\1 = ", text)
     returns = f" -> {ast.unparse(node.returns)}" if node.returns and node.name != "__init__" else ""
     if len(line := f"{name}({text}){returns}") <= 100:
         return line

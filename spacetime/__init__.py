@@ -5,7 +5,7 @@ import typing as _typing
 from importlib import metadata as _metadata
 
 from spacetime.analysis.pipeline import Report
-from spacetime.api.models import animate, evaluate, export, read_problems, verify
+from spacetime.api.models import animate, evaluate, read_problems, verify
 from spacetime.api.tasks import analyze, scratchpad, train
 from spacetime.automata import rules as _rules
 from spacetime.automata.rules import ExactRule, Rule, compile_rule
@@ -27,7 +27,6 @@ from spacetime.core.space.lattices import Box, Lattice
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.folders import PLUGINS as _PLUGINS
 from spacetime.core.tasks import Task
-from spacetime.files.golly import Export
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
@@ -72,6 +71,8 @@ _LAZY = {
     "Comparison": "comparing",
     "discover": "discovering",
     "Discovery": "discovering",
+    "export": "exporting",
+    "Export": "exporting",
     "inspect": "inspecting",
     "Inspection": "inspecting",
 }
@@ -81,9 +82,11 @@ if _typing.TYPE_CHECKING:
     from spacetime import results
     from spacetime.api.comparing import compare
     from spacetime.api.discovering import discover
+    from spacetime.api.exporting import export
     from spacetime.api.inspecting import inspect
     from spacetime.comparison.summary import Comparison
     from spacetime.discovery.pipeline import Discovery
+    from spacetime.files.golly import Export
     from spacetime.inspection.pipeline import Inspection
 else:
 

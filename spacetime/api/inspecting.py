@@ -32,7 +32,7 @@ def inspect(
     size = None if size is None else as_count("the size", size)
     if out is not None:
         prepare_inspection_folder(Path(out), force=force)
-    found = inspect_model(model, size, count, progress)
+    found = inspect_model(model, size, as_count("the count", count, 0), progress)
     if out is not None:
         found.files = write_inspection(found, Path(out))
     return found

@@ -10,8 +10,6 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.overwriting import protect_sources
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.files.golly import Export, write_golly
-from spacetime.files.inputs import file_to_problems
 from spacetime.files.loading import attach_task
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation, score_model
@@ -53,28 +51,6 @@ def verify(
     return verify_model(model, None if task is None else model.task, progress)
 
 
-def export(
-    model: Model | str | Path,
-    *inputs: object,
-    out: str | Path,
-    format: str = "golly",
-    task: Task | str | Path | None = None,
-    force: bool = False,
-) -> Export:
-    """Write an automaton's rule, a starting pattern and a legend for Golly, in the folder `out`.
-
-    The pattern holds these inputs, or else a random problem.
-
-    >>> export(train("parity", learner="exact"), "1011", out="golly").pattern
-    'golly/spacetime-parity.rle'
-    """
-    if format != "golly":
-        raise SpacetimeError(f"the only format is golly, not {format!r}")
-    model, holder = as_model(model, task), "a starting pattern holds"
-    problem = as_one_problem(model.signature, inputs, holder) if inputs else None
-    return write_golly(model, out, problem, force=force)
-
-
 def animate(
     model: Model | str | Path,
     *inputs: object,
@@ -98,11 +74,13 @@ def animate(
 def read_problems(subject: Model | Task, path: str | Path) -> list[Problem]:
     r"""Return the problems in a text file or a table, as a batch for this model or task.
 
-    >>> _ = Path("pairs.csv").write_text("a,b\n12,34\n5,6\n")
-    >>> model = train("multiply", learner="exact")
-    >>> model.run_batch(read_problems(model, "pairs.csv"))
-    ['408', '30']
+    >>> _ = Path("words.txt").write_text("1011\n11\n")
+    >>> model = train("parity", learner="exact")
+    >>> model.run_batch(read_problems(model, "words.txt"))
+    ['accept', 'reject']
     """
+    from spacetime.files.inputs import file_to_problems  # most scripts never need it
+
     if not isinstance(subject, Model | Task):
         raise SpacetimeError("read_problems takes a Model or a Task, and then the file")
     return file_to_problems(subject.signature, str(path))

@@ -75,8 +75,8 @@ def train(
     has changed. That file is deleted once the model is saved. With `force`, either may replace a
     file of another kind.
 
-    >>> train("multiply", settings={"base": 2}, learner="exact").run("101", "11")
-    '1111'
+    >>> train("parity", learner="exact")
+    <Model parity on line: by exact, 0 parameters, exact>
     """
     task, options = configured_task(task, settings or {}), options or {}
     is_own = isinstance(learner, str | Path) and not is_bundled("learner", str(learner))
@@ -98,7 +98,7 @@ def train(
         encoding=encoding,
         supervision=supervision,
         size=size and as_count("the training size", size),
-        seed=seed,
+        seed=as_count("the seed", seed, 0),
         device=device,
         checkpoint=checkpoint,
         force=force,

@@ -10,7 +10,7 @@ from spacetime.cli.output import emit, working
 from spacetime.core.system.overwriting import protect_sources
 from spacetime.files.inputs import arguments_to_problems, given_problems
 from spacetime.files.loading import load_model
-from spacetime.report.models import evaluation_to_text, export_to_text, verification_to_text
+from spacetime.report.models import evaluation_to_text, verification_to_text
 
 
 def run(
@@ -86,8 +86,11 @@ def export(
     as_json: args.AsJson = False,
 ) -> None:
     """Write the rule and a starting pattern for Golly."""
+    from spacetime.api import exporting
+    from spacetime.report.golly import export_to_text
+
     with working():
         loaded = load_model(model, task=task)
         problems = [arguments_to_problems(loaded.signature, inputs)] if inputs else []
-        written = api.export(loaded, *problems, out=out, format=kind, force=force)
+        written = exporting.export(loaded, *problems, out=out, format=kind, force=force)
     emit(written.model_dump(mode="json"), export_to_text(written), as_json=as_json)

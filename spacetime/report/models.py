@@ -1,10 +1,9 @@
-"""What `train`, `evaluate`, `verify` and `export` print."""
+"""What `train`, `evaluate` and `verify` print."""
 
 from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.system.flags import worded
-from spacetime.files.golly import Export
 from spacetime.report.text import paragraph, plural, table
 from spacetime.training.models import Automaton, Model, Network, Training
 from spacetime.training.scoring import Evaluation
@@ -146,10 +145,3 @@ def verification_facts(verification: Verification) -> dict[str, list[str]]:
 def verification_note(verification: Verification) -> str:
     how = with_hints(verification.supervision, verification.hints)
     return f"The model was supervised on {how}."
-
-
-def export_to_text(written: Export) -> str:
-    return (
-        f"Wrote {written.rule}, {written.pattern} and {written.legend}: {written.states} states.\n"
-        f"After {written.generations} generations, {written.input} gives {written.answer}."
-    )

@@ -8,7 +8,6 @@ from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
-from spacetime.files.golly import Export
 from spacetime.report import models
 from spacetime.report.analysis import headline
 from spacetime.report.diagrams import layout_to_diagram
@@ -111,14 +110,9 @@ def _verification_to_html(found: Verification) -> str:
     )
 
 
-def _export_to_html(written: Export) -> str:
-    return card("Files for Golly", ("text", models.export_to_text(written).splitlines()))
-
-
 display(Task, _task_summary, _task_to_html)
 display(Layout, None, _layout_to_html)
 display(Report, lambda report: headline(report).rpartition(". ")[0], report_to_html)
 display(Model, _model_summary, _model_to_html)  # type: ignore[type-abstract]
 display(Evaluation, _evaluation_summary, _evaluation_to_html)
 display(Verification, _verification_summary, _verification_to_html)
-display(Export, lambda written: f"{written.rule}: {written.states} states", _export_to_html)

@@ -83,9 +83,9 @@ class Model(ABC):
     `run` and `predict` answer one problem, and `run_batch` and `predict_batch` many. `training`
     says how it was made, `signature` what it takes and gives, and `weights` are its net's.
 
-    >>> model = train("multiply", learner="exact")
-    >>> model.run(12, 34), model.predict("12", [4, 3])
-    ('408', [8, 0, 4, 0])
+    >>> model = train("parity", learner="exact")
+    >>> model.run("1011"), model.predict([1, 0, 1, 1])
+    ('accept', [1])
     """
 
     origin: Origin

@@ -88,6 +88,7 @@ def test_bad_arguments(notebook, trained):
     for cause, call in {
         "the learner mine cannot be sent": lambda: spacetime.compare("parity", [locked]),
         "seeds must be a whole number": lambda: spacetime.compare("parity", "exact", seeds=0),
+        "count must be a whole number": lambda: spacetime.inspect(model, count="many"),
         "a learner is a Learner": lambda: spacetime.train("parity", learner=dict),
         "a task is a Task": lambda: spacetime.discover(model),
         "not with a Task": lambda: spacetime.analyze(model.task, settings={"base": 2}),
