@@ -202,7 +202,7 @@ def test_edited_weights_of_any_other_net_are_damage():
         ("--task", None, "other.py is neither a file"),
         ("--learner", "def (", "other.py:1: syntax error"),
         ("--task", "1 / 0", "other.py:1: the file raised ZeroDivisionError"),
-        ("--learner", NORMALISING.replace("rebuilt(Net, s", "len(Net, s"), "other.py:21"),
+        ("--learner", NORMALISING.replace("load_module(Net, w", "len(Net, w"), "other.py:21"),
         ("--learner", NORMALISING.replace("> 0", "> oops"), "other.py:12"),
         ("--learner", NORMALISING.replace("1d(1,", "1d(2,"), "other.py does not fit m"),
         ("--learner", NORMALISING.replace("> 0", "< 0"), "other.py does not fit m"),
