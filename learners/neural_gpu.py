@@ -15,7 +15,7 @@ def _around(x: Tensor) -> Tensor:
     return torch.cat([padded[:, :-2], x, padded[:, 2:]], -1)
 
 
-class _Unit(nn.Module):
+class _ConvolutionalGRU(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.gates, self.candidate = nn.Linear(3 * width, 2 * width), nn.Linear(3 * width, width)
@@ -31,7 +31,7 @@ class _GRUBody(LatticeBody):
     def __init__(self, cell_map: CellMap, width: int, depth: int) -> None:
         super().__init__()
         self.width, self.embed = width, CellEmbedding(cell_map, width)
-        self.units = nn.Sequential(*(_Unit(width) for _ in range(depth)))
+        self.units = nn.Sequential(*(_ConvolutionalGRU(width) for _ in range(depth)))
 
     def forward(self, tokens: Tensor, sizes: Sizes) -> Tensor:
         x: Tensor = self.embed(tokens).flatten(1, -2).tanh()

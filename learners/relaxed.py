@@ -18,7 +18,7 @@ from spacetime.nn import (
 )
 
 
-class _Automaton(LatticeBody):
+class _ContinuousAutomaton(LatticeBody):
     """The paper names neither the activation, which is tanh here, nor the hidden width."""
 
     def __init__(self, cell_map: CellMap, options: "Relaxed") -> None:
@@ -84,7 +84,7 @@ class Relaxed(LatticeLearner):
             )
 
     def body(self, cell_map: CellMap) -> LatticeBody:
-        return _Automaton(cell_map, self)
+        return _ContinuousAutomaton(cell_map, self)
 
     def schedule(self) -> Schedule:
         return Schedule(self.steps, self.rate, floor=1.0)

@@ -93,8 +93,8 @@ else:
     def __getattr__(name):
         if name == "__version__":
             return _metadata.version("computational-spacetime")
-        if name == "results":
-            return _importlib.import_module("spacetime.results")
+        if name in ("nn", "results"):
+            return _importlib.import_module(f"spacetime.{name}")
         if name in _LAZY:
             return getattr(_importlib.import_module(f"spacetime.api.{_LAZY[name]}"), name)
         raise AttributeError(f"module 'spacetime' has no attribute {name!r}")

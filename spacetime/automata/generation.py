@@ -55,9 +55,10 @@ def _not_local(program: Program, encoding: Encoding, step: StepMeasure) -> str |
     if step.growth != "bounded":
         return "was not shown to be local, for its step diameter is undetermined"
     if step.out_of_reach:
-        offsets = ", ".join(map(show_cell, step.out_of_reach[:12]))
+        more = ["..."] if len(step.out_of_reach) > 12 else []
+        offsets = ", ".join([*map(show_cell, step.out_of_reach[:12]), *more])
         return (
-            f"needs the offsets {offsets}{', ...' if len(step.out_of_reach) > 12 else ''}, which its "
+            f"needs the offsets {offsets}, which its "
             f"adjacency lacks (adjacency=Moore({step.radius}) has them)"
         )
     return None

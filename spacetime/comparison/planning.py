@@ -19,12 +19,12 @@ from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.pipeline import (
     check_training_size,
     choose_supervision,
-    fingerprint,
     has_training_size,
 )
 from spacetime.training.sources import (
     code_digest,
     file_digest,
+    fingerprint,
     named_files,
     source_files,
 )

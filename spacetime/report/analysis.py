@@ -94,8 +94,8 @@ def _summary(measure: Measure | None) -> str:
     if measure.growth == "grows":
         value, at_least = measure.largest, ">=" if is_bound else ""
         diameter, radius = (measure.formula, measure.radius_formula)
-        if diameter is None:
-            size = f"{next(iter(value.sizes))}={max(value.sizes.values())}"
+        if diameter is None or diameter.isdigit():  # it may grow only where the sizes differ
+            size = "{}={}".format(*max(value.sizes.items(), key=lambda pair: pair[1]))
             return f"grows: {at_least}{value.diameter} at {size}"
         if is_bound or radius is None:
             return f"grows: {at_least}{_tight(diameter)}"

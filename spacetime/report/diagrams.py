@@ -98,7 +98,7 @@ def _with_dependencies(
 
 
 @dataclass
-class Chart:
+class GrowthPlot:
     """Lines and axis labels, at coordinates from 0 to 1."""
 
     title: str
@@ -107,7 +107,7 @@ class Chart:
     up: list[tuple[float, int]]
 
 
-def measures_to_chart(title: str, measures: Sequence[Measure]) -> Chart:
+def measures_to_chart(title: str, measures: Sequence[Measure]) -> GrowthPlot:
     """Return the chart at equal sizes, up to a size that every encoding reached."""
     series = [
         sorted(
@@ -123,4 +123,6 @@ def measures_to_chart(title: str, measures: Sequence[Measure]) -> Chart:
     series = [[(size, d) for size, d in points if size <= right] for points in series]
     top = max((d for points in series for _, d in points), default=0) or 1
     across, up = ([(k / end, k) for k in sorted({0, end // 2, end})] for end in (right, top))
-    return Chart(title, [[(x / right, y / top) for x, y in line] for line in series], across, up)
+    return GrowthPlot(
+        title, [[(x / right, y / top) for x, y in line] for line in series], across, up
+    )

@@ -68,5 +68,5 @@ class LearnedAutomaton:
     net: Rule
     parameters_before_distilling: int
     attempts: int
-    is_settled: bool
+    is_exact: bool
     """Whether the table was right on every problem of training size that was tried."""

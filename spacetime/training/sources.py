@@ -7,19 +7,43 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from types import CodeType
 
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.folders import PACKAGE, PLUGINS
 from spacetime.core.system.overwriting import is_file
 from spacetime.core.tasks import Task
 from spacetime.supervision.learners import Learner
+from spacetime.supervision.problem_sets import ProblemSet
 
 _PLUGINS = [(PLUGINS / name).resolve() for name in ("tasks", "encodings", "learners")]
 _LIBRARIES = [
     PACKAGE.resolve(),
     *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),
 ]
+
+
+def fingerprint(task: Task, size: int, *facts: object) -> str:
+    """Return a digest of the facts, and of the task's layouts, recurrences and some answers."""
+    problem_set = ProblemSet(task, size)
+    with limiting_calls():
+        batches = [problem_set.batch(step, 16) for step in range(8)]
+    parts = [
+        task.name,
+        task.settings,
+        [e if isinstance(e, Layout) else e.name for e in task.encodings],
+        size,
+        facts,
+    ]
+    parts += [(b.inputs.tolist(), b.outputs.tolist()) for b in batches]
+    parts += [
+        (r.name, list(map(str, r.ports)), r.body)
+        for r in (task.program.recurrences if task.program else ())
+    ]
+    return hashlib.sha256(repr([parts, version("computational-spacetime")]).encode()).hexdigest()
 
 
 def code_digest(task: Task, learner: Learner, files: Iterable[str] = ()) -> str:

@@ -29,7 +29,7 @@ def copying(box, **options):
         ("relaxed", copying(Box(n), adjacency=Global()), "the adjacency of plain"),
         ("neural-gpu", copying(Box(n, wrap=True)), "the wrap of plain"),
         ("neural-gpu", copying(Box(n, m)), "one axis, and plain has 2"),
-        ("sft", copying(Box(n)), "cannot honour --encoding plain"),
+        ("sft", copying(Box(n)), 'cannot honour encoding="plain"'),
     ],
 )
 def test_an_encoding_that_cannot_be_honoured(learner, task, cause):
