@@ -11,6 +11,7 @@ from zoo import i, in_place, j, m, n
 from spacetime import (
     Array,
     Box,
+    Layout,
     Moore,
     SpacetimeError,
     Substrate,
@@ -85,6 +86,32 @@ def test_recurrences(states, moves, weights, side):
     assert find_fronts(task.program, dict(zip("nm", side, strict=True))) is not None
     found, expected = outputs(task, side, ["ticks", "compiled", "sweep"])
     assert found == [expected] * 3
+
+
+def test_a_register_reads_an_earlier_one_further_along_its_front():
+    x, u, y = (Array(name, 3, n, m) for name in "xuy")
+    u[i, j] = (x[i, j] + u[i - 1, j]) % 3
+    y[i, j] = (u[i, j + 1] + 2 * u[i, j - 1] + y[i - 1, j]) % 3
+    task = Task([x], [y], lambda x: x, encodings=in_place(Box(n, m), x, u, y))
+    found, expected = outputs(task, (5, 2100), ["sweep"])
+    assert found == [expected]
+
+
+@pytest.mark.parametrize("moves", [[(-1, 0)], [(0, 1)], [(1, -1), (-1, 0)], [(-1, -2), (0, 1)]])
+def test_fused_registers_with_inputs_along_each_axis(moves):
+    """Two registers share a window, in different orders, with guards, markers and negatives."""
+    rng = np.random.default_rng(0)
+    a, b = Array("a", range(-1, 2), n), Array("b", 3, m)
+    u, y = Array("u", range(-300, 1), n + 1, m), Array("y", 3, n, m)
+    reads = [a[i - 1] + 1, where(j % 2 == 0, b[m - 1 - j], 2), a[i + j] + 1, i % 3 == 0]
+    reads += [(u if k else y)[i + di, j + dj] % 3 for k, (di, dj) in enumerate(moves)]
+    u[i, j] = lookup(rng.integers(-300, 1, size=[3] * len(reads)), *reads)
+    y[i, j] = lookup(rng.integers(3, size=[3] * len(reads)), *reads[::-1])
+    plain = Layout("plain", Box(n + 1, m), *(r.at(i, j) for r in (a[i], b[j], u[i, j], y[i, j])))
+    task = Task([a, b], [u, y], lambda a, b: a, encodings=[plain])
+    for side in ((1, 1), (1, 9), (9, 1), (41, 37), (3, 2100), (2100, 3)):
+        found, expected = outputs(task, side, ["sweep"])
+        assert found == [expected]
 
 
 def test_a_recurrence_that_wraps_round_its_front():

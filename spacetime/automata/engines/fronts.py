@@ -1,16 +1,16 @@
 """A dependency order as a moving front: cells with the same weighted sum of indices.
 
-Cells on a front do not read one another, and they read only the last few fronts. So a ring of
-fronts is all the memory that a sweep needs.
+A register reads only the last few fronts, and on its own front only the registers before it. So a
+ring of fronts is all the memory that a sweep needs.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
 from spacetime.automata.engines.staging import Stages, stage
+from spacetime.automata.sweep_order import sweep_directions
 from spacetime.core.notation.arrays import Read
 from spacetime.core.notation.indexing import linear_form
 from spacetime.core.notation.programs import Program
@@ -35,6 +35,9 @@ class Fronts:
     def time_and_place(self, index: Cell | tuple[Ints, ...]) -> tuple[Ints, Ints]:
         both = np.array([*index, 0 * index[0]][:2])
         return self.sign * both[1 - self.across] + self.slope * both[self.across], both[self.across]
+
+    def lead(self, time: int | Ints, place: Ints) -> Ints:
+        return self.sign * (time - self.slope * place)
 
     def move(self, reader: Recurrence, read: Read) -> tuple[int, int] | None:
         """For a read of the core, how its time and its place differ from the reader's."""
@@ -98,17 +101,18 @@ def find_fronts(program: Program, sizes: Sizes) -> Fronts | None:
         return None
     order = {register.name: row for row, register in enumerate(stages.core)}
     reads = [(r, x) for r in stages.core for x in r.reads if x.array.name in order]
-    needs = {(constant_offset(r, x) or (), order[x.array.name] < order[r.name]) for r, x in reads}
-    slopes = sorted(range(-_STEEPEST, _STEEPEST + 1), key=abs) if axes == 2 else [0]
-    for slope in slopes:
-        candidates = [
-            Fronts(stages, across, sign, slope) for across, sign in product((1, 0)[:axes], (1, -1))
-        ]
-        valid = [
-            fronts
-            for fronts in candidates
-            if all(fronts.time_and_place(offset)[0] < is_earlier for offset, is_earlier in needs)
-        ]
-        if valid:
-            return min(valid, key=lambda f: f.box(sizes)[0] + abs(slope) * f.box(sizes)[1])
-    return None
+    offsets: tuple[list[Cell], list[Cell]] = [], []
+    for reader, read in reads:  # a register that is computed first may be read on the same front
+        offsets[order[read.array.name] < order[reader.name]].append(
+            constant_offset(reader, read) or ()
+        )
+    found = [
+        Fronts(stages, across, weights[1 - across], weights[across] if axes == 2 else 0)
+        for weights in sweep_directions(axes, _STEEPEST, *offsets).tolist()
+        for across in (1, 0)[:axes]
+        if abs(weights[1 - across]) == 1
+    ]
+    gentlest = [fronts for fronts in found if abs(fronts.slope) == abs(found[0].slope)]
+    return min(
+        gentlest, key=lambda f: f.box(sizes)[0] + abs(f.slope) * f.box(sizes)[1], default=None
+    )

@@ -8,50 +8,18 @@ import numpy as np
 
 from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.staging import Taps
-from spacetime.automata.rules import ExactRule, Rule, storage_type
-from spacetime.core import limits
-from spacetime.core.notation.dataflow import locate
+from spacetime.automata.engines.sweep_state import SweepState
+from spacetime.automata.rules import ExactRule, Rule
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
-_CELLS_A_REPORT = 1 << 26
+_CELLS_A_REPORT = 1 << 28
 
 
 def run_sweep(
     fronts: Fronts, rule: Rule, sizes: Sizes, inputs: Ints, progress: Progress = quiet
 ) -> Ints:
     return fronts.stages.run(rule, sizes, inputs, partial(_sweep, fronts, rule, sizes, progress))
-
-
-class FrontSweep:
-    """The state of one sweep. Times count from the first front."""
-
-    def __init__(self, fronts: Fronts, sizes: Sizes, arrays: dict[str, Ints], taps: Taps) -> None:
-        self.fronts, self.sizes, core = fronts, sizes, fronts.stages.core
-        spans = [register.array.alphabet.span for register in core]
-        kind = storage_type((min(low for low, _ in spans), max(high for _, high in spans)))
-        shape = fronts.ring, len(core), fronts.box(sizes)[1] + 2 * fronts.margin
-        limits.require(4 * shape[0] * shape[1] * shape[2], limits.MEMORY, "bytes for the sweep")
-        self.ring = np.zeros(shape, kind)
-        self.start, self.first, self.stop = fronts.schedule(sizes)
-        # The 0 at the end is what a read of nothing gives.
-        self.arrays = {name: np.append(values.ravel(), 0) for name, values in arrays.items()}
-        wanted = [np.zeros((4, 0), np.int64)]
-        for name, elements in taps:
-            extent = core[fronts.rows[name]].array.extent(sizes)
-            time, place = fronts.time_and_place(np.unravel_index(elements, np.maximum(extent, 1)))
-            row = np.full_like(time, fronts.rows[name])
-            wanted.append(np.stack([time - self.start, row, place + fronts.margin, 0 * row]))
-        table = np.hstack(wanted)
-        self._order = np.argsort(table[0], kind="stable")
-        self.taps = np.ascontiguousarray(table[:, self._order])
-        """Rows of time, register, place and the value found, in order of time."""
-        self.first_tap = np.searchsorted(self.taps[0], np.arange(len(self.first) + 1))
-
-    def tapped(self) -> Ints:
-        values = np.empty(len(self._order), np.int64)
-        values[self._order] = self.taps[3]
-        return values
 
 
 def _sweep(
@@ -62,13 +30,13 @@ def _sweep(
     arrays: dict[str, Ints],
     taps: Taps,
 ) -> list[Ints]:
-    sweep = FrontSweep(fronts, sizes, arrays, taps)
+    sweep = SweepState(fronts, sizes, arrays, taps)
     if isinstance(rule, ExactRule) and all(r.name in rule.tables for r in fronts.stages.core):
         from spacetime.automata.engines.sweep_kernel import compiled_advance  # imports numba
 
         advance, cells = compiled_advance(sweep, rule), _CELLS_A_REPORT
     else:
-        advance, cells = partial(_advance, sweep, rule), _CELLS_A_REPORT >> 8
+        advance, cells = partial(_advance, sweep, rule), _CELLS_A_REPORT >> 10
     total, stride = len(sweep.first), max(cells // (sweep.ring.shape[2] + 100), 1)
     for time in range(0, total, stride):
         advance(time, min(time + stride, total))
@@ -76,7 +44,7 @@ def _sweep(
     return [sweep.tapped()]
 
 
-def _advance(sweep: FrontSweep, rule: Rule, begin: int, end: int) -> None:
+def _advance(sweep: SweepState, rule: Rule, begin: int, end: int) -> None:
     """A front at a time, for any rule: each front is one batch for a net."""
     fronts, ring, margin = sweep.fronts, sweep.ring, sweep.fronts.margin
     readers = {
@@ -94,7 +62,7 @@ def _advance(sweep: FrontSweep, rule: Rule, begin: int, end: int) -> None:
         if (old := time - len(ring)) >= 0:
             front[:, margin + sweep.first[old] : margin + sweep.stop[old]] = 0
         place = np.arange(first, stop)
-        lead = fronts.sign * (time + sweep.start - fronts.slope * place)
+        lead = fronts.lead(time + sweep.start, place)
         index, seen = (lead, place) if fronts.across else (place, lead), {}
         for row, (register, reads, extent) in enumerate(plan if stop > first else ()):
             window = np.empty((len(reads), stop - first), np.int64)
@@ -110,18 +78,15 @@ def _advance(sweep: FrontSweep, rule: Rule, begin: int, end: int) -> None:
         taps[3] = front[taps[1], taps[2]]
 
 
-def _reader(sweep: FrontSweep, register: Recurrence, port: Port) -> Callable[[int, Any], Any]:
+def _reader(sweep: SweepState, register: Recurrence, port: Port) -> Callable[[int, Any], Any]:
     """A port's values along the front at a time, given the indices there."""
     fronts, read = sweep.fronts, port.read
     move = None if read is None else fronts.move(register, read)
 
     def values(time: int, index: Any) -> Any:
+        if read is None or move is None:
+            return sweep.outside(register, port, index)
         position = {**sweep.sizes, **dict(zip(register.indices, index, strict=False))}
-        if read is None:
-            return port.source.evaluate(position)
-        if move is None:
-            element, live = locate(port, position, sweep.sizes)
-            return sweep.arrays[read.array.name][np.where(live, element, -1)]
         shift = fronts.margin + move[1]
         front = sweep.ring[(time + move[0]) % len(sweep.ring), fronts.rows[read.array.name]]
         found = front[sweep.first[time] + shift : sweep.stop[time] + shift]

@@ -1,0 +1,164 @@
+"""Write the sweep of a table rule as Python, for numba to compile.
+
+A front is computed a block at a time, in three loops: find each cell's entry in the table, look
+the entries up, and unpack them. Only the second cannot use vector instructions, and it is short.
+The source holds only integers and names made here, never text from a task or a model file.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from spacetime.automata.engines.fronts import Fronts
+from spacetime.automata.engines.fused_tables import FusedRegisters, fuse
+from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, as_expr
+from spacetime.core.notation.functions import maximum
+from spacetime.core.notation.indexing import row_number
+from spacetime.core.notation.operations import COMPARISONS
+from spacetime.core.notation.recurrences import Port, Recurrence
+
+_BLOCK = 2048
+_KERNEL = """\
+import numpy as np
+from numba import int64, uint64
+
+
+def advance(begin, end, start, first, stop, ring, taps, first_tap, first_lead, {arguments}):
+{buffers}
+    for time in range(begin, end):
+{fronts}
+        low, high = first[time], stop[time]
+        if time >= {ring}:
+            for row in range({rows}):
+                for place in range(first[time - {ring}], min(low, stop[time - {ring}])):
+                    ring[back0, row, uint64(place + {margin})] = 0
+                for place in range(max(high, first[time - {ring}]), stop[time - {ring}]):
+                    ring[back0, row, uint64(place + {margin})] = 0
+        to_lead = first_lead[time] - {moving} * low
+{groups}
+        for tap in range(first_tap[time], first_tap[time + 1]):
+            taps[3, tap] = ring[back0, taps[1, tap], taps[2, tap]]
+"""
+_GROUP = """\
+        for base in range(low, high, {block}):
+            count = min(high - base, {block})
+            for k in range(count):
+                place = base + k
+                lead = {lead}
+                entries{number}[uint64(k)] = {entry}
+            for k in range(count):
+                found{number}[uint64(k)] = table{number}[entries{number}[uint64(k)]]
+            for k in range(count):
+                place = base + k
+                lead = {lead}
+                fields = int64(found{number}[uint64(k)])
+{stores}"""
+_SPELLINGS = {
+    "where": "({1} if {0} else {2})",
+    "//": "({0} // {1} if {1} else 0)",
+    "%": "({0} % {1} if {1} else 0)",
+    "**": "({0} ** max({1}, 0))",
+    "<<": "({0} << max({1}, 0))",
+    ">>": "({0} >> max({1}, 0))",
+}
+_CALLS = {"abs": "abs", "minimum": "min", "maximum": "max"}
+
+
+class KernelWriter:
+    """The kernel's `source`, and what its last arguments are: sizes, arrays, lines and groups."""
+
+    def __init__(self, fronts: Fronts, arrays: list[str]) -> None:
+        self.fronts, self.groups = fronts, fuse(fronts.stages.core)
+        self.sizes = {n: f"size{k}" for k, n in enumerate(fronts.stages.program.signature.sizes)}
+        self.arrays = {name: f"array{k}" for k, name in enumerate(arrays)}
+        self.lines: list[tuple[Recurrence, Port, bool]] = []
+        """Ports that vary with one index, and whether it is the place. They come ready computed."""
+        self._block = _BLOCK if len(fronts.stages.core[0].indices) > 1 else 1
+        groups = [self._group(number, group) for number, group in enumerate(self.groups)]
+        lines = [f"line{k}" for k in range(len(self.lines))]
+        tables = [f"table{k}" for k in range(len(groups))]
+        lags = sorted({0, *(-time for time, _ in fronts.moves)})
+        self.source = _KERNEL.format(
+            arguments=", ".join([*self.sizes.values(), *self.arrays.values(), *lines, *tables]),
+            buffers="\n".join(map(self._buffers, range(len(groups)))),
+            fronts="\n".join(
+                f"        back{k} = uint64((time - {k}) % {fronts.ring})" for k in lags
+            ),
+            ring=fronts.ring,
+            rows=len(fronts.rows),
+            margin=fronts.margin,
+            moving=int(fronts.slope != 0),
+            groups="\n".join(groups),
+        )
+
+    def _buffers(self, number: int) -> str:
+        kind = np.min_scalar_type(self.groups[number].registers[0].window_count)
+        return (
+            f"    entries{number} = np.empty({self._block}, np.{kind})\n"
+            f"    found{number} = np.empty({self._block}, table{number}.dtype)"
+        )
+
+    def _group(self, number: int, group: FusedRegisters) -> str:
+        """A group ends its front before the next starts, which may read it at any place."""
+        fronts, first, entry, stores = self.fronts, group.registers[0], "0", []
+        index = ("lead", "place") if fronts.across else ("place", "lead")
+        names = self.sizes | dict(zip(first.indices, index, strict=False))
+        for port in group.ports:
+            low, high = port.alphabet.span
+            entry = f"({entry}) * {high - low + 1} + ({self._port(first, port, names)}) - {low}"
+        for register, shift, mask in group.fields():
+            value = f"(fields >> {shift} & {mask}) + {register.array.alphabet.span[0]}"
+            if len({str(r.array.shape) for r in fronts.stages.core}) > 1:
+                ends = zip(index, register.array.shape, strict=False)
+                inside = " & ".join(f"({i} < {_spell(length, names)})" for i, length in ends)
+                value = f"({value}) * ({inside})"
+            stores.append(f"{' ' * 16}{self._cell(register.name, 0, 0)} = {value}")
+        return _GROUP.format(
+            number=number,
+            block=self._block,
+            lead=f"{fronts.sign} * (time + start - {fronts.slope} * place)",
+            entry=entry,
+            stores="\n".join(stores),
+        )
+
+    def _cell(self, name: str, time: int, place: int) -> str:
+        row, shift = self.fronts.rows[name], self.fronts.margin + place
+        return f"ring[back{-time}, {row}, uint64(place + {shift})]"
+
+    def _port(self, register: Recurrence, port: Port, names: Mapping[str, str]) -> str:
+        read, used = port.read, {names[name] for name in port.source.symbols + port.guard.symbols}
+        move = None if read is None else self.fronts.move(register, read)
+        if move is None and not {"lead", "place"} <= used:
+            self.lines.append((register, port, "lead" not in used))
+            along = "to_lead + place" if self.fronts.slope else "to_lead"
+            return (
+                f"int64(line{len(self.lines) - 1}[uint64({along if 'lead' in used else 'place'})])"
+            )
+        if read is None:
+            return _spell(port.source, names)
+        tests = [] if port.is_unguarded else [_spell(port.guard, names)]
+        if move:
+            value = f"int64({self._cell(read.array.name, *move)})"
+        else:
+            tests += [
+                f"uint64({_spell(part, names)}) < uint64({_spell(maximum(length, 0), names)})"
+                for part, length in zip(read.args, read.array.shape, strict=True)
+            ]
+            number = _spell(as_expr(row_number(read.args, read.array.shape)), names)
+            value = f"int64({self.arrays[read.array.name]}[uint64({number})])"
+        return f"{value} if {' and '.join(tests)} else 0" if tests else value
+
+
+def _spell(expr: Expr, names: Mapping[str, str]) -> str:
+    if isinstance(expr, Const):
+        return f"({expr.value:d})"
+    if isinstance(expr, Symbol):
+        return names[expr.name]
+    assert isinstance(expr, Apply)
+    args = [_spell(arg, names) for arg in expr.args]
+    if expr.name in _SPELLINGS:
+        return _SPELLINGS[expr.name].format(*args)
+    if expr.name in _CALLS:
+        return f"{_CALLS[expr.name]}({', '.join(args)})"
+    joined = f" {expr.name} ".join(args)
+    return f"(1 * ({joined}))" if expr.name in COMPARISONS else f"({joined})"
