@@ -36,13 +36,18 @@ def compiled_advance(sweep: SweepState, rule: ExactRule) -> Callable[[int, int],
         along = np.arange(sweep.ring.shape[2]) if is_across else leads
         values = np.broadcast_to(sweep.outside(register, port, (along, along)), along.shape)
         lines.append(values.astype(storage_type(port.alphabet.span)))
+    tables = []
+    for group in writer.groups:
+        table = group.table(rule)
+        entries = np.empty(writer.block, np.min_scalar_type(len(table)))
+        tables += [table, entries, np.empty(writer.block, table.dtype)]
     arguments = (
         *(sweep.start, sweep.first, sweep.stop, sweep.ring, sweep.taps, sweep.first_tap),
         first_lead,
         *(sweep.sizes[name] for name in writer.sizes),
         *(values.astype(np.int32) for values in sweep.arrays.values()),
         *lines,
-        *(group.table(rule) for group in writer.groups),
+        *tables,
     )
     return lambda begin, end: advance(begin, end, *arguments)
 

@@ -7,8 +7,6 @@ The source holds only integers and names made here, never text from a task or a 
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.fused_tables import FusedRegisters, fuse
 from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, as_expr
@@ -19,20 +17,16 @@ from spacetime.core.notation.recurrences import Port, Recurrence
 
 _BLOCK = 2048
 _KERNEL = """\
-import numpy as np
 from numba import int64, uint64
 
 
 def advance(begin, end, start, first, stop, ring, taps, first_tap, first_lead, {arguments}):
-{buffers}
     for time in range(begin, end):
 {fronts}
         low, high = first[time], stop[time]
         if time >= {ring}:
             for row in range({rows}):
-                for place in range(first[time - {ring}], min(low, stop[time - {ring}])):
-                    ring[back0, row, uint64(place + {margin})] = 0
-                for place in range(max(high, first[time - {ring}]), stop[time - {ring}]):
+                for place in range(first[time - {ring}], stop[time - {ring}]):
                     ring[back0, row, uint64(place + {margin})] = 0
         to_lead = first_lead[time] - {moving} * low
 {groups}
@@ -73,14 +67,13 @@ class KernelWriter:
         self.arrays = {name: f"array{k}" for k, name in enumerate(arrays)}
         self.lines: list[tuple[Recurrence, Port, bool]] = []
         """Ports that vary with one index, and whether it is the place. They come ready computed."""
-        self._block = _BLOCK if len(fronts.stages.core[0].indices) > 1 else 1
+        self.block = _BLOCK if len(fronts.stages.core[0].indices) > 1 else 1
         groups = [self._group(number, group) for number, group in enumerate(self.groups)]
         lines = [f"line{k}" for k in range(len(self.lines))]
-        tables = [f"table{k}" for k in range(len(groups))]
+        tables = [f"table{k}, entries{k}, found{k}" for k in range(len(groups))]
         lags = sorted({0, *(-time for time, _ in fronts.moves)})
         self.source = _KERNEL.format(
             arguments=", ".join([*self.sizes.values(), *self.arrays.values(), *lines, *tables]),
-            buffers="\n".join(map(self._buffers, range(len(groups)))),
             fronts="\n".join(
                 f"        back{k} = uint64((time - {k}) % {fronts.ring})" for k in lags
             ),
@@ -89,13 +82,6 @@ class KernelWriter:
             margin=fronts.margin,
             moving=int(fronts.slope != 0),
             groups="\n".join(groups),
-        )
-
-    def _buffers(self, number: int) -> str:
-        kind = np.min_scalar_type(self.groups[number].registers[0].window_count)
-        return (
-            f"    entries{number} = np.empty({self._block}, np.{kind})\n"
-            f"    found{number} = np.empty({self._block}, table{number}.dtype)"
         )
 
     def _group(self, number: int, group: FusedRegisters) -> str:
@@ -115,7 +101,7 @@ class KernelWriter:
             stores.append(f"{' ' * 16}{self._cell(register.name, 0, 0)} = {value}")
         return _GROUP.format(
             number=number,
-            block=self._block,
+            block=self.block,
             lead=f"{fronts.sign} * (time + start - {fronts.slope} * place)",
             entry=entry,
             stores="\n".join(stores),
