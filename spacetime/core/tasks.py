@@ -252,18 +252,23 @@ class _Restricted:
 
 def _integers(result: Any) -> Ints:
     """Return the result as a new array, since `solve` may fill the same list again."""
+    if type(result) is list:
+        try:
+            return np.frombuffer(bytes(result), np.uint8)  # ten times as fast as np.array
+        except (TypeError, ValueError):
+            pass
     if (values := np.array(result)).dtype.kind not in "iub":
         raise ValueError
     return values
 
 
 def _stacked(array: Array, results: Sequence[Ints], sizes: Sizes) -> Ints:
-    values = np.array(results)
+    values = np.array(results).astype(np.int64, casting="safe")
     is_lone = values.ndim == 1 and all(str(length) == "1" for length in array.shape)
     is_shaped = is_lone or values.shape[1:] == array.extent(sizes)
-    if not is_shaped or not array.alphabet.holds(1 * values).all():
+    if not is_shaped or not array.alphabet.holds(values).all():
         raise ValueError
-    return values.reshape(len(results), array.count(sizes)).astype(np.int64)
+    return values.reshape(len(results), array.count(sizes))
 
 
 def _depth(value: object) -> int:
