@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spacetime.core.space.lattices import Lattice
+from spacetime.core.space.lattices import Box, Lattice
 from spacetime.core.types import Ints, Sizes
 
 _CHUNK = 1 << 18
@@ -45,11 +45,28 @@ class Copies:
     def missing(self) -> Ints:
         return np.flatnonzero(self.per_element == 0)
 
+    @cached_property
+    def _corners(self) -> tuple[Ints, Ints] | None:
+        """Each element's first and last cell, if its copies fill the rectangle between them."""
+        if not isinstance(self._lattice, Box) or any(self._lattice.wrap) or len(self.missing):
+            return None
+        low, high = (end.reduceat(self.cells, self._first) for end in (np.minimum, np.maximum))
+        return (low, high) if ((high - low + 1).prod(1) == self.per_element).all() else None
+
     def nearest(self, elements: Ints, cells: Ints) -> Ints:
         """Each element's copy nearest to its cell, the lowest on a tie; -1 if it has none."""
         found = np.where(self.per_element[elements] > 0, self._first[elements], -1)
         choices = np.flatnonzero(self.per_element[elements] > 1)
         if not len(choices):
+            return found
+        if self._corners is not None:
+            low, high = (corner[elements[choices]] for corner in self._corners)
+            wanted, gap, rank = cells[choices].T, 0, 0
+            for cell, first, last in zip(wanted, low.T, high.T, strict=True):
+                gap = np.maximum(gap, np.maximum(first - cell, cell - last))
+            for cell, first, last in zip(wanted, low.T, high.T, strict=True):
+                rank = rank * (last - first + 1) + np.maximum(cell - gap - first, 0)
+            found[choices] += rank
             return found
         # A broadcast has very many copies, and nearly always one in the reading cell itself.
         rank = np.searchsorted(self._used, self.number(cells[choices]))
