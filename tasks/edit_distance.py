@@ -20,7 +20,9 @@ y[i] = where(m == 0, 1, tally[i, m - 1])
 
 def solve(a: list[int], b: list[int]) -> list[bool]:
     """By Myers's method (1999), in which integers hold a whole column's rises and falls."""
-    places = [sum(1 << k for k, x in enumerate(a) if x == base) for base in range(4)]
+    places = [0] * 4
+    for k, base in enumerate(a):
+        places[base] |= 1 << k
     whole = rises = (1 << len(a)) - 1
     falls = 0
     for base in b:
@@ -28,7 +30,7 @@ def solve(a: list[int], b: list[int]) -> list[bool]:
         up, back = (falls | ~(same | rises)) << 1 | 1, (rises & same) << 1
         rises, falls = (back | ~(same | up)) & whole, up & same & whole
     distance = len(b) + rises.bit_count() - falls.bit_count()
-    return [k < distance for k in range(len(a) + len(b))]
+    return [True] * distance + [False] * (len(a) + len(b) - distance)
 
 
 table = [read.at(i, j) for read in (a[i], b[j], across[i, j], down[i, j])]

@@ -1,7 +1,8 @@
 """A formula that fits measured values. It is for display, and decides nothing."""
 
 from collections.abc import Sequence
-from itertools import product
+from fractions import Fraction
+from itertools import product, zip_longest
 
 from spacetime.analysis.measures import Value
 
@@ -16,17 +17,40 @@ def fit_formula(values: Sequence[Value], of: str = "diameter") -> str | None:
         return None
     if len({diameter for _, diameter in points}) == 1:
         return str(points[0][1])
-    import sympy  # slow to import, and most callers never get here
-
     name = next(iter(equal[0].sizes))
-    size = sympy.Symbol(name)
     for degree in range(1, min(4, len(points) - _SPARE_POINTS)):
-        polynomial = sympy.Poly(sympy.interpolate(points[-degree - 1 :], size), size)
-        if all(polynomial.eval(x) == y for x, y in points):
-            return str(polynomial.as_expr())
+        coefficients = _interpolate(points[-degree - 1 :])
+        if all(sum(c * x**k for k, c in enumerate(coefficients)) == y for x, y in points):
+            return _polynomial_text(coefficients, name)
     for divisor, slope in product(range(2, 17), range(1, 4)):
         least = max(y * divisor - slope * x for x, y in points)
         if all((slope * x + least) // divisor == y for x, y in points):
-            line = slope * size + least
+            line = _polynomial_text([least, slope], name)
             return f"({line})//{divisor}" if least else f"{line}//{divisor}"
     return None
+
+
+def _interpolate(points: Sequence[tuple[int, int]]) -> list[Fraction]:
+    """The coefficients of the polynomial through the points, the constant first."""
+    total = [Fraction(0)] * len(points)
+    for x, y in points:
+        term = [Fraction(y)]
+        for other in {other for other, _ in points} - {x}:
+            pairs = zip([0, *term], [*term, 0], strict=True)
+            term = [Fraction(lower - other * same, x - other) for lower, same in pairs]
+        total = [a + b for a, b in zip_longest(total, term, fillvalue=Fraction(0))]
+    return total
+
+
+def _polynomial_text(coefficients: Sequence[Fraction | int], name: str) -> str:
+    """Such as `3*n**2/2 - n + 1`. sympy takes longer to import than most analyses take to run."""
+    text = ""
+    for power, value in reversed(list(enumerate(coefficients))):
+        if value:
+            term = str(abs(value.numerator))
+            if power:
+                variable = name if power == 1 else f"{name}**{power}"
+                term = variable if term == "1" else f"{term}*{variable}"
+            text += f" {'-' if value < 0 else '+'} {term}"
+            text += "" if value.denominator == 1 else f"/{value.denominator}"
+    return text[3:] if text.startswith(" +") else f"-{text[3:]}"

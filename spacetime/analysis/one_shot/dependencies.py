@@ -27,6 +27,13 @@ class Witness:
     position: int
     value: int
 
+    @property
+    def changed(self) -> Ints:
+        """The symbols of the other input."""
+        flat = self.problem.flat
+        flat[self.position] = self.value
+        return flat
+
 
 def dataflow_ceiling(task: Task, sizes: Sizes) -> Bools:
     """(outputs, inputs): what the recurrences could depend on. For a black box, everything."""
@@ -84,6 +91,9 @@ class Dependencies:
     def problem(self, flat: Ints) -> Problem:
         return Problem(self.sizes, unflatten(flat, self.task.signature.inputs, self.sizes))
 
+    def both_inputs(self, witness: Witness) -> list[Problem]:
+        return [witness.problem, self.problem(witness.changed)]
+
     def solve(self, inputs: Ints) -> Ints:
         """From (problems, symbols) to (problems, symbols)."""
         self.calls += len(inputs)
@@ -91,20 +101,26 @@ class Dependencies:
 
     def flip(self, base: Problem, changes: Sequence[tuple[int, int]], *, fresh: bool) -> None:
         """Try each (position, value) on the base, one at a time."""
-        answer, gained = self.solve(base.flat[None]), np.zeros(len(self.found), bool)
-        for start in range(0, len(changes), _BATCH):
-            positions, values = np.transpose(batch := changes[start : start + _BATCH])
-            changed = np.tile(base.flat, (len(batch), 1))
-            changed[np.arange(len(batch)), positions] = values
-            moved = self.solve(changed) != answer
+        flat, gained = base.flat, np.zeros(len(self.found), bool)
+        for start in range(0, len(changes) or 1, _BATCH):
+            batch = changes[start : start + _BATCH]
+            positions, values = np.array(batch, np.int64).reshape(-1, 2).T
+            # The base itself is the first row of the first batch.
+            rows = flat[None].repeat(len(batch) + (start == 0), 0)
+            rows[np.arange(-len(batch), 0), positions] = values
+            answers = self.solve(rows)
+            if start == 0:
+                answer, answers = answers[0], answers[1:]
+            moved = answers != answer
             if fresh:
-                rows, outputs = moved.nonzero()
-                self.common[outputs, positions[rows]] = True
-            for row in np.flatnonzero((moved & ~self.found.T[positions]).any(1)).tolist():
-                if (new := moved[row] & ~self.found[:, positions[row]]).any():
+                changed, outputs = moved.nonzero()
+                self.common[outputs, positions[changed]] = True
+            for row in (moved > self.found.T[positions]).any(1).nonzero()[0].tolist():
+                if (new := moved[row] > self.found[:, positions[row]]).any():
                     self._record(new, Witness(base, *batch[row]))
                     gained |= new
-        self._remeasure(np.flatnonzero(gained))
+        if gained.any():
+            self._remeasure(np.flatnonzero(gained))
 
     def enumerate(self) -> None:
         """Try every input."""
@@ -130,10 +146,7 @@ class Dependencies:
     def unexplained(self) -> list[Problem]:
         """Both inputs of a witness that the dataflow rules out, if one was found."""
         for output, position in np.argwhere(self.found & ~self.ceiling)[:1].tolist():
-            witness = self.witness(output, position)
-            changed = witness.problem.flat
-            changed[position] = witness.value
-            return [witness.problem, self.problem(changed)]
+            return self.both_inputs(self.witness(output, position))
         return []
 
     def _remeasure(self, outputs: Ints) -> None:

@@ -177,12 +177,9 @@ def _describe(found: Dependencies, encoding: int) -> str | None:
     if (pair := found.farthest(encoding)) is None:
         return None
     (output, position), signature, spread = pair, found.task.signature, found.spreads[encoding]
-    witness = found.witness(output, position)
-    changed = witness.problem.flat
-    changed[position] = witness.value
     before, after = (
         signature.describe(signature.inputs, problem.inputs)
-        for problem in (witness.problem, found.problem(changed))
+        for problem in found.both_inputs(found.witness(output, position))
     )
     return (
         f"{symbol_name(signature.inputs, position, found.sizes)} at "

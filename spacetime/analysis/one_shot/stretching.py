@@ -44,7 +44,7 @@ def stretched(
     seeds = [
         (flat, witness)
         for witness in witnesses
-        for flat in _both_sides(witness)
+        for flat in (witness.problem.flat, witness.changed)
         if all(values.size for values in witness.problem.inputs)
     ]
     plainest: list[Stretch] = [_scale, *pumps[0]]
@@ -71,13 +71,8 @@ def stretched(
 
 def _pad(place: Callable[[int], int], old: int, new: int) -> Ints:
     """Insert new symbols, which -1 stands for."""
-    return np.insert(np.arange(old), place(old), [-1] * max(new - old, 0))[:new]
-
-
-def _both_sides(witness: Witness) -> tuple[Ints, Ints]:
-    changed = witness.problem.flat
-    changed[witness.position] = witness.value
-    return witness.problem.flat, changed
+    at = place(old)
+    return np.concatenate([np.arange(at), np.full(max(new - old, 0), -1), np.arange(at, old)])[:new]
 
 
 def _apply(
@@ -93,9 +88,8 @@ def _apply(
     for array, origin in zip(signature.inputs, numbers, strict=True):
         for axis, length in enumerate(array.extent(sizes)):
             index = stretch(origin.shape[axis], length)
-            origin = np.pad(origin, (0, 1), constant_values=-1).take(index, axis)[
-                tuple(slice(None if k == axis else -1) for k in range(origin.ndim))
-            ]
+            is_new = (index < 0).reshape(-1, *[1] * (origin.ndim - 1 - axis))
+            origin = np.where(is_new, -1, origin.take(index, axis))
         filler = array.alphabet.values[(fill or 0) % len(array.alphabet)]
         inputs.append(np.where(origin < 0, filler, flat[origin]))
         origins.append(origin.ravel())

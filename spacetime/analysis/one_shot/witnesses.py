@@ -30,21 +30,23 @@ class WitnessSearch:
         self.rng = np.random.default_rng(list(self.sizes.values()))
         self.positions = range(len(dependencies.ranges))
         self._numbers = unflatten(np.array(self.positions), self.task.signature.inputs, self.sizes)
+        self._spans: list[list[int]] = [n.ravel().tolist() for n in self._numbers if n.size]
 
     def at_the_ends(self) -> None:
         """Flip the outermost symbols of fresh inputs, since those set most diameters."""
+        corners = self._corners(2)
         for base in self._until_settled(islice(self._fresh(), _FRESH_BASES), _CALLS):
-            self._flip(base, self._corners(2), 2, fresh=True)
+            self._flip(base, corners, 2, fresh=True)
 
     def from_smaller(self, witnesses: Sequence[Witness], *, briefly: bool = False) -> None:
-        seen = set()
+        seen, corners = set(), self._corners(1)
         candidates = stretched(self.task.signature, witnesses, self.sizes, self.rng)
         for base, position in self._until_settled(
             candidates, _CALLS // 6 if briefly else 4 * _CALLS
         ):
             if (key := (base.flat.tobytes(), position)) not in seen:
                 seen.add(key)
-                self._flip(base, {position, *self._corners(1)}, 9)
+                self._flip(base, {position, *corners}, 9)
 
     def everywhere(self) -> None:
         """Flip every symbol of fresh inputs."""
@@ -55,9 +57,7 @@ class WitnessSearch:
     def complete(self, most: int) -> None:
         """Flip every symbol of the best witnesses, whose rare inputs may show much more."""
         for _, witness in self.found.leading()[:most]:
-            changed = witness.problem.flat
-            changed[witness.position] = witness.value
-            for base in (witness.problem, self.found.problem(changed)):
+            for base in self.found.both_inputs(witness):
                 self._flip(base, self.positions, 1)
 
     def count(self) -> None:
@@ -79,7 +79,8 @@ class WitnessSearch:
             else:
                 changed = self._column(output, 2)
             for k in changed:
-                flat[k] = self.rng.choice(self.found.ranges[k])
+                values = self.found.ranges[k]
+                flat[k] = values[self.rng.integers(len(values))]
             self._flip(self.found.problem(flat), [position], 3)
             if [w.diameter for w in self.found.widest] != [w.diameter for w in best]:
                 last_gain, best = self.found.calls, self.found.widest
@@ -87,10 +88,11 @@ class WitnessSearch:
 
     def _column(self, position: int, jitter: int) -> list[int]:
         """The symbols of all inputs at about this symbol's place in its own, in random order."""
-        owners = [n for n in self._numbers if n.size and n.flat[0] <= position]
-        place = position - int(owners[-1].flat[0]) + int(self.rng.integers(-jitter, jitter + 1))
-        column = [int(n.flat[min(max(place, 0), n.size - 1)]) for n in self._numbers if n.size]
-        return [column[k] for k in self.rng.permutation(len(column))]
+        first = max(span[0] for span in self._spans if span[0] <= position)
+        place = position - first + int(self.rng.integers(-jitter, jitter + 1))
+        column = [span[min(max(place, 0), len(span) - 1)] for span in self._spans]
+        self.rng.shuffle(column)
+        return column
 
     def _fresh(self) -> Iterator[Problem]:
         signature = self.task.signature
@@ -124,12 +126,15 @@ class WitnessSearch:
     def _flip(
         self, base: Problem, positions: Iterable[int], tries: int, *, fresh: bool = False
     ) -> None:
-        flat, changes = base.flat.tolist(), []
-        for position in sorted(positions):
-            values = self.found.ranges[position]
-            now, others = values.index(flat[position]), len(values) - 1
-            shifts = (
-                range(others) if others <= tries else set(self.rng.integers(others, size=tries))
-            )
-            changes += [(position, values[(now + 1 + shift) % len(values)]) for shift in shifts]
+        """Try up to `tries` other values at each position."""
+        flat, ranges, changes = base.flat.tolist(), self.found.ranges, []
+        ordered = sorted(positions)
+        others = [len(ranges[position]) - 1 for position in ordered]
+        bounds = [count for count in others if count > tries for _ in range(tries)]
+        drawn = iter(self.rng.integers(bounds).reshape(-1, tries).tolist() if bounds else ())
+        for position, count in zip(ordered, others, strict=True):
+            values = ranges[position]
+            after = values.index(flat[position]) + 1
+            for shift in range(count) if count <= tries else set(next(drawn)):
+                changes.append((position, values[(after + shift) % len(values)]))
         self.found.flip(base, changes, fresh=fresh)

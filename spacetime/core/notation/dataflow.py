@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -99,9 +100,9 @@ class Dataflow:
         for r in self.program.registers:
             span = self.spans[r.name]
             order = np.argsort(level[span], kind="stable")
-            for part in np.split(order, np.flatnonzero(np.diff(level[span][order])) + 1):
-                if len(part):
-                    batches.append((r, part + span.start, self.sources[r.name][:, part]))
+            nodes, sources = order + span.start, self.sources[r.name][:, order]
+            cuts = np.flatnonzero(np.diff(level[nodes], prepend=-1, append=-1)).tolist()
+            batches += [(r, nodes[a:b], sources[:, a:b]) for a, b in pairwise(cuts)]
         batches.sort(key=lambda batch: int(level[batch[1][0]]))
         return batches + [
             (r, self.nodes(r.array), self.sources[r.name]) for r in self.program.readouts
@@ -131,7 +132,7 @@ class Dataflow:
         steps = program.step_count(self.sizes)
         for step in range(steps):
             for recurrence, nodes, sources in self.schedule:
-                state[nodes] = decide(recurrence, state[sources], nodes)
+                state[nodes] = decide(recurrence, state.take(sources, 0), nodes)
             if not program.uses_previous or np.array_equal(state[:count], state[count:]):
                 break
             state[count:] = state[:count]
@@ -157,15 +158,20 @@ def _small_schedules(program: Program) -> list[int]:
 def levels(count: int, tails: Ints, heads: Ints, weights: Ints | None = None) -> Ints:
     """The weight of the heaviest path into each node; -1 for a node on or after a cycle."""
     order = np.argsort(tails, kind="stable")
-    heads, weights = heads[order], np.ones_like(heads) if weights is None else weights[order]
+    heads = heads[order].astype(np.intp)
     fan_out, waiting = np.bincount(tails, minlength=count), np.bincount(heads, minlength=count)
-    first = np.cumsum(fan_out) - fan_out
+    last = np.cumsum(fan_out)
     level, ready = np.zeros(count, np.int64), np.flatnonzero(waiting == 0)
     while len(ready):
-        ends = np.cumsum(fans := fan_out[ready])
-        edges = np.arange(ends[-1]) + np.repeat(first[ready] - ends + fans, fans)
+        ends = (fans := fan_out[ready]).cumsum()
+        edges = np.arange(ends[-1]) + (last[ready] - ends).repeat(fans)
         reached = heads[edges]
-        np.maximum.at(level, reached, np.repeat(level[ready], fans) + weights[edges])
+        if weights is None:  # then all that are ready together have the same level
+            level[reached] = level[ready[0]] + 1
+        else:
+            np.maximum.at(level, reached, level[ready].repeat(fans) + weights[order[edges]])
         np.subtract.at(waiting, reached, 1)
-        ready = np.unique(reached[waiting[reached] == 0])
+        ready = reached[waiting[reached] == 0]
+        ready.sort()  # np.unique would take most of the time, on so many short arrays
+        ready = np.append(ready[:1], ready[1:][ready[1:] != ready[:-1]])
     return np.where(waiting > 0, -1, level)
