@@ -1,6 +1,6 @@
 """A task laid out at given sizes: where every element lies, and which copy each step reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +15,18 @@ from spacetime.core.types import Ints, Sizes
 
 
 class Geometry:
-    def __init__(self, signature: Signature, encoding: Encoding, sizes: Sizes) -> None:
+    """An encoding at given sizes. `known` has any arrays' copies that are already worked out."""
+
+    def __init__(
+        self,
+        signature: Signature,
+        encoding: Encoding,
+        sizes: Sizes,
+        known: Mapping[str, Copies] | None = None,
+    ) -> None:
         self.signature, self.encoding, self.sizes = signature, encoding, sizes
         self.shape = encoding.shape(sizes)
-        self._copies: dict[str, Copies] = {}
+        self._copies = dict(known or {})
 
     def copies(self, array: Array) -> Copies:
         if array.name not in self._copies:

@@ -77,8 +77,15 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     Growth is always judged on a ladder of sizes of its own, whatever `sizes` holds.
     """
     _validate(task, sizes, budget)
-    clock, program, encodings = Budget(budget), task.program, list(task.encodings)
-    agreement = check_agreement(task, clock, 0.5)
+    clock = Budget(budget)
+    return make_report(task, check_agreement(task, clock, 0.5), clock, sizes)
+
+
+def make_report(
+    task: Task, agreement: Agreement, clock: Budget, sizes: Sequence[int] = ()
+) -> Report:
+    """`analyze`, for a task whose recurrences have already been tested against `solve`."""
+    program, encodings = task.program, list(task.encodings)
     fairness = [check_fairness(task, encoding, clock) for encoding in encodings]
     steps = [measure_step(program, e, sizes, clock) if program else None for e in encodings]
     one_shot = _one_shot(task, steps, agreement, clock, sizes)
@@ -87,7 +94,7 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     if task.signature.domain:
         notes.append("One-shot witnesses come from every input, in the task's domain or not.")
     if clock.ran_out:
-        note = f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget."
+        note = f"Partial report: the budget of {clock.seconds:g} s ran out. Raise it with --budget."
         notes.append(worded(note))
 
     def measured(measures: Sequence[Measure | None]) -> list[Measured]:

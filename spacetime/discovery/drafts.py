@@ -9,6 +9,7 @@ from spacetime.core.notation.arrays import Array, Placement
 from spacetime.core.notation.expressions import Expr, Symbol
 from spacetime.core.notation.indexing import tidy
 from spacetime.core.notation.signatures import Signature
+from spacetime.core.space.copies import Copies
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.types import Sizes
@@ -90,10 +91,22 @@ class CostMeter:
         self, signature: Signature, sizes: Sizes, spans: Callable[[Geometry], Sequence[int]]
     ) -> None:
         self.signature, self.sizes, self.spans = signature, sizes, spans
+        self._costs: dict[tuple[str, ...], Cost] = {}
+        self._copies: dict[str, Copies] = {}
 
     def cost(self, draft: Draft) -> Cost:
-        geometry = Geometry(self.signature, draft.layout(), self.sizes)
-        copies = [geometry.copies(a) for a in {p.read.array: 0 for p in draft.placements}]
+        # Drafts differ in one array at a time, and many come up twice.
+        layout, arrays = draft.layout(), {p.read.array for p in draft.placements}
+        keys = {a: f"{layout.lattice} {layout.placements_of(a)}" for a in arrays}
+        if (key := tuple(sorted(keys.values()))) not in self._costs:
+            known = {a.name: self._copies[k] for a, k in keys.items() if k in self._copies}
+            geometry = Geometry(self.signature, layout, self.sizes, known)
+            copies = {k: geometry.copies(a) for a, k in keys.items()}
+            self._copies |= copies
+            self._costs[key] = self._measure(geometry, list(copies.values()))
+        return self._costs[key]
+
+    def _measure(self, geometry: Geometry, copies: list[Copies]) -> Cost:
         faults = sum(len(c.missing) + int((c.per_cell - 6).clip(0).sum()) for c in copies)
         spans = self.spans(geometry)
         cells, count = math.prod(geometry.shape), sum(map(len, copies))

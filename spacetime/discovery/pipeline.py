@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from spacetime.analysis.pipeline import EncodingReport, analyze, require_sizes
+from spacetime.analysis.pipeline import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
-from spacetime.core.agreement import require_agreement
+from spacetime.core.agreement import Agreement, require_agreement
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.adjacency import Offsets
 from spacetime.core.space.layouts import Layout
+from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
 from spacetime.discovery import affine, measured
@@ -38,7 +39,8 @@ class Discovery(BaseModel):
 def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
     require_sizes(task)
     found = Discovery(task=task.name, layouts=[], searched=[], tried=0, notes=[])
-    if disagreement := require_agreement(task, _SECONDS / 4).disagreement:
+    agreement = require_agreement(task, _SECONDS / 2)
+    if disagreement := agreement.disagreement:
         found.notes.append(f"Take care: {disagreement.cause}.")
     small, large = _probe_sizes(task.signature)
 
@@ -52,7 +54,7 @@ def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
             progress("layouts tried", found.tried, found.tried)
             if not (cost := near.cost(draft)).faults:
                 costs.append((cost, draft))
-        found.layouts = _analysed(task, _steady(costs, far()), found.notes)
+        found.layouts = _analysed(task, agreement, _steady(costs, far()), found.notes)
 
     if program := task.program:
         probe = affine.step_probe(program, small)
@@ -101,7 +103,9 @@ def _steady(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft]:
     return [some[0] for some in kinds] + [some[1] for some in kinds if some[1:]][:1]
 
 
-def _analysed(task: Task, drafts: list[Draft], notes: list[str]) -> list[Proposal]:
+def _analysed(
+    task: Task, agreement: Agreement, drafts: list[Draft], notes: list[str]
+) -> list[Proposal]:
     if not drafts:
         return []
     trial, layouts = copy.copy(task), list[Layout]()
@@ -114,7 +118,8 @@ def _analysed(task: Task, drafts: list[Draft], notes: list[str]) -> list[Proposa
             )
         layouts.append(layout)
     trial.encodings = tuple(layouts)
-    report, taken, proposals = analyze(trial, budget=_SECONDS), {e.name for e in task.encodings}, {}
+    report = make_report(trial, agreement.model_copy(), Budget(_SECONDS))
+    taken, proposals = {e.name for e in task.encodings}, {}
     if report.partial:
         notes.append("solve is slow, so the one-shot diameters were measured at small sizes only.")
     for draft, layout, its in zip(drafts, layouts, report.encodings, strict=True):
