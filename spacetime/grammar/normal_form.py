@@ -1,7 +1,7 @@
 """Chomsky normal form, with the empty word kept beside it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from spacetime.core import limits
@@ -31,17 +31,22 @@ def grammar_to_normal_form(grammar: Grammar) -> NormalForm:
         if dropped in nullable
     ]
     rules = [(head, body) for head, body in rules if body]
-    fertile = _deriving(rules)
+    productive = _deriving(rules)
     bodies: dict[str, list[Body]] = defaultdict(list)
+    units = []
     for head, body in rules:
-        if all(isinstance(symbol, int) or symbol in fertile for symbol in body):
-            bodies[head].append(body)
+        if all(isinstance(symbol, int) or symbol in productive for symbol in body):
+            if len(body) == 1 and isinstance(body[0], str):
+                units.append((head, body[0]))
+            else:
+                bodies[head].append(body)
+    closure = _unit_closure(units)
 
     form, count = NormalForm(grammar.start, grammar.start in nullable, {}, {}), 0
     pending = [grammar.start]
     for head in pending:
         if head not in form.pairs:
-            found = _without_units(head, bodies)
+            found = dict.fromkeys(body for name in closure(head) for body in bodies[name])
             form.terminals[head] = [body[0] for body in found if isinstance(body[0], int)]
             form.pairs[head] = [(str(body[0]), str(body[1])) for body in found if len(body) == 2]
             pending += [name for pair in form.pairs[head] for name in pair]
@@ -87,14 +92,14 @@ def _deriving(rules: Iterable[tuple[str, Body]]) -> set[str]:
     return found
 
 
-def _without_units(head: str, bodies: dict[str, list[Body]]) -> list[Body]:
-    """The bodies of every nonterminal that unit rules lead to."""
-    reached, seen, found = [head], {head}, dict[Body, None]()
-    for name in reached:
-        for body in bodies[name]:
-            if len(body) == 2 or isinstance(body[0], int):
-                found[body] = None
-            elif body[0] not in seen:
-                seen.add(body[0])
-                reached.append(body[0])
-    return list(found)
+def _unit_closure(units: list[tuple[str, str]]) -> Callable[[str], list[str]]:
+    """Return a function from a nonterminal to those that unit rules lead to, itself first."""
+    if not units:
+        return lambda head: [head]
+    import networkx as nx  # slow to import
+
+    graph = nx.DiGraph(units)
+    # Not `descendants`, which is a set: the order of the rules is that of a model's registers.
+    return lambda head: (
+        list(nx.single_source_shortest_path_length(graph, head)) if head in graph else [head]
+    )

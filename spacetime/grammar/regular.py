@@ -52,13 +52,13 @@ def equivalent_states(moves: Ints, outputs: Ints | Bools) -> Ints:
     """Moore's partition: a class for each state, numbered in order of first occurrence."""
     classes, columns = np.unique(outputs, return_inverse=True)[1], np.unique(moves, axis=1)
     while True:
-        numbers: dict[bytes, int] = {}
-        futures = np.column_stack([classes, classes[columns]])
-        finer = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in futures])
-        if len(numbers) > limits.STATES:
+        futures = np.ascontiguousarray(np.column_stack([classes, classes[columns]]))
+        rows = futures.view(f"V{futures[0].nbytes}").ravel()  # far faster to sort than by axis
+        _, first, finer = np.unique(rows, return_index=True, return_inverse=True)
+        if len(first) > limits.STATES:
             raise TooLargeError(f"the language has too many states; the limit is {limits.STATES:,}")
         if finer.max() == classes.max():
-            return finer
+            return np.argsort(np.argsort(first))[finer]
         classes = finer
 
 

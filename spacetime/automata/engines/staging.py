@@ -3,7 +3,7 @@
 A fast engine runs only the core, and hands back the few elements that the rest taps.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -95,11 +95,10 @@ def stage(program: Program, is_regular: Callable[[Recurrence, Read], bool]) -> S
         if r.name in widest
         and any(read.array.name in widest and not is_regular(r, read) for read in r.reads)
     }
-    core = widest - _closure(irregular, lambda name: _readers(program, name))
-    upstream = _closure(
-        core,
-        lambda name: (x.array.name for x in registers[name].reads if x.array.name in registers),
-    )
+    reads = [(r.name, x.array.name) for r in program.registers for x in r.reads]
+    reads = [(reader, read) for reader, read in reads if read in registers]
+    core = widest - _with_descendants(irregular, [(read, reader) for reader, read in reads])
+    upstream = _with_descendants(core, reads)
     before = upstream - core
     if (
         not axes
@@ -117,14 +116,11 @@ def stage(program: Program, is_regular: Callable[[Recurrence, Read], bool]) -> S
     return Stages(program, *(tuple(r for r in program.registers if r.name in g) for g in groups))
 
 
-def _readers(program: Program, name: str) -> Iterable[str]:
-    return (r.name for r in program.registers if any(x.array.name == name for x in r.reads))
+def _with_descendants(names: set[str], edges: list[tuple[str, str]]) -> set[str]:
+    leaving = {head for tail, head in edges if tail in names} - names
+    if not leaving:
+        return names
+    import networkx as nx  # slow to import, and most programs never get here
 
-
-def _closure(names: set[str], following: Callable[[str], Iterable[str]]) -> set[str]:
-    found, pending = set(names), list(names)
-    while pending:
-        new = set(following(pending.pop())) - found
-        found |= new
-        pending += new
-    return found
+    graph = nx.DiGraph(edges)
+    return names.union(leaving, *(nx.descendants(graph, name) for name in leaving))
