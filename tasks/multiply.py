@@ -50,7 +50,9 @@ def partial_products(a: list[int], b: list[int], base: int) -> list[int | str]:
     chain: list[int | str] = []
     for j in range(len(b)):
         row, total = number(a, base) * b[j] * base**j, number(a, base) * number(b[: j + 1], base)
-        chain += [*"+" * (j > 0), *digits(row, len(a) + j + 1, base)]
+        if j > 0:
+            chain.append("+")
+        chain += digits(row, len(a) + j + 1, base)
         if 0 < j < len(b) - 1:
             chain += ["(", *digits(total, len(a) + j + 1, base), ")"]
     return chain

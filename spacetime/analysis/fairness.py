@@ -1,4 +1,4 @@
-"""The definition's third condition, made checkable: a layout may not hide the task's work."""
+"""Check that an encoding is fair: every symbol placed, polynomial size, few symbols a cell."""
 
 import math
 from collections.abc import Sequence
@@ -47,13 +47,15 @@ class Fairness(BaseModel):
 
 
 def check_fairness(task: Task, encoding: Encoding, budget: Budget | None = None) -> Fairness:
-    probe = _Probe(task, encoding, budget)
+    checker = _Checker(task, encoding, budget)
     return Fairness(
-        invertible=probe.invertible(), polynomial=probe.polynomial(), uncrowded=probe.uncrowded()
+        invertible=checker.invertible(),
+        polynomial=checker.polynomial(),
+        uncrowded=checker.uncrowded(),
     )
 
 
-class _Probe:
+class _Checker:
     def __init__(self, task: Task, encoding: Encoding, budget: Budget | None) -> None:
         self.task, self.signature, self.encoding = task, task.signature, encoding
         proofs = prove_placements(task.signature, encoding, task.arrays, budget)

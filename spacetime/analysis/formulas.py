@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product, zip_longest
+from typing import Any
 
-from spacetime.analysis.measures import Value
+from spacetime.analysis.measures import Value, example, largest
 
 _SPARE_POINTS = 3
+
+
+def summary(values: list[Value]) -> dict[str, Any]:
+    """Return the fields of a `Measure` that follow from its values alone."""
+    return {
+        "formula": fit_formula(values),
+        "radius_formula": fit_formula(values, "radius"),
+        "largest": largest(values),
+        "example": example(values),
+        "up_to": max((v.sizes for v in values), key=lambda s: sum(s.values()), default=None),
+    }
 
 
 def fit_formula(values: Sequence[Value], of: str = "diameter") -> str | None:

@@ -10,7 +10,7 @@ Levels = Sequence[Sequence[int]]
 
 
 def observed_growth(levels: Levels) -> Growth:
-    """From the values at each doubling of size. Running maxima hide odd sizes and the like.
+    """Return the growth of values measured at each doubling of size, by their running maxima.
 
     A logarithm rises at every doubling, and a wide window stops rising, so growth takes three
     rises in a row and a bound takes two doublings without one.

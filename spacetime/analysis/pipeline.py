@@ -74,7 +74,7 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     """Report both diameters, at `sizes` if given, spending at most `budget` seconds in `solve`
     and in proofs.
 
-    Growth is always judged on a ladder of sizes of its own, whatever `sizes` holds.
+    Growth is always judged on a series of sizes of its own, whatever `sizes` holds.
     """
     _validate(task, sizes, budget)
     clock = Budget(budget)
@@ -152,7 +152,7 @@ def _one_shot(
     clock: Budget,
     sizes: Sequence[int],
 ) -> OneShot:
-    """Bounded by the dataflow where that is shallow, unless `solve` contradicts the recurrences."""
+    """Measure the one-shot diameters, using the dataflow's bound unless `solve` contradicts it."""
     program, encodings = task.program, list(task.encodings)
     if program is None or agreement.disagreement:
         box = copy.copy(task)

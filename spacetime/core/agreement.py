@@ -27,7 +27,7 @@ from spacetime.core.types import Sizes, describe_sizes
 _USUAL_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 21, 34, 67, 130, 300)
 _SMALL = 8
 _LOPSIDED = ((32, 3), (67, 1), (130, 2))
-_USUAL, _FURTHER, _UTMOST = (300_000, 4000), (300_000, 12_000), (100_000_000, 100_000)
+_USUAL, _FURTHER, _LARGEST = (300_000, 4000), (300_000, 12_000), (100_000_000, 100_000)
 """The most steps and batches in one problem. The last is to pass a positional constant."""
 _MOST_CONSTANTS = 12
 
@@ -154,7 +154,7 @@ def further_sizes(task: Task, program: Program | None, unanswered: Sequence[Zero
             yield signature.equal_sizes(long) | {name: short}
 
     def around(constants: set[int], *steps: int) -> Iterator[Sizes]:
-        large = sorted(k for k in constants if _SMALL // 2 < k < _UTMOST[1])
+        large = sorted(k for k in constants if _SMALL // 2 < k < _LARGEST[1])
         for k in large[-_MOST_CONSTANTS:]:
             yield from (signature.equal_sizes(k + step) for step in steps)
             yield from lopsided(2 * k + 3, 2)
@@ -169,7 +169,7 @@ def further_sizes(task: Task, program: Program | None, unanswered: Sequence[Zero
     others = function_constants(task.total_solve)
     if program is not None:
         positional = positional_constants(program)
-        found += _affordable(signature, program, around(positional, 2), _UTMOST)
+        found += _affordable(signature, program, around(positional, 2), _LARGEST)
         others |= positional | other_constants(program)
     others = {k for k in others if k < _FURTHER[1]}
     found += _affordable(signature, program, around(others, 0, 1), _FURTHER)

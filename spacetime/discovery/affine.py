@@ -19,10 +19,10 @@ SEARCHED = (
     "affine placements and broadcasts that follow the reads, around each of the largest tables "
     "laid plainly, with a margin, skewed, folded or wrapped"
 )
-_SEEDS, _MANY = 3, 12
+_ANCHORS, _MANY = 3, 12
 
 
-def step_probe(program: Program, sizes: Sizes) -> CostMeter:
+def step_meter(program: Program, sizes: Sizes) -> CostMeter:
     dataflow = Dataflow(program, sizes)
 
     def spans(geometry: Geometry) -> list[int]:
@@ -33,25 +33,27 @@ def step_probe(program: Program, sizes: Sizes) -> CostMeter:
     return CostMeter(program.signature, sizes, spans)
 
 
-def affine_drafts(program: Program, probe: CostMeter) -> Iterator[Draft]:
+def affine_drafts(program: Program, meter: CostMeter) -> Iterator[Draft]:
     graph = nx.Graph((r.array, read.array) for r in program.recurrences for read in r.reads)
     graph.add_nodes_from(program.arrays)
     tables = [r.array for r in program.recurrences if not is_small(r.array)]
-    tables = sorted(tables or program.signature.inputs, key=lambda a: -a.count(probe.sizes))
+    tables = sorted(tables or program.signature.inputs, key=lambda a: -a.count(meter.sizes))
     rank, shapes = len(_axes(tables[0])), set[str]()
-    for seed in (table for table in tables if len(_axes(table)) == rank <= limits.AXES):
-        if str(seed.shape) in shapes or len(shapes) == _SEEDS or not rank:
+    for anchor in (table for table in tables if len(_axes(table)) == rank <= limits.AXES):
+        if str(anchor.shape) in shapes or len(shapes) == _ANCHORS or not rank:
             continue
-        shapes.add(str(seed.shape))
+        shapes.add(str(anchor.shape))
         # Among very many tables, those of one shape are taken to belong together.
-        twins = [t for t in tables if str(t.shape) == str(seed.shape) and len(tables) > _MANY]
-        near = dict.fromkeys([*nx.bfs_tree(graph, seed), *program.arrays])
-        rest = [array for array in near if array not in (seed, *twins)]
-        for frame, cell in _frames(seed, program, probe.sizes):
-            for table in twins or [seed]:
+        same_shape = [
+            t for t in tables if str(t.shape) == str(anchor.shape) and len(tables) > _MANY
+        ]
+        near = dict.fromkeys([*nx.bfs_tree(graph, anchor), *program.arrays])
+        rest = [array for array in near if array not in (anchor, *same_shape)]
+        for frame, cell in _frames(anchor, program, meter.sizes):
+            for table in same_shape or [anchor]:
                 frame = frame.having(table, [table[index(len(table.shape))].at(*cell)])
             yield complete(
-                frame, rest * 2, lambda draft, array: _ways(program, draft, array), probe
+                frame, rest * 2, lambda draft, array: _ways(program, draft, array), meter
             )
 
 
@@ -59,10 +61,12 @@ def _axes(array: Array) -> list[int]:
     return [axis for axis, length in enumerate(array.shape) if length.symbols]
 
 
-def _frames(seed: Array, program: Program, sizes: Sizes) -> Iterator[tuple[Draft, Sequence[Expr]]]:
-    """Lattices, each with the cell of the seed's general element."""
-    cell = [index(len(seed.shape))[axis] for axis in _axes(seed)]
-    lengths = tuple(seed.shape[axis] for axis in _axes(seed))
+def _frames(
+    anchor: Array, program: Program, sizes: Sizes
+) -> Iterator[tuple[Draft, Sequence[Expr]]]:
+    """Lattices, each with the cell of the anchor's general element."""
+    cell = [index(len(anchor.shape))[axis] for axis in _axes(anchor)]
+    lengths = tuple(anchor.shape[axis] for axis in _axes(anchor))
     name = ("line", "grid", "cube")[len(cell) - 1]
     for margins in product((0, 1), repeat=len(cell)):
         yield Draft(name, tuple(n + k for n, k in zip(lengths, margins, strict=True))), cell
@@ -141,7 +145,7 @@ def _solved(placement: Placement, sizes: Sequence[str]) -> Placement:
 
 
 def _pinned(placement: Placement, draft: Draft, sizes: Sequence[str], end: int) -> Placement:
-    """At one edge only, in place of a broadcast."""
+    """Return the placement with each broadcast replaced by one edge of the lattice."""
     bound = {*sizes, *placement.read.symbols}
     return placement.read.at(
         *(

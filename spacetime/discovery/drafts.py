@@ -1,4 +1,4 @@
-"""A layout in the making, and the search that places its arrays one at a time."""
+"""A partly placed layout, and the search that places its arrays one at a time."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -19,7 +19,7 @@ Way = Sequence[Placement]
 
 
 def index(count: int, start: int = 0) -> tuple[Expr, ...]:
-    """Our own indices, with names that no size can have."""
+    """Return index symbols, with names that no size can have."""
     return tuple(Symbol(f"#{number}") for number in range(start, start + count))
 
 
@@ -117,11 +117,11 @@ def complete(
     draft: Draft,
     arrays: Sequence[Array],
     ways: Callable[[Draft, Array], Iterable[Way]],
-    probe: CostMeter,
+    meter: CostMeter,
 ) -> Draft:
-    """Give each array in turn its cheapest way. One that is listed twice is thought about again."""
+    """Place each array in turn in its cheapest way. One that is listed twice is placed again."""
     for array in arrays:
         options = {str(way): way for way in (draft.of(array), *ways(draft, array)) if way}
         drafts = [draft.having(array, way) for way in options.values()]
-        draft = min(drafts, key=probe.cost) if drafts[1:] else next(iter(drafts), draft)
+        draft = min(drafts, key=meter.cost) if drafts[1:] else next(iter(drafts), draft)
     return draft

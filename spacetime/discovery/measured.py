@@ -22,29 +22,29 @@ SEARCHED = (
 _SECONDS, _MOST_LAPS = 2.0, 4
 
 
-def one_shot_probe(task: Task, sizes: Sizes) -> CostMeter:
+def one_shot_meter(task: Task, sizes: Sizes) -> CostMeter:
     depends = find_dependencies(task, sizes, _SECONDS).found
 
     def spans(geometry: Geometry) -> list[int]:
-        spread = Diameters(geometry)
-        radii = spread.distances(depends, slice(None)).max(1, initial=0)
-        return [spread.widest(depends).diameter, *radii.tolist()]
+        diameters = Diameters(geometry)
+        radii = diameters.distances(depends, slice(None)).max(1, initial=0)
+        return [diameters.widest(depends).diameter, *radii.tolist()]
 
     return CostMeter(task.signature, sizes, spans)
 
 
-def measured_drafts(signature: Signature, probe: CostMeter) -> Iterator[Draft]:
-    """With the first output placed in each way, the inputs can be chosen almost one by one."""
+def measured_drafts(signature: Signature, meter: CostMeter) -> Iterator[Draft]:
+    """Yield a draft for each way to place the first output, with the rest placed greedily."""
     first, *rest = (*signature.outputs, *signature.inputs)
     is_solved = False
     for frame in sorted(_frames(signature), key=lambda frame: frame.is_bent):
         # Nothing beats a diameter of 0, though a fold may match it in fewer cells.
         for way in (
-            () if is_solved and frame.is_bent and frame.fold is None else _ways(frame, first, probe)
+            () if is_solved and frame.is_bent and frame.fold is None else _ways(frame, first, meter)
         ):
-            if not probe.cost(draft := frame.having(first, way)).faults:
-                yield (draft := complete(draft, rest, lambda d, a: _ways(d, a, probe), probe))
-                cost = probe.cost(draft)
+            if not meter.cost(draft := frame.having(first, way)).faults:
+                yield (draft := complete(draft, rest, lambda d, a: _ways(d, a, meter), meter))
+                cost = meter.cost(draft)
                 if not (cost.faults or cost.diameter):
                     is_solved = True
                     break
@@ -57,7 +57,7 @@ def _frames(signature: Signature) -> Iterator[Draft]:
     shapes = distinct([a.shape for a in signature.arrays if not is_small(a)])
     lines = [shape for shape in shapes if len(shape) == 1]
     operands = [a.shape[0] for a in signature.inputs if len(a.shape) == 1 and not is_small(a)]
-    together: list[tuple[Expr, ...]] = [(sum(operands, Const(0)),)] * bool(operands[1:])
+    together: list[tuple[Expr, ...]] = [(sum(operands, Const(0)),)] if operands[1:] else []
     for shape in distinct(lines + together):
         yield Draft("line", shape)
         yield Draft("ring", shape, wrap=True)
@@ -71,15 +71,16 @@ def _frames(signature: Signature) -> Iterator[Draft]:
     yield from (Draft("outer product", shape, is_odd=True) for shape in distinct(pairs))
 
 
-def _ways(draft: Draft, array: Array, probe: CostMeter) -> Iterator[Way]:
+def _ways(draft: Draft, array: Array, meter: CostMeter) -> Iterator[Way]:
     own, axes = index(len(array.shape)), len(draft.lengths)
-    element, is_input = array[own], array in probe.signature.inputs
+    element, is_input = array[own], array in meter.signature.inputs
     if is_small(array):
         ends = ((Const(0), length - 1) for length in draft.lengths)
         yield from ([element.at(*corner)] for corner in product(*ends))
-        yield from [[element.at(*index(axes, len(own)))]] * is_input
+        if is_input:
+            yield [element.at(*index(axes, len(own)))]
     elif len(own) == axes == 1:
-        yield from _on_a_line(array, draft.lengths[0], probe.sizes, is_input=is_input)
+        yield from _on_a_line(array, draft.lengths[0], meter.sizes, is_input=is_input)
     elif len(own) == axes:
         for order, flips in product(permutations(range(axes)), product((0, 1), repeat=axes)):
             yield [
@@ -102,7 +103,7 @@ def _on_a_line(array: Array, length: Expr, sizes: Sizes, *, is_input: bool) -> I
     laps, gap = min(round(ratio), _MOST_LAPS), min(round(1 / ratio), _MOST_LAPS)
     for k in (i, n - 1 - i):
         cells: list[list[Expr]] = [[k], [k + length - n]]
-        cells += [[gap * k + shift] for shift in range(gap * (gap > 1))]
+        cells += [[gap * k + shift] for shift in range(gap) if gap > 1]
         if laps > 1:
             cells += [[k // laps], [k, n - 1 - k], [k - lap * length for lap in range(laps)]]
             cells.append([k, k - n // 2])

@@ -42,7 +42,7 @@ def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
     agreement = require_agreement(task, _SECONDS / 2)
     if disagreement := agreement.disagreement:
         found.notes.append(f"Take care: {disagreement.cause}.")
-    small, large = _probe_sizes(task.signature)
+    small, large = _trial_sizes(task.signature)
 
     def search(
         what: str, drafts: Iterable[Draft], near: CostMeter, far: Callable[[], CostMeter]
@@ -54,23 +54,23 @@ def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
             progress("layouts tried", found.tried, found.tried)
             if not (cost := near.cost(draft)).faults:
                 costs.append((cost, draft))
-        found.layouts = _analysed(task, agreement, _steady(costs, far()), found.notes)
+        found.layouts = _analysed(task, agreement, _best_bounded(costs, far()), found.notes)
 
     if program := task.program:
-        probe = affine.step_probe(program, small)
-        drafts = affine.affine_drafts(program, probe)
-        search(affine.SEARCHED, drafts, probe, lambda: affine.step_probe(program, large))
+        meter = affine.step_meter(program, small)
+        drafts = affine.affine_drafts(program, meter)
+        search(affine.SEARCHED, drafts, meter, lambda: affine.step_meter(program, large))
     if not found.layouts:
-        probe = measured.one_shot_probe(task, small)
-        drafts = measured.measured_drafts(task.signature, probe)
-        search(measured.SEARCHED, drafts, probe, lambda: measured.one_shot_probe(task, large))
+        meter = measured.one_shot_meter(task, small)
+        drafts = measured.measured_drafts(task.signature, meter)
+        search(measured.SEARCHED, drafts, meter, lambda: measured.one_shot_meter(task, large))
     if any("arrays[" in proposal.source for proposal in found.layouts):
         found.notes.append(f"The file has no variable for some arrays. First write: {ARRAYS}")
     return found
 
 
-def _probe_sizes(signature: Signature) -> list[Sizes]:
-    """Unequal, so that no size can stand in for another; and of both parities."""
+def _trial_sizes(signature: Signature) -> list[Sizes]:
+    """Return a small and a large choice of sizes, all unequal and of both parities."""
     is_wide = any(array.count(signature.equal_sizes(16)) > 100 for array in signature.arrays)
     small, large = (7, 10) if is_wide else (15, 26)
     return [
@@ -79,19 +79,19 @@ def _probe_sizes(signature: Signature) -> list[Sizes]:
     ]
 
 
-def _steady(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft]:
+def _best_bounded(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft]:
     """The best of each kind, of those whose diameter is no greater at the larger sizes."""
     best: dict[str, list[tuple[Cost, Draft]]] = {}
     for cost, draft in sorted(costs, key=lambda c: (c[0].diameter, c[0].cells, c[0].copies)):
         if any(cost == some[0][0] for name, some in best.items() if name != draft.name):
-            continue  # the same thing, come at by another road
+            continue  # the same layout under another name
         later = far.cost(draft)
         if not later.faults and later.diameter <= cost.diameter:
             best.setdefault(draft.name, []).append((cost, draft))
     plain = next((some[0] for some in best.values() if not some[0][1].is_bent), None)
 
     def is_worth_it(cost: Cost, draft: Draft) -> bool:
-        """Any line folds into half the cells, each twice as full. So a bend has to gain more."""
+        """Whether the draft is plain, or gains more than the halved cells that any fold gives."""
         if plain is None or not draft.is_bent or cost.diameter < plain[0].diameter:
             return True
         return (
@@ -130,7 +130,7 @@ def _analysed(
             and measure.largest
             and draft.name not in proposals
         ):
-            layout.name = its.name = draft.name + " (found)" * (draft.name in taken)
+            layout.name = its.name = f"{draft.name} (found)" if draft.name in taken else draft.name
             diameter = measure.largest.diameter if measure.bound is None else measure.bound
             source = layout_to_source(task, layout)
             proposals[draft.name] = Proposal(**dict(its), source=source, diameter=diameter)

@@ -14,7 +14,7 @@ _USUAL = ("i", "j", "k")
 
 
 def layout_to_source(task: Task, layout: Layout) -> str:
-    """One expression. A symbol that the file lacks is made where it is first needed."""
+    """Return the layout as one expression, which makes any symbol that the file lacks."""
     box = layout.lattice
     assert isinstance(box, Box)
     known = {v.name: name for name, v in task.variables.items() if isinstance(v, Symbol)}
@@ -38,7 +38,7 @@ def layout_to_source(task: Task, layout: Layout) -> str:
         return ", ".join(spelt(part, names) for part in parts)
 
     sizes = {size: known.get(size, size) for size in task.signature.sizes}
-    wrap = ", wrap=True" * any(box.wrap)
+    wrap = ", wrap=True" if any(box.wrap) else ""
     parts = [json.dumps(layout.name), f"Box({listed(box.lengths, sizes)}{wrap})"]
     for array in task.arrays:
         for placement in layout.placements_of(array):

@@ -36,7 +36,7 @@ class ContextFree(Language):
         self._count_to(length)
         lean = 3.0 * (rng.random() < 0.25)
         biases = [lean * rng.normal(size=(pairs.shape[1], 1)) for pairs in self._pairs]
-        word, pending = [], [(0, length)] * (length > 0)
+        word, pending = [], [(0, length)] if length else []
         while pending:
             head, span = pending.pop()
             if span == 1:

@@ -26,7 +26,7 @@ class Language(ABC):
 
     @abstractmethod
     def member(self, rng: np.random.Generator, length: int) -> Word:
-        """A random one, of a length that has some."""
+        """Return a random member. The length must have one."""
 
     def sample(self, rng: np.random.Generator, length: int) -> tuple[Word]:
         """A member or a near miss, with even odds where the length has both."""

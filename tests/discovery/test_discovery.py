@@ -124,9 +124,12 @@ def test_black_boxes_get_their_rearrangement(cli, name):
     layouts = discovered(cli, text)
     assert (layouts[0]["fair"], layouts[0]["one_shot"]["growth"]) == (True, "bounded")
     task, sizes = pasted(text, layouts[:1]), {"n": 9}
-    spread = Diameters(Geometry(task.signature, task.encodings[0], sizes))
-    widest = spread.widest(find_dependencies(task, sizes, 0.5).found)
-    assert (spread.counts.all(), widest.diameter, layouts[0]["diameter"]) == (True, *[diameter] * 2)
+    diameters = Diameters(Geometry(task.signature, task.encodings[0], sizes))
+    widest = diameters.widest(find_dependencies(task, sizes, 0.5).found)
+    assert (diameters.counts.all(), widest.diameter, layouts[0]["diameter"]) == (
+        True,
+        *[diameter] * 2,
+    )
     assert (name == "reversal") <= (layouts[0]["name"] == "folded line")
 
 

@@ -53,7 +53,10 @@ def prove_placements(
 
 
 def _placement(layout: AffineLayout, array: Array) -> PlacementProof:
-    """Within one convex piece, few elements share a cell if those lie boundedly far apart."""
+    """Prove whether the array is placed whole, and with few elements to a cell.
+
+    Within one convex piece, few elements share a cell if those lie boundedly far apart.
+    """
     try:
         placed, axes = layout.placed(array), range(len(array.shape))
     except NotAffineError:

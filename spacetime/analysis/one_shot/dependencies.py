@@ -1,4 +1,4 @@
-"""Which inputs can change which outputs, at one size: witnesses below, the dataflow above."""
+"""Which inputs change which outputs at one size: those witnessed, and those possible."""
 
 import math
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class Witness:
         return flat
 
 
-def dataflow_ceiling(task: Task, sizes: Sizes) -> Bools:
+def possible_dependencies(task: Task, sizes: Sizes) -> Bools:
     """(outputs, inputs): what the recurrences could depend on. For a black box, everything."""
     inputs = task.signature.symbol_count(sizes)
     outputs = sum(array.count(sizes) for array in task.signature.outputs)
@@ -65,28 +65,28 @@ class Dependencies:
     """The dependencies found so far, and their diameter on each encoding."""
 
     def __init__(
-        self, task: Task, sizes: Sizes, spreads: Sequence[Diameters], budget: Budget
+        self, task: Task, sizes: Sizes, encoded: Sequence[Diameters], budget: Budget
     ) -> None:
-        self.task, self.sizes, self.spreads, self.budget = task, sizes, spreads, budget
+        self.task, self.sizes, self.encoded, self.budget = task, sizes, encoded, budget
         self.ranges = symbol_ranges(task.signature, sizes)
-        self.ceiling = dataflow_ceiling(task, sizes)
-        self.utmost = [spread.widest(self.ceiling).diameter for spread in spreads]
-        self.found = np.zeros_like(self.ceiling)
-        self.common = np.zeros_like(self.ceiling)
+        self.possible = possible_dependencies(task, sizes)
+        self.upper_bounds = [diameters.widest(self.possible).diameter for diameters in encoded]
+        self.found = np.zeros_like(self.possible)
+        self.common = np.zeros_like(self.possible)
         """Those found from fresh inputs, with no help from a witness of another size."""
-        self.widest = [Widest() for _ in spreads]
+        self.widest = [Widest() for _ in encoded]
         self.is_complete = False
         self.calls = 0
         self._witnesses: list[Witness] = []
-        self._found_by = np.zeros(self.ceiling.shape, np.int32)
+        self._found_by = np.zeros(self.possible.shape, np.int32)
 
     @property
     def is_settled(self) -> bool:
-        """Whether no further dependency could widen any diameter, or else could exist."""
-        if not self.spreads:
-            return self.is_complete or bool((self.found >= self.ceiling).all())
-        pairs = zip(self.widest, self.utmost, strict=True)
-        return self.is_complete or all(widest.diameter >= utmost for widest, utmost in pairs)
+        """Whether every diameter is at its upper bound; with no encoding, whether all is found."""
+        if not self.encoded:
+            return self.is_complete or bool((self.found >= self.possible).all())
+        pairs = zip(self.widest, self.upper_bounds, strict=True)
+        return self.is_complete or all(widest.diameter >= bound for widest, bound in pairs)
 
     def problem(self, flat: Ints) -> Problem:
         return Problem(self.sizes, unflatten(flat, self.task.signature.inputs, self.sizes))
@@ -145,13 +145,15 @@ class Dependencies:
 
     def unexplained(self) -> list[Problem]:
         """Both inputs of a witness that the dataflow rules out, if one was found."""
-        for output, position in np.argwhere(self.found & ~self.ceiling)[:1].tolist():
+        for output, position in np.argwhere(self.found & ~self.possible)[:1].tolist():
             return self.both_inputs(self.witness(output, position))
         return []
 
     def _remeasure(self, outputs: Ints) -> None:
-        pairs = zip(self.widest, self.spreads, strict=True)
-        self.widest = [max(best, spread.widest(self.found, outputs)) for best, spread in pairs]
+        pairs = zip(self.widest, self.encoded, strict=True)
+        self.widest = [
+            max(best, diameters.widest(self.found, outputs)) for best, diameters in pairs
+        ]
 
     def witness(self, output: int, position: int) -> Witness:
         return self._witnesses[int(self._found_by[output, position])]
@@ -162,12 +164,12 @@ class Dependencies:
             return None
         output = self.widest[encoding].output
         return output, int(
-            self.spreads[encoding].distances(self.found, np.array([output])).argmax()
+            self.encoded[encoding].distances(self.found, np.array([output])).argmax()
         )
 
     def leading(self) -> list[tuple[int, Witness]]:
         """The witnesses, with their outputs, that set the diameters and the fan-in."""
-        pairs = [pair for k in range(len(self.spreads)) if (pair := self.farthest(k))]
+        pairs = [pair for k in range(len(self.encoded)) if (pair := self.farthest(k))]
         if self.found.any():
             for output in [*(output for output, _ in pairs), int(self.found.sum(1).argmax())]:
                 pairs += [(output, int(k)) for k in np.flatnonzero(self.found[output])[[0, -1]]]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from spacetime.analysis.formulas import fit_formula
+from spacetime.analysis.formulas import summary
 from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
-from spacetime.analysis.measures import Measure, example, largest
+from spacetime.analysis.measures import Measure
 from spacetime.analysis.one_shot.search import DependencySearch, SizeResult
 from spacetime.analysis.probes import doublings, level, rays
 from spacetime.core import limits
@@ -17,9 +17,9 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 
-_USUAL, _UTMOST = (128, 1100), (512, 2100)
-"""How far to climb, in scale and in input symbols: as a rule, and while undecided."""
-_LONGEST_WALK = 64
+_USUAL, _LARGEST = (128, 1100), (512, 2100)
+"""The largest scale and count of input symbols: as a rule, and while growth is undecided."""
+_LONGEST_CARRY = 64
 _TRUSTED_SYMBOLS = 64
 
 
@@ -41,7 +41,9 @@ class OneShot:
 
 
 @dataclass
-class _Climb:
+class _Series:
+    """The results along one ray, with a level of several sizes for each doubling."""
+
     search: DependencySearch
     levels: list[list[SizeResult]] = field(default_factory=list)
     is_finished: bool = False
@@ -53,7 +55,9 @@ class _Climb:
             return "undetermined", "solve is too slow to reach large enough sizes"
         if growth == "undetermined":
             return growth, "it neither grew steadily nor stood still"
-        if growth == "bounded" and (doubt := self._doubt(encoding, max(map(max, levels)))):
+        if growth == "bounded" and (
+            doubt := self._reason_to_doubt(encoding, max(map(max, levels)))
+        ):
             return "undetermined", doubt
         return growth, None
 
@@ -61,7 +65,7 @@ class _Climb:
         signature = self.search.task.signature
         return signature.symbol_count(self.levels[-1][-1].values[0].sizes) if self.levels else 0
 
-    def _doubt(self, encoding: int, peak: int) -> str | None:
+    def _reason_to_doubt(self, encoding: int, peak: int) -> str | None:
         """Why a flat diameter may only mean that the search is failing."""
         everything, last = self.search.results.values(), self.levels[-1]
         if max(s.values[encoding].diameter for s in everything) > peak:
@@ -111,9 +115,9 @@ class _Climb:
             if not is_proved
         ]
         is_decided = "undetermined" not in growths
-        if is_decided and top > _LONGEST_WALK and self.search.walked_to > _LONGEST_WALK // 2:
+        if is_decided and top > _LONGEST_CARRY and self.search.carried_to > _LONGEST_CARRY // 2:
             return "bounded" not in growths or top > _USUAL[0]
-        scale, most = _USUAL if is_decided else _UTMOST
+        scale, most = _USUAL if is_decided else _LARGEST
         return top > scale or symbols > most
 
 
@@ -124,53 +128,49 @@ def measure_one_shot(
     budget: Budget,
     shown: Sequence[int] = (),
 ) -> OneShot:
-    """One search serves every encoding, since dependencies belong to the task.
+    """Measure the diameter on every encoding, in one search: dependencies belong to the task.
 
     It does not wait to see growth decided on an encoding that is `proved_bounded`.
     """
-    climbs: list[_Climb] = []
+    every_series: list[_Series] = []
     with budget.spending():
         for ray in rays(task.signature):
-            climbs.append(_Climb(DependencySearch(task, encodings, ray, budget)))
-            climbs[-1].run(() if climbs[1:] else shown, proved_bounded)
+            every_series.append(_Series(DependencySearch(task, encodings, ray, budget)))
+            every_series[-1].run(() if every_series[1:] else shown, proved_bounded)
             if all(
-                is_proved or any(climb.growth(k)[0] == "grows" for climb in climbs)
+                is_proved or any(series.growth(k)[0] == "grows" for series in every_series)
                 for k, is_proved in enumerate(proved_bounded)
             ):
                 break
-    measures = [_measure(climbs, k, shown) for k in range(len(encodings))]
+    measures = [_measure(every_series, k, shown) for k in range(len(encodings))]
     for measure, is_proved in zip(measures, proved_bounded, strict=True):
         if (
             not is_proved
             and measure.growth == "bounded"
-            and len(climbs) < len(rays(task.signature))
+            and len(every_series) < len(rays(task.signature))
         ):
             measure.growth, measure.note = "undetermined", "time ran out before lopsided sizes"
-    fans = [fan for climb in climbs if (fan := climb.fan_in())]
-    counted = [s for c in climbs[:1] for row in c.levels for s in row if s.fan_in is not None]
+    fans = [fan for series in every_series if (fan := series.fan_in())]
+    counted = [s for c in every_series[:1] for row in c.levels for s in row if s.fan_in is not None]
     return OneShot(
         measures,
         counted[-1].only_copies if counted else [False] * len(encodings),
         max(fans, key=lambda fan: (fan.growth == "grows", fan.count), default=None),
-        [problem for climb in climbs for problem in climb.search.unexplained],
+        [problem for series in every_series for problem in series.search.unexplained],
     )
 
 
-def _measure(climbs: list[_Climb], encoding: int, shown: Sequence[int]) -> Measure:
-    found = [climb.growth(encoding) for climb in climbs]
+def _measure(every_series: list[_Series], encoding: int, shown: Sequence[int]) -> Measure:
+    found = [series.growth(encoding) for series in every_series]
     growth = over_all_rays(growth for growth, _ in found)
-    by_ray = [sorted(climb.search.results.items()) for climb in climbs]
+    by_ray = [sorted(series.search.results.items()) for series in every_series]
     values = [result.values[encoding] for ray in by_ray for _, result in ray]
     main = dict(by_ray[0]) if by_ray else {}
     return Measure(
         growth=growth,
         evidence="observed",
         values=[main[size].values[encoding] for size in shown if size in main] if shown else values,
-        formula=fit_formula(values),
-        radius_formula=fit_formula(values, "radius"),
-        largest=largest(values),
-        example=example(values),
-        up_to=max((v.sizes for v in values), key=lambda s: sum(s.values()), default=None),
+        **summary(values),
         note=next((note for its, note in found if its == growth), None),
     )
 

@@ -34,7 +34,7 @@ class SizeResult:
     only_copies: list[bool]
     fan_in: int | None
     """The most inputs found to move one output; None where they were not counted."""
-    is_at_ceiling: bool
+    is_at_upper_bound: bool
 
 
 class DependencySearch:
@@ -43,10 +43,10 @@ class DependencySearch:
     def __init__(self, task: Task, encodings: list[Encoding], ray: Ray, budget: Budget) -> None:
         self.task, self.encodings, self.ray, self.budget = task, encodings, ray, budget
         self.results: dict[int, SizeResult] = {}
-        self.walked_to = 0
+        self.carried_to = 0
         self.latest: WitnessSearch | None = None
         self.unexplained: list[Problem] = []
-        self._pools: list[list[Witness]] = []
+        self._kept: list[list[Witness]] = []
 
     def visit(self, scale: int, *, count_fan_in: bool) -> None:
         if scale in self.results:
@@ -54,23 +54,23 @@ class DependencySearch:
         search, start = self._search(scale), time.monotonic()
         found, self.latest = search.found, search
         search.at_the_ends()
-        search.from_smaller(self._inherited(), briefly=True)
+        search.from_smaller(self._earlier_witnesses(), briefly=True)
         search.everywhere()
-        if self._has_fallen_behind(scale, found):
-            search.from_smaller(self._inherited())
-        if self._has_fallen_behind(scale, found) and scale - 1 not in self.results:
-            self._walk(max(s for s in self.results if s < scale), scale)
-            search.from_smaller(self._inherited())
+        if self._is_below_trend(scale, found):
+            search.from_smaller(self._earlier_witnesses())
+        if self._is_below_trend(scale, found) and scale - 1 not in self.results:
+            self._carry_through(max(s for s in self.results if s < scale), scale)
+            search.from_smaller(self._earlier_witnesses())
         if not found.is_settled:
             search.complete(2)
-            search.climb()
+            search.hill_climb()
         is_counted = not found.is_settled
         if count_fan_in and found.is_settled and len(found.ranges) <= _COUNTED_SYMBOLS:
             search.count()
             is_counted = True
         inputs = problem_count(self.task.signature, found.sizes)
         is_cheap = (time.monotonic() - start) * inputs < 0.15 * self.budget.seconds * found.calls
-        limit = _ENUMERATED if self._pools or found.fan_in else _ENUMERATED_IF_BLANK
+        limit = _ENUMERATED if self._kept or found.fan_in else _ENUMERATED_IF_BLANK
         if found.found.size and (
             inputs <= 256 or (not found.is_settled and inputs <= limit and is_cheap)
         ):
@@ -81,23 +81,23 @@ class DependencySearch:
 
     def _search(self, scale: int) -> WitnessSearch:
         sizes = self.ray.at(scale)
-        spreads = [Diameters(Geometry(self.task.signature, e, sizes)) for e in self.encodings]
-        return WitnessSearch(Dependencies(self.task, sizes, spreads, self.budget))
+        encoded = [Diameters(Geometry(self.task.signature, e, sizes)) for e in self.encodings]
+        return WitnessSearch(Dependencies(self.task, sizes, encoded, self.budget))
 
-    def _inherited(self) -> list[Witness]:
-        newest, *older = self._pools[::-1][:3] or [[]]
+    def _earlier_witnesses(self) -> list[Witness]:
+        newest, *older = self._kept[::-1][:3] or [[]]
         return newest + [pool[0] for pool in older]
 
     def _keep(self, found: Dependencies) -> None:
         if leading := found.leading():
-            self._pools.append([witness for _, witness in leading])
+            self._kept.append([witness for _, witness in leading])
 
-    def _has_fallen_behind(self, scale: int, found: Dependencies) -> bool:
-        """Whether this size lacks something that the last sizes were still gaining."""
+    def _is_below_trend(self, scale: int, found: Dependencies) -> bool:
+        """Whether a diameter is smaller than the last few sizes would suggest."""
         before = [self.results[s] for s in sorted(self.results) if s < scale]
         if found.is_settled or len(before) < 3:
             return False
-        if any(result.is_at_ceiling for result in before[-2:]):
+        if any(result.is_at_upper_bound for result in before[-2:]):
             return True
         for k, widest in enumerate(found.widest):
             diameters = [result.values[k].diameter for result in before]
@@ -106,12 +106,12 @@ class DependencySearch:
                 return True
         return False
 
-    def _walk(self, start: int, end: int) -> None:
+    def _carry_through(self, start: int, end: int) -> None:
         """Carry witnesses through every size between, for those that grow a symbol at a time."""
         best, failures = 0, 0
         for scale in range(start + 1, end):
             search = self._search(scale)
-            search.from_smaller(self._inherited())
+            search.from_smaller(self._earlier_witnesses())
             total = sum(widest.diameter for widest in search.found.widest)
             failures = 0 if total > best else failures + 1
             if failures == _PATIENCE:
@@ -119,18 +119,18 @@ class DependencySearch:
             if total > best:
                 best = total
                 self._keep(search.found)
-        self.walked_to = end
+        self.carried_to = end
 
 
 def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Dependencies:
-    """As many as can be witnessed at these sizes, and not just those that set a diameter."""
+    """Return every dependency that can be witnessed, and not only those that set a diameter."""
     top, budget = max(max(sizes.values(), default=1), 1), Budget(seconds)
     ray = Ray({name: Fraction(size, top) for name, size in sizes.items()})
-    walk = DependencySearch(task, [], ray, budget)
+    by_size = DependencySearch(task, [], ray, budget)
     with budget.spending(0.5):
         for scale in (scale for scale in range(1, top + 1) if scale <= 8 or scale == top):
-            walk.visit(scale, count_fan_in=False)
-    if (search := walk.latest) is None or search.sizes != sizes:
+            by_size.visit(scale, count_fan_in=False)
+    if (search := by_size.latest) is None or search.sizes != sizes:
         search = WitnessSearch(Dependencies(task, sizes, (), budget))
     with budget.spending():
         for _ in range(_SCANS):
@@ -140,10 +140,10 @@ def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Depend
 
 def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
     values, is_rare = [], []
-    for k, spread in enumerate(found.spreads):
+    for k, diameters in enumerate(found.encoded):
         diameter = found.widest[k].diameter
-        radius = int(spread.distances(found.found, slice(None)).max(initial=0))
-        is_exact = found.is_complete or diameter >= found.utmost[k]
+        radius = int(diameters.distances(found.found, slice(None)).max(initial=0))
+        is_exact = found.is_complete or diameter >= found.upper_bounds[k]
         values.append(
             Value(
                 sizes=dict(found.sizes),
@@ -153,14 +153,14 @@ def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
                 witness=_describe(found, k),
             )
         )
-        is_rare.append(not found.is_complete and spread.widest(found.common).diameter < diameter)
+        is_rare.append(not found.is_complete and diameters.widest(found.common).diameter < diameter)
     copies = is_counted and not all(v.diameter for v in values) and _only_copies(found)
     return SizeResult(
         values,
         is_rare,
         [copies and not value.diameter for value in values],
         found.fan_in if is_counted else None,
-        [widest.diameter for widest in found.widest] == found.utmost,
+        [widest.diameter for widest in found.widest] == found.upper_bounds,
     )
 
 
@@ -176,14 +176,14 @@ def _only_copies(found: Dependencies) -> bool:
 def _describe(found: Dependencies, encoding: int) -> str | None:
     if (pair := found.farthest(encoding)) is None:
         return None
-    (output, position), signature, spread = pair, found.task.signature, found.spreads[encoding]
+    (output, position), signature, diameters = pair, found.task.signature, found.encoded[encoding]
     before, after = (
         signature.describe(signature.inputs, problem.inputs)
         for problem in found.both_inputs(found.witness(output, position))
     )
     return (
         f"{symbol_name(signature.inputs, position, found.sizes)} at "
-        f"{show_cell(spread.cells[output, position].tolist())} changes "
+        f"{show_cell(diameters.cells[output, position].tolist())} changes "
         f"{symbol_name(signature.outputs, output, found.sizes)} at "
-        f"{show_cell(spread.readouts[output].tolist())}: compare {before} with {after}"
+        f"{show_cell(diameters.readouts[output].tolist())}: compare {before} with {after}"
     )

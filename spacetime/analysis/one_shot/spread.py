@@ -1,4 +1,4 @@
-"""How widely an encoding spreads the inputs that each output depends on."""
+"""The diameter, on one encoding, of the inputs that each output depends on."""
 
 from dataclasses import dataclass
 
@@ -55,16 +55,16 @@ class Diameters:
         return Widest(int(diameters.max()), int(rows[diameters.argmax()]))
 
     def _pairwise(self, depends: Bools, rows: Ints) -> Widest:
-        lattice, best, utmost = self.geometry.encoding.lattice, Widest(), None
+        lattice, best, greatest = self.geometry.encoding.lattice, Widest(), None
         if isinstance(lattice, Box):
             axes = zip(self.geometry.shape, lattice.wrap, strict=True)
-            utmost = max(length // 2 if wraps else length - 1 for length, wraps in axes)
+            greatest = max(length // 2 if wraps else length - 1 for length, wraps in axes)
         for row in rows.tolist():
             cells = np.vstack(
                 [self.readouts[row], self.cells[row, depends[row] & self.counts[row]]]
             )
             best = max(best, Widest(int(self.geometry.distance(cells[:, None], cells).max()), row))
-            if best.diameter == utmost:
+            if best.diameter == greatest:
                 break
         return best
 

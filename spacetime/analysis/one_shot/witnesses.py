@@ -19,11 +19,11 @@ T = TypeVar("T")
 _FRESH_BASES = 16
 _SCANNED_BASES, _COUNTED_BASES = 7, 3
 _CALLS = 900
-"""For each of the searches that could otherwise go on for long."""
+"""The calls of `solve` allowed to each search that has no natural end."""
 
 
 class WitnessSearch:
-    """Each method stops as soon as the diameters reach their ceilings."""
+    """Ways to look for witnesses at one size. Most stop once the diameters cannot rise."""
 
     def __init__(self, dependencies: Dependencies) -> None:
         self.found, self.task, self.sizes = dependencies, dependencies.task, dependencies.sizes
@@ -39,6 +39,7 @@ class WitnessSearch:
             self._flip(base, corners, 2, fresh=True)
 
     def from_smaller(self, witnesses: Sequence[Witness], *, briefly: bool = False) -> None:
+        """Try the witnesses of smaller sizes, stretched to this one."""
         seen, corners = set(), self._corners(1)
         candidates = stretched(self.task.signature, witnesses, self.sizes, self.rng)
         for base, position in self._until_settled(
@@ -61,14 +62,14 @@ class WitnessSearch:
                 self._flip(base, self.positions, 1)
 
     def count(self) -> None:
-        """Once the diameters are settled, this is for the fan-in alone."""
+        """Flip every symbol of a few more inputs, to count the fan-in."""
         self.complete(1)
         for base in islice(self._fresh(), _COUNTED_BASES):
             if 2 * self.found.fan_in < len(self.positions):
                 self._flip(base, self.positions, 1)
 
-    def climb(self) -> None:
-        """Lengthen a chain of cause and effect, by changing the symbols at its two ends."""
+    def hill_climb(self) -> None:
+        """Mutate the best witnesses near their flipped input or their output, to widen them."""
         last_gain, best = self.found.calls, self.found.widest
         leading = self.found.leading()
         while leading and not self.found.is_settled and self.found.calls - last_gain < _CALLS // 3:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from spacetime.analysis.affine.proofs import prove_step
-from spacetime.analysis.formulas import fit_formula
+from spacetime.analysis.formulas import summary
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
-from spacetime.analysis.measures import StepMeasure, Value, example, largest
+from spacetime.analysis.measures import StepMeasure, Value
 from spacetime.analysis.probes import Ray, doublings, level, rays
 from spacetime.analysis.spans import widest_step
 from spacetime.analysis.step.unplaced import lower_bound
@@ -18,8 +18,8 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.types import Cell, Sizes
 
-_SHOWN, _USUAL, _UTMOST = (32, 5_000), (128, 10_000), (512, 500_000)
-"""How far to climb, in scale and in elements: beside a proof, as a rule, and while undecided."""
+_SHOWN, _USUAL, _LARGEST = (32, 5_000), (128, 10_000), (512, 500_000)
+"""The largest scale and count of elements: with a proof, as a rule, and while undecided."""
 
 
 def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Value, set[Cell]]:
@@ -52,7 +52,7 @@ def measure_step(
 
     growths: list[Growth] = []
     for ray in rays(signature)[: 1 if proof else None]:
-        growths.append(_climb(program, ray, measure, is_proved=proof is not None))
+        growths.append(_growth_along(program, ray, measure, is_proved=proof is not None))
         if growths[-1] == "grows":
             break
     listed = [measure(tuple(signature.equal_sizes(size).values())) for size in shown] or values
@@ -61,18 +61,14 @@ def measure_step(
         growth = "undetermined"
     if proof:
         growth = "grows" if proof.diameter is None else "bounded"
-        roomy = signature.equal_sizes(1000 * (proof.radius + 1))
-        out_of_reach |= encoding.spacetime.out_of_reach(proof.offsets, roomy)
+        large = signature.equal_sizes(1000 * (proof.radius + 1))
+        out_of_reach |= encoding.spacetime.out_of_reach(proof.offsets, large)
     is_bounded = growth == "bounded"
     return StepMeasure(
         growth=growth,
         evidence="proved" if proof else "observed",
         values=listed,
-        formula=fit_formula(values),
-        radius_formula=fit_formula(values, "radius"),
-        largest=largest(values),
-        example=example(values),
-        up_to=max((v.sizes for v in values), key=lambda s: sum(s.values()), default=None),
+        **summary(values),
         bound=proof.diameter if proof else None,
         placed=placed,
         radius=(proof.radius if proof else max(v.radius for v in values)) if is_bounded else None,
@@ -95,13 +91,13 @@ def _fits(
     return True if placed and growth == "bounded" else None
 
 
-def _climb(
+def _growth_along(
     program: Program, ray: Ray, measure: Callable[[tuple[int, ...]], Value], *, is_proved: bool
 ) -> Growth:
     levels: list[list[int]] = []
     for top in doublings():
         is_decided = observed_growth(levels) != "undetermined"
-        scale, elements = _SHOWN if is_proved else _USUAL if is_decided else _UTMOST
+        scale, elements = _SHOWN if is_proved else _USUAL if is_decided else _LARGEST
         count = program.element_count(ray.at(top))
         if top > 8 and (top > scale or count > elements):
             break

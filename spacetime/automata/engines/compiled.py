@@ -53,13 +53,9 @@ class _Machine:
     ) -> None:
         from spacetime.automata.engines import machine  # imports numba
 
-        self.circuit, self.ticks, self.progress, self._run = (
-            circuit,
-            ticks,
-            progress,
-            machine.run_ticks,
-        )
-        self.alphabets = {register.name: register.array for register in stages.core}
+        self.circuit, self.ticks, self.progress = circuit, ticks, progress
+        self._run = machine.run_ticks
+        self.arrays = {register.name: register.array for register in stages.core}
         self.code, self.phases, wires = circuit.assemble()
         words = circuit.words
         # A shift may run off its plane into another, under its mask, but not off the memory.
@@ -109,7 +105,7 @@ class _Machine:
                 self._plane(Bank.FIXED, plane.number)[:] = self.circuit.pack(values >> bit & 1)
 
     def _values(self, name: str) -> Ints:
-        circuit, array = self.circuit, self.alphabets[name]
+        circuit, array = self.circuit, self.arrays[name]
         codes = np.zeros(math.prod(circuit.box), np.int32)
         for bit, number in enumerate(circuit.planes[name]):
             words = self._plane(Bank.NOW, number).view(np.uint8)

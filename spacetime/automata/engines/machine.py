@@ -79,7 +79,7 @@ def _blocks(
     changed: Any,
     thread: int,
 ) -> None:
-    """`spaces` has where each `Space` starts, then a plane's pitch and a thread's."""
+    """`spaces` has where each `Bank` starts, then a plane's pitch and a thread's."""
     for block in blocks:
         at = block * BLOCK
         bases = spaces[0] + thread * spaces[5], spaces[1] + at, spaces[2] + at, spaces[3] + at
