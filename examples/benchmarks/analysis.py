@@ -1,4 +1,4 @@
-"""The whole `analyze` command on every bundled task, and whether it imports torch."""
+"""The whole `analyze` command on every bundled task, as a ratio to `import torch`."""
 
 import json
 import sys
@@ -14,7 +14,19 @@ finally:
     print("torch" in sys.modules)
 """
 
+
+def import_torch():
+    return timed(sys.executable, "-c", "import torch", cores=1).seconds
+
+
+import_torch()  # so that its files are in the disk cache
 for task in json.loads(timed(*SPACETIME, "list", "--json").out)["tasks"]:
-    run = timed(sys.executable, "-c", WATCHED, "analyze", task["name"], cores=1)
+    # Timed beside each task, since a machine's speed drifts.
+    name, reference = task["name"], import_torch()
+    run = timed(sys.executable, "-c", WATCHED, "analyze", name, cores=1)
     torch = "with torch" if run.out.endswith("True\n") else "no torch"
-    row(f"analyze {task['name']}", f"{run.seconds:.1f} s, {torch}", "5 s, no torch")
+    row(
+        f"analyze {name}, over import torch ({reference:.1f} s)",
+        f"{run.seconds / reference:.2f} times, {run.seconds:.1f} s, {torch}",
+        f"{1.5 if name == 'multiply' else 3} times, no torch",
+    )

@@ -17,6 +17,11 @@ for _ in range(6):
     times.append(time.perf_counter() - start)
 print(product, sorted(times)[2])
 """
+REFERENCE = """
+total = 0
+for number in range(100_000_000):
+    total ^= number
+"""
 
 
 def problem(digits):
@@ -31,17 +36,24 @@ def run(digits, *flags, **how):
     result = timed(*SPACETIME, "run", MODEL, "--input", path, *flags, cores=1, **how)
     if result.out.strip() != product:
         raise SystemExit(f"wrong at {digits} digits")
+    return result
+
+
+def cost(result):
     return f"{result.seconds:.1f} s, {result.megabytes:.0f} MB"
 
 
 timed(*SPACETIME, "train", "multiply", "--out", MODEL)
-row("4,096 digits: the run command, cold", run(4096))
-row("4,096 digits: the run command, warm", run(4096), "2 s")
+row("4,096 digits: the run command, cold", cost(run(4096)))
+row("4,096 digits: the run command, warm", cost(run(4096)), "2 s")
 path, product = problem(4096)
 found, seconds = timed(sys.executable, "-c", WARM, MODEL, path, cores=1).out.split()
 if found != product:
     raise SystemExit("wrong at 4,096 digits")
 row("4,096 digits: Model.run, warm", f"{float(seconds):.3f} s", "0.1 s")
-row("4,096 digits: the run command, through the net", run(4096, "--net"), "10 s")
-row("10,000 digits", run(10_000))
-row("100,000 digits", run(100_000), "60 s, 500 MB")
+row("4,096 digits: the run command, through the net", cost(run(4096, "--net")), "10 s")
+row("10,000 digits", cost(run(10_000)))
+longest, reference = run(100_000), timed(sys.executable, "-c", REFERENCE, cores=1).seconds
+row("100,000 digits", cost(longest), "15 s, 215 MB")
+row("for reference: 100 million turns of a Python loop", f"{reference:.1f} s")
+row("100,000 digits, over that loop", f"{longest.seconds / reference:.2f} times")

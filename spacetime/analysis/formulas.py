@@ -44,18 +44,19 @@ def fit_formula(values: Sequence[Value], of: str = "diameter") -> str | None:
 
 def _interpolate(points: Sequence[tuple[int, int]]) -> list[Fraction]:
     """The coefficients of the polynomial through the points, the constant first."""
-    total = [Fraction(0)] * len(points)
+    zero = Fraction(0)
+    total = [zero] * len(points)
     for x, y in points:
         term = [Fraction(y)]
         for other in {other for other, _ in points} - {x}:
-            pairs = zip([0, *term], [*term, 0], strict=True)
-            term = [Fraction(lower - other * same, x - other) for lower, same in pairs]
-        total = [a + b for a, b in zip_longest(total, term, fillvalue=Fraction(0))]
+            pairs = zip([zero, *term], [*term, zero], strict=True)
+            term = [(lower - other * same) / (x - other) for lower, same in pairs]
+        total = [a + b for a, b in zip_longest(total, term, fillvalue=zero)]
     return total
 
 
 def _polynomial_text(coefficients: Sequence[Fraction | int], name: str) -> str:
-    """Such as `3*n**2/2 - n + 1`. sympy takes longer to import than most analyses take to run."""
+    """Return text such as `3*n**2/2 - n + 1`. This spares the slow import of sympy."""
     text = ""
     for power, value in reversed(list(enumerate(coefficients))):
         if value:

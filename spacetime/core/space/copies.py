@@ -61,7 +61,7 @@ class Copies:
             return found
         if self._corners is not None:
             low, high = (corner[elements[choices]] for corner in self._corners)
-            wanted, gap, rank = cells[choices].T, 0, 0
+            wanted, (gap, rank) = cells[choices].T, np.zeros((2, len(choices)), np.int64)
             for cell, first, last in zip(wanted, low.T, high.T, strict=True):
                 gap = np.maximum(gap, np.maximum(first - cell, cell - last))
             for cell, first, last in zip(wanted, low.T, high.T, strict=True):
