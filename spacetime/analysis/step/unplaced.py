@@ -4,7 +4,6 @@ Replicated elements are removed first: their copies let a path jump for nothing.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -30,7 +29,7 @@ def lower_bound(dataflow: Dataflow, geometry: Geometry) -> Value:
         anchor = np.where(anchored[members], members, 0).max(0)
         steps.append(np.where(anchored[members], members, anchor))
     direct = widest_step(geometry, steps, cells, dataflow.name)
-    graph = _steps_and_values(dataflow, copies <= 1)
+    graph = _StepGraph(dataflow, copies <= 1)
     diameter, witness = max(
         (direct.diameter, direct.witness),
         _by_distance(dataflow, geometry, graph, anchored, cells),
@@ -46,36 +45,46 @@ def lower_bound(dataflow: Dataflow, geometry: Geometry) -> Value:
     )
 
 
-def _steps_and_values(dataflow: Dataflow, kept: Bools) -> Any:
-    """Node v is a value and node count + v the step that writes it, joined to all it touches."""
-    from scipy.sparse import csr_array  # slow to import, and only these bounds need it
+class _StepGraph:
+    """Node v is a value and node count + v the step that writes it, joined to all it touches.
 
-    tails, heads = dataflow.edges(with_previous=True)
-    written = np.unique(heads)
-    values, steps = np.concatenate([tails, written]), np.concatenate([heads, written])
-    keep = kept[values] & kept[steps]
-    ends = values[keep], steps[keep] + dataflow.count
-    both_ways = np.concatenate(ends), np.concatenate(ends[::-1])
-    return csr_array((np.ones(len(both_ways[0])), both_ways), shape=(2 * dataflow.count,) * 2)
+    scipy's graph routines would take longer to import than all these searches take to run.
+    """
 
+    def __init__(self, dataflow: Dataflow, kept: Bools) -> None:
+        tails, heads = dataflow.edges(with_previous=True)
+        written, self.nodes = np.flatnonzero(np.bincount(heads)), 2 * dataflow.count
+        values, steps = np.concatenate([tails, written]), np.concatenate([heads, written])
+        keep = kept[values] & kept[steps]
+        ends = values[keep], steps[keep] + dataflow.count
+        pairs = np.concatenate(ends) * self.nodes + np.concatenate(ends[::-1])
+        # With counts, unique sorts, which is several times as fast as its hashing.
+        nodes, self.neighbours = np.divmod(np.unique(pairs, return_counts=True)[0], self.nodes)
+        self.degrees = np.bincount(nodes, minlength=self.nodes)
 
-def _steps_from(graph: Any, node: int) -> Ints:
-    """How many steps lie between this value and each other; 0 where no path does."""
-    from scipy.sparse.csgraph import dijkstra
-
-    edges = dijkstra(graph, indices=[node], unweighted=True)[0, : graph.shape[0] // 2]
-    return np.where(np.isfinite(edges), edges, 0).astype(np.int64) // 2
+    def steps_from(self, starts: list[int]) -> Ints:
+        """(starts, values): how many steps lie between the two; 0 where no path does."""
+        last, depth = self.degrees.cumsum(), 0
+        distances = np.full(len(starts) * self.nodes, -1, np.int32)
+        distances[np.arange(len(starts)) * self.nodes + np.array(starts, np.int64)] = 0
+        while len(front := (distances == depth).nonzero()[0]):
+            nodes, depth = front % self.nodes, depth + 1
+            ends = (fans := self.degrees[nodes]).cumsum()
+            edges = np.arange(ends[-1]) + (last[nodes] - ends).repeat(fans)
+            reached = self.neighbours[edges] + (front - nodes).repeat(fans)
+            distances[reached[distances[reached] < 0]] = depth
+        return distances.reshape(-1, self.nodes)[:, : self.nodes // 2].clip(0).astype(np.int64) // 2
 
 
 def _by_distance(
-    dataflow: Dataflow, geometry: Geometry, graph: Any, anchored: Bools, cells: Ints
+    dataflow: Dataflow, geometry: Geometry, graph: _StepGraph, anchored: Bools, cells: Ints
 ) -> tuple[int, str | None]:
     """Placed values d apart, with L steps between them, force one step to span d / L."""
     anchors, best = np.flatnonzero(anchored), (0, "")
     groups = [np.flatnonzero(anchored[span]) + span.start for span in dataflow.spans.values()]
     starts = {int(g[k * (len(g) - 1) // 4]) for g in groups if len(g) for k in range(5)}
-    for start in sorted(starts)[:: max(len(starts) * dataflow.count // _SEARCHED_NODES, 1)]:
-        steps = _steps_from(graph, start)[anchors]
+    chosen = sorted(starts)[:: max(len(starts) * dataflow.count // _SEARCHED_NODES, 1)]
+    for start, steps in zip(chosen, graph.steps_from(chosen)[:, anchors], strict=True):
         distance = geometry.distance(cells[start], cells[anchors]) * (steps > 0)
         spans = -(-distance // np.maximum(steps, 1))
         if spans[far := spans.argmax()] > best[0]:
@@ -87,14 +96,14 @@ def _by_distance(
     return best[0], best[1] or None
 
 
-def _by_volume(dataflow: Dataflow, geometry: Geometry, graph: Any) -> tuple[int, str | None]:
+def _by_volume(dataflow: Dataflow, geometry: Geometry, graph: _StepGraph) -> tuple[int, str | None]:
     """V values within L steps of one, K to a cell, force a step of ((V/K)^(1/d) - 1) / 2L."""
     per_cell, axes = len(dataflow.spans), len(geometry.shape)
-    busiest = np.diff(graph.indptr)[CONSTANTS : dataflow.count]
+    busiest = graph.degrees[CONSTANTS : dataflow.count]
     if not busiest.size:
         return 0, None
     central = np.flatnonzero(busiest == busiest.max())
-    steps = _steps_from(graph, int(central[len(central) // 2]) + CONSTANTS)
+    steps = graph.steps_from([int(central[len(central) // 2]) + CONSTANTS])[0]
     within = np.cumsum(np.bincount(steps[steps > 0], minlength=2))[1:] + 1
     spans = ((within / per_cell) ** (1 / axes) - 1) / (2 * np.arange(1, len(within) + 1))
     best = int(spans.argmax())
