@@ -1,5 +1,6 @@
 """The `spacetime` program. It exits 0 on success, 1 when `verify` refutes, and 2 on bad input."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -56,6 +57,7 @@ def _options(version: Annotated[bool, _VERSION] = False) -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+        gc.freeze()  # collecting what was imported would take a fifth of a second, and free nothing
     try:
         with naming_flags(), printing_warnings():
             app(arguments, prog_name="spacetime")
