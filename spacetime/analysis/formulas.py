@@ -57,13 +57,13 @@ def _interpolate(points: Sequence[tuple[int, int]]) -> list[Fraction]:
 
 def _polynomial_text(coefficients: Sequence[Fraction | int], name: str) -> str:
     """Return text such as `3*n**2/2 - n + 1`. This spares the slow import of sympy."""
-    text = ""
-    for power, value in reversed(list(enumerate(coefficients))):
-        if value:
-            term = str(abs(value.numerator))
-            if power:
-                variable = name if power == 1 else f"{name}**{power}"
-                term = variable if term == "1" else f"{term}*{variable}"
-            text += f" {'-' if value < 0 else '+'} {term}"
-            text += "" if value.denominator == 1 else f"/{value.denominator}"
+    text, terms = "", [(power, value) for power, value in enumerate(coefficients) if value]
+    is_difference = len(terms) == 2 and terms[0][0] == 0 and terms[0][1] > 0 > terms[1][1]
+    for power, value in terms if is_difference else terms[::-1]:  # 9 - n, and not -n + 9
+        term = str(abs(value.numerator))
+        if power:
+            variable = name if power == 1 else f"{name}**{power}"
+            term = variable if term == "1" else f"{term}*{variable}"
+        text += f" {'-' if value < 0 else '+'} {term}"
+        text += "" if value.denominator == 1 else f"/{value.denominator}"
     return text[3:] if text.startswith(" +") else f"-{text[3:]}"

@@ -15,7 +15,8 @@ from spacetime.tasks.numerals import digits, number
 
 
 @pytest.mark.parametrize(
-    "formula", ["7", "n", "2*n - 1", "n**2/2 + n/2", "-n**2 + 90*n + 3", "n**3", "(n - 1)//2"]
+    "formula",
+    ["7", "n", "2*n - 1", "90 - n", "n**2/2 + n/2", "-n**2 + 90*n + 3", "n**3", "(n - 1)//2"],
 )
 def test_a_formula_is_recovered_from_its_values(formula):
     points = [(n, eval(formula, {"n": n})) for n in (4, 5, 6, 7, 8, 15, 16, 31, 32)]
