@@ -146,3 +146,13 @@ def test_the_net_and_its_projection_sweep_alike(trained):
 def test_a_job_past_the_memory_limit_is_refused_before_it_starts(trained):
     with pytest.raises(SpacetimeError, match="bytes of memory"):
         trained("multiply", "exact").run("9" * 50_000, "9" * 50_000, engine="ticks")
+
+
+def test_a_sweep_of_a_constant_register_and_of_empty_inputs():
+    x, one, y = Array("x", 3, n, m), Array("one", 2, n, m), Array("y", 3, n, m)
+    one[i, j] = 1
+    y[i, j] = (x[i, j] + one[i, j - 1] + y[i - 1, j + 1]) % 3
+    task = Task([x], [y], lambda x: x, encodings=in_place(Box(n, m), x, one, y))
+    for side in ((4, 5), (0, 3), (3, 0), (0, 0)):
+        found, expected = outputs(task, side, ["sweep"])
+        assert found == [expected]
