@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -c constraints.txt -e
 
-.PHONY: demo test test-lowest lint wheel bench
+.PHONY: demo test test-quick test-slow test-lowest lint wheel bench
 
 demo: .venv/installed
 	$(BIN)/spacetime analyze tasks/multiply.py
@@ -10,6 +10,12 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist worksteal -q
+
+test-quick: .venv/installed
+	$(BIN)/pytest -n auto --dist worksteal -q -m 'quick and not slow'
+
+test-slow: .venv/installed
+	$(BIN)/pytest -n auto --dist worksteal -q -m slow
 
 # The tests, with each dependency at the lowest version that pyproject.toml allows.
 test-lowest:

@@ -1,6 +1,6 @@
 """Mutate tasks and models, and hold whatever is `proved` to an interpreter of this file's own.
 
-`python tests/mutants.py 2000` prints the count of false proofs among that many mutants.
+`python tests/mutants.py 1000 3000` counts the false proofs among the mutants with those seeds.
 """
 
 import random
@@ -211,7 +211,7 @@ def outcome(seed):
 
 if __name__ == "__main__":
     counts = Counter({"FALSE PROOF": 0})
-    for seed in range(int(sys.argv[1])):
+    for seed in range(*map(int, sys.argv[1:])):
         counts[found := outcome(seed)] += 1
         if found == "FALSE PROOF" or seed % 100 == 99:
             print(f"seed {seed}: {found}; so far {dict(counts)}", flush=True)

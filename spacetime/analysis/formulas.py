@@ -56,7 +56,7 @@ def _interpolate(points: Sequence[tuple[int, int]]) -> list[Fraction]:
 
 
 def _polynomial_text(coefficients: Sequence[Fraction | int], name: str) -> str:
-    """Return text such as `3*n**2/2 - n + 1`. This spares the slow import of sympy."""
+    """Return text such as `3*n**2/2 - n + 1`."""
     text, terms = "", [(power, value) for power, value in enumerate(coefficients) if value]
     is_difference = len(terms) == 2 and terms[0][0] == 0 and terms[0][1] > 0 > terms[1][1]
     for power, value in terms if is_difference else terms[::-1]:  # 9 - n, and not -n + 9

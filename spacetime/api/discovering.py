@@ -10,8 +10,6 @@ from spacetime.discovery.pipeline import Discovery, discover_layouts
 from spacetime.files.plugins import configured_task
 from spacetime.report import discovery  # noqa: F401  (it tells Jupyter how to show the result)
 
-Discovery.__doc__ = "The result of `discover`: the fair and local `layouts`, best first."
-
 
 def discover(
     task: Task | str | Path,

@@ -18,7 +18,12 @@ from spacetime.core.notation.dataflow import batch_count
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size, run_recurrences
 from spacetime.core.notation.signatures import Problem, Signature, flatten, symbol_name, unflatten
-from spacetime.core.sampling import every_problem, marked_problems, mixed_problems
+from spacetime.core.sampling import (
+    every_problem,
+    marked_problems,
+    mixed_problems,
+    periodic_problems,
+)
 from spacetime.core.system.budget import Budget
 from spacetime.core.system.calls import StalledError, limiting_calls
 from spacetime.core.tasks import Task
@@ -29,7 +34,7 @@ _SMALL = 8
 _LOPSIDED = ((32, 3), (67, 1), (130, 2))
 _USUAL, _FURTHER, _LARGEST = (300_000, 4000), (300_000, 12_000), (100_000_000, 100_000)
 """The most steps and batches in one problem. The last is to pass a positional constant."""
-_MOST_CONSTANTS = 12
+_MOST_CONSTANTS, _PERIODIC_FROM = 12, 64
 
 
 class Disagreement(BaseModel):
@@ -214,6 +219,8 @@ def problems_at(
         count = 2 if work > 10 * _USUAL[0] else count
         marked = [] if problems else marked_problems(signature, sizes)[:count]
         problems += mixed_problems(task, sizes, count, rng) + marked
+        if count == 32 and max(sizes.values(), default=0) >= _PERIODIC_FROM:
+            problems += periodic_problems(signature, sizes, 48)
     return list(filter(signature.admits, problems))
 
 

@@ -119,6 +119,21 @@ def marked_problems(signature: Signature, sizes: Sizes) -> list[Problem]:
     return found
 
 
+def periodic_problems(signature: Signature, sizes: Sizes, limit: int) -> list[Problem]:
+    """Inputs that repeat a short unit, shortest first. They drive a counter as chance does not."""
+    most = max(len(array.alphabet) for array in signature.inputs)
+    units = (unit for period in (1, 2, 3, 4) for unit in product(range(most), repeat=period))
+
+    def repeated(unit: tuple[int, ...], array: Array) -> Ints:
+        values = array.alphabet.values
+        return np.resize([values[k % len(values)] for k in unit], array.extent(sizes))
+
+    return [
+        Problem(sizes, tuple(repeated(unit, array) for array in signature.inputs))
+        for unit in islice(units, limit)
+    ]
+
+
 def mixed_problems(task: Task, sizes: Sizes, total: int, rng: np.random.Generator) -> list[Problem]:
     """The task's hard problems, then as many structured as random ones."""
     structured = structured_problems(task.signature, sizes, rng)

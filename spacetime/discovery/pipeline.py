@@ -29,6 +29,8 @@ class Proposal(EncodingReport):
 
 
 class Discovery(BaseModel):
+    """The result of `discover`: the fair and local `layouts`, best first."""
+
     task: str
     layouts: list[Proposal]
     searched: list[str]

@@ -24,6 +24,11 @@ def test_no_mutant_is_falsely_proved(seed):
     assert mutants.outcome(seed) != "FALSE PROOF"
 
 
+@pytest.mark.parametrize("seed", [450, 597])
+def test_recurrences_that_differ_from_solve_only_on_a_periodic_input_are_not_proved(seed):
+    assert mutants.outcome(seed) in ("refused", "not proved")
+
+
 def test_the_mutants_expose_a_prover_that_proves_anything(monkeypatch):
     monkeypatch.setattr(method, "compare_rules", lambda *_: ProofAttempt())
     monkeypatch.setattr(spacetime, "verify", lambda *_: type("", (), {"status": "proved"}))
