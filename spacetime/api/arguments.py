@@ -1,9 +1,10 @@
 """Checks on the arguments that several functions share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
@@ -14,7 +15,9 @@ from spacetime.files.loading import attach_task, load_model
 from spacetime.training.models import Model
 
 
-def as_model(model: Model | str | Path, task: Task | str | Path | None) -> Model:
+def as_model(
+    model: Model | str | Path, task: Task | str | Path | Callable[..., Any] | None
+) -> Model:
     """Return the model, or the one in this file, with the task attached if one is given."""
     if isinstance(model, str | PathLike):
         return load_model(model, task=task)

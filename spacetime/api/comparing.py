@@ -1,6 +1,6 @@
 """The function `compare`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +20,7 @@ _MOST_PROBLEMS = 100_000
 
 
 def compare(
-    task: Task | str | Path,
+    task: Task | str | Path | Callable[..., Any],
     learners: Iterable[Learner | type[Learner] | str | Path] | str = (),
     *,
     out: str | Path | None = None,

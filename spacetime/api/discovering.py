@@ -1,6 +1,6 @@
 """The function `discover`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from spacetime.report import discovery  # noqa: F401  (it tells Jupyter how to s
 
 
 def discover(
-    task: Task | str | Path,
+    task: Task | str | Path | Callable[..., Any],
     *,
     settings: Mapping[str, Any] | None = None,
     progress: Progress = quiet,

@@ -1,6 +1,8 @@
 """The function `export`."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from spacetime.api.arguments import as_model, as_one_problem
 from spacetime.core.errors import SpacetimeError
@@ -15,7 +17,7 @@ def export(
     *inputs: object,
     out: str | Path,
     format: str = "golly",
-    task: Task | str | Path | None = None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
 ) -> Export:
     """Write an automaton's rule, a starting pattern and a legend for Golly, in the folder `out`.

@@ -1,6 +1,8 @@
 """The function `inspect`."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from spacetime.api.arguments import as_count, as_model
 from spacetime.core.tasks import Task
@@ -17,7 +19,7 @@ def inspect(
     out: str | Path | None = None,
     size: int | None = None,
     count: int = 1000,
-    task: Task | str | Path | None = None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
     progress: Progress = quiet,
 ) -> Inspection:

@@ -1,6 +1,6 @@
 """The functions that start from a model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ def evaluate(
     *,
     count: int = 100,
     seed: int = 0,
-    task: Task | str | Path | None = None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
     **how: Any,
 ) -> Evaluation:
     """Score `count` random problems at each size, and adversarial ones beside them.
@@ -38,7 +38,10 @@ def evaluate(
 
 
 def verify(
-    model: Model | str | Path, task: Task | str | Path | None = None, *, progress: Progress = quiet
+    model: Model | str | Path,
+    task: Task | str | Path | Callable[..., Any] | None = None,
+    *,
+    progress: Progress = quiet,
 ) -> Verification:
     """Prove the model right at every size, or find an input on which it is wrong.
 
@@ -56,7 +59,7 @@ def animate(
     *inputs: object,
     out: str | Path,
     net: bool = False,
-    task: Task | str | Path | None = None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
 ) -> None:
     """Write an automaton's run on one problem as a `.gif`, or an `.html` page with a time slider.

@@ -1,6 +1,6 @@
 """The functions that start from a task."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from spacetime.training.sources import named_files, source_files
 
 
 def analyze(
-    task: Task | str | Path,
+    task: Task | str | Path | Callable[..., Any],
     *,
     settings: Mapping[str, Any] | None = None,
     sizes: Iterable[int] = (),
@@ -52,7 +52,7 @@ def analyze(
 
 
 def train(
-    task: Task | str | Path,
+    task: Task | str | Path | Callable[..., Any],
     *,
     out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -113,7 +113,9 @@ def train(
 
 
 def scratchpad(
-    task: Task | str | Path, *inputs: object, settings: Mapping[str, Any] | None = None
+    task: Task | str | Path | Callable[..., Any],
+    *inputs: object,
+    settings: Mapping[str, Any] | None = None,
 ) -> list[str]:
     """Return a line for each problem, with its chain of thought and its answer.
 

@@ -238,6 +238,7 @@ def find_disagreement(
             problem, cause, line = batch[error.problem], error.cause, error.place
             truth = task.answer(problem)
         else:
+            found = signature.blanks_last(sizes, found)
             truths = task.answers(sizes, inputs, budget.check)
             if not len(wrong := np.argwhere(found != truths)):
                 continue

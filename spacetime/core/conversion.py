@@ -11,7 +11,8 @@ import numpy as np
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Problem, Signature
-from spacetime.core.notation.styles import characters, has_words, text_to_values
+from spacetime.core.notation.styles import characters, has_words, is_spaced, text_to_values
+from spacetime.core.numerals import number_to_digits
 from spacetime.core.types import Ints, Sizes
 
 _SEPARATORS = ",;*+|\u00d7"
@@ -32,7 +33,7 @@ def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
     if isinstance(given, str):
         return text_to_values(array, style, given)
     if style == "number" and isinstance(given, int | np.integer) and given >= 0:
-        return _digits(int(given), len(array.alphabet), array)
+        return to_values(array, number_to_digits(int(given), len(array.alphabet)) or [0])
     try:
         values = np.asarray(given)
     except ValueError:
@@ -57,17 +58,6 @@ def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
     return values
 
 
-def _digits(number: int, base: int, array: Array) -> Ints:
-    """Return the digits, lowest first. Python refuses to turn a very long integer into text."""
-    powers = [max(base, 2)]
-    while powers[-1] <= number:
-        powers.append(powers[-1] ** 2)
-    parts = [number]
-    for power in powers[-2::-1]:
-        parts = [half for part in parts for half in divmod(part, power)[::-1]]
-    return to_values(array, parts[: max(np.flatnonzero(parts), default=0) + 1])
-
-
 def to_problem(signature: Signature, given: Sequence[object]) -> Problem:
     """Return the problem with one value for each input. Numbers of one size are padded with 0."""
     if len(given) == 1 and isinstance(given[0], Problem):
@@ -77,7 +67,7 @@ def to_problem(signature: Signature, given: Sequence[object]) -> Problem:
         names = ", ".join(array.name for array in arrays)
         raise SpacetimeError(f"expected {len(arrays)} inputs ({names}), and found {len(given)}")
     inputs = [to_values(a, v, signature.styles[a.name]) for a, v in zip(arrays, given, strict=True)]
-    if (sizes := _padded_sizes(signature, tuple(values.shape for values in inputs))) is not None:
+    if (sizes := padded_sizes(signature, tuple(values.shape for values in inputs))) is not None:
         inputs = [
             np.concatenate([values, np.zeros(array.count(sizes) - values.size, np.int64)])
             if signature.styles[array.name] == "number" and array.shape
@@ -88,7 +78,7 @@ def to_problem(signature: Signature, given: Sequence[object]) -> Problem:
 
 
 @lru_cache(4096)  # the rows of a file have few shapes
-def _padded_sizes(signature: Signature, shapes: tuple[tuple[int, ...], ...]) -> Sizes | None:
+def padded_sizes(signature: Signature, shapes: tuple[tuple[int, ...], ...]) -> Sizes | None:
     """The least sizes that hold every input; None if they fit as they are, or no sizes do."""
     pairs = list(zip(signature.inputs, shapes, strict=True))
     if signature.sizes_of(shapes) is not None or any(len(s) != len(a.shape) for a, s in pairs):
@@ -121,7 +111,7 @@ def line_to_fields(signature: Signature, line: str) -> list[str]:
     taken, first = symbol_characters(signature), signature.inputs[0]
     is_listed = has_words(first) or characters(first, signature.styles[first.name]) is None
     gaps = re.escape("".join(c for c in " \t\u00a0" + _SEPARATORS if c not in taken))
-    if len(signature.inputs) == 1 and is_listed:
+    if len(signature.inputs) == 1 and (is_listed or is_spaced(first, line.strip())):
         return [line.strip().strip("".join(quote for quote in "\"'" if quote not in taken))]
     quoted = "".join(f"{q}([^{q}]*){q}|" for q in "\"'" if q not in taken)
     return [next(filter(None, m.groups()), "") for m in re.finditer(f"{quoted}([^{gaps}]+)", line)]

@@ -11,9 +11,11 @@ import numpy as np
 
 from spacetime.core.conversion import to_problem, to_values
 from spacetime.core.errors import SpacetimeError, blame, calling_scope, defining_line, shorten
+from spacetime.core.examples import Examples
 from spacetime.core.notation.arrays import Array, positions
 from spacetime.core.notation.expressions import Expr, Symbol
 from spacetime.core.notation.programs import definitions_to_program
+from spacetime.core.notation.reference import run_recurrences
 from spacetime.core.notation.signatures import Answer, Problem, Signature, flatten, unflatten
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
@@ -27,10 +29,12 @@ class Task:
     """A function of symbol arrays, with the ways to lay it out and, if you like, an algorithm.
 
     `solve` is the ground truth, in plain Python on lists of integers. Outputs with definitions
-    give the task an algorithm, its `program`; without them it is a black box. The first of the
+    give the task an algorithm, its `program`; without them it is a black box. With `solve=None`,
+    the definitions are the truth. The first of the
     `encodings` is the baseline. `sample(rng, n, ...)` draws one tuple of inputs, and
     `hard(n, ...)` lists tuples that chance would miss. `steps` counts ticks, where `previous` is
-    read. `show` is `symbols`, `number` or `verdict`, for all arrays or by name. For a verdict,
+    read. `show` is `symbols`, `number`, `verdict` or `blanks`, for all arrays or by name. The last
+    value of an output with blanks stands for no symbol, wherever it is. For a verdict,
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
     `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,
@@ -50,7 +54,7 @@ class Task:
         self,
         inputs: Sequence[Array],
         outputs: Sequence[Array],
-        solve: Callable[..., Any],
+        solve: Callable[..., Any] | None,
         *,
         encodings: Sequence[Encoding] = (),
         sample: Callable[..., Any] | None = None,
@@ -64,6 +68,12 @@ class Task:
     ) -> None:
         self.signature: Signature = Signature(inputs, outputs, show, domain)
         self._unrestricted = Signature(inputs, outputs, show)
+        ticks = None if steps is None else positions([steps], "steps")[0]
+        if ticks is not None:
+            self.signature.check_sizes(ticks.symbols, "steps")
+        self.steps, self.program = ticks, definitions_to_program(self.signature, ticks)
+        if solve is None and self.program:
+            solve = self._run_recurrences
         if not callable(solve):
             raise SpacetimeError(f"solve must be a function, not `{solve}`")
         if domain is not None:
@@ -76,10 +86,6 @@ class Task:
             raise SpacetimeError("has_member goes with one output, shown as a verdict")
         self.solve, self.sample, self.hard, self.has_member = solve, sample, hard, has_member
         self.chain, self.intermediates = chain, dict(intermediates or {})
-        ticks = None if steps is None else positions([steps], "steps")[0]
-        if ticks is not None:
-            self.signature.check_sizes(ticks.symbols, "steps")
-        self.steps, self.program = ticks, definitions_to_program(self.signature, ticks)
         if not isinstance(encodings, Sequence):
             raise SpacetimeError("encodings is a list, with the baseline first")
         self.encodings = tuple(encodings)
@@ -93,6 +99,18 @@ class Task:
         self.settings: dict[str, Any] = {}
         self.recipe: tuple[str, dict[str, Any]] | None = None
         """The bundled task, and its keywords, that would make this one again."""
+        self.examples: Examples | None = None
+        """If it is a file of examples, its rows. `solve` then knows only those for training."""
+
+    @property
+    def has_own_solve(self) -> bool:
+        """Whether there is a truth besides the recurrences."""
+        return getattr(self.total_solve, "__func__", None) is not Task._run_recurrences
+
+    def _run_recurrences(self, *inputs: object) -> Any:
+        assert self.program is not None
+        (answer,) = run_recurrences(self.program, [to_problem(self._unrestricted, inputs)])
+        return answer[0].tolist() if len(answer) == 1 else [values.tolist() for values in answer]
 
     @classmethod
     def stand_in(cls, signature: Signature) -> "Task":
@@ -105,7 +123,7 @@ class Task:
         box = Task.stand_in(self.signature)
         box.name, box.sample, box.hard = self.name, self.sample, self.hard
         box.solve, box.has_member, box.variables = self.total_solve, self.has_member, {}
-        box.steps = self.steps
+        box.steps, box.examples = self.steps, self.examples and Examples(self.examples.training)
         box.encodings = tuple(
             e.of_only(box.signature.arrays) if isinstance(e, Layout) else e for e in self.encodings
         )
@@ -167,6 +185,10 @@ class Task:
         arrays, results, rows = self.signature.outputs, [], []
         solve = self.total_solve
         self.on_answers(inputs)
+        if self.program and not self.has_own_solve:
+            problems = [Problem(sizes, unflatten(r, self.signature.inputs, sizes)) for r in inputs]
+            found = np.stack(list(map(flatten, run_recurrences(self.program, problems))))
+            return self.signature.blanks_last(sizes, found)
         with suppress(Exception, SystemExit):  # below, any result is understood or blamed
             parts = unflatten(inputs, self.signature.inputs, sizes)
             for given in zip(*(part.tolist() for part in parts), strict=True):
@@ -174,7 +196,10 @@ class Task:
                 result = call("solve", solve, given)
                 results.append(list(map(_integers, [result] if len(arrays) == 1 else result)))
             pairs = zip(arrays, zip(*results, strict=True), strict=True)
-            return np.hstack([_stacked(array, column, sizes) for array, column in pairs])
+            found = np.hstack(
+                [_stacked(a, [self._padded(a, v, sizes) for v in some], sizes) for a, some in pairs]
+            )
+            return self.signature.blanks_last(sizes, found)
         for row in inputs:
             pace()
             problem = Problem(sizes, unflatten(row, self.signature.inputs, sizes))
@@ -191,13 +216,22 @@ class Task:
             raise SpacetimeError(f"the wrong shape, for there are {len(arrays)} outputs")
         answer = []
         for array, part in zip(arrays, parts, strict=True):
-            values, extent = to_values(array, part), array.extent(sizes)
+            values, extent = self._padded(array, to_values(array, part), sizes), array.extent(sizes)
             if values.shape != extent and (values.size or all(extent)):
                 raise SpacetimeError(
                     f"the wrong shape, {list(values.shape)} where {array.name} has {list(extent)}"
                 )
             answer.append(values.reshape(extent))
+        if self.signature.has_blanks:
+            return unflatten(self.signature.blanks_last(sizes, flatten(answer)), arrays, sizes)
         return tuple(answer)
+
+    def _padded(self, array: Array, values: Ints, sizes: Sizes) -> Ints:
+        """Fill a short answer with blanks, if the array has them."""
+        if self.signature.styles[array.name] != "blanks" or values.ndim != 1:
+            return values
+        blanks = np.full(max(array.count(sizes) - len(values), 0), array.alphabet.values[-1])
+        return np.concatenate([values, blanks])
 
     def sampled(self, sizes: Sizes, rng: np.random.Generator) -> Problem | None:
         sample = self.sample

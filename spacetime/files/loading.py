@@ -36,7 +36,7 @@ from spacetime.training.projection import check_fit, project, sees_only_its_port
 def load_model(
     path: str | Path,
     *,
-    task: Task | str | Path | None = None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
     learner: Learner | str | Path | None = None,
 ) -> Model:
     """Return the model in a file. Nothing in the file is run.
@@ -192,7 +192,7 @@ def _restore(
         return made.load_predictor(model.signature, model.encoding, record.structure, model.weights)
 
 
-def attach_task(model: Model, task: Task | str | Path | None = None) -> None:
+def attach_task(model: Model, task: Task | str | Path | Callable[..., Any] | None = None) -> None:
     """Give the model its task: the one named, or else the bundled one that it was trained on."""
     origin = model.origin
     if task is None:
@@ -205,7 +205,7 @@ def attach_task(model: Model, task: Task | str | Path | None = None) -> None:
                     f"{error.cause}"
                 )
         return
-    task = configured_task(task, origin.settings, leniently=True)
+    task = configured_task(task, origin.settings, model.signature)
     theirs, ours = _outline(task.signature), _outline(model.signature)
     if theirs != ours:
         raise SpacetimeError(f"the task {task.name} has {theirs}, but the model has {ours}")
@@ -273,7 +273,9 @@ def _matches_digest(data: dict[str, Any], tensors: Weights) -> bool:
 
 
 def _running(
-    path: str, learner: Learner | str | None, task: Task | str | Path | None = None
+    path: str,
+    learner: Learner | str | None,
+    task: Task | str | Path | Callable[..., Any] | None = None,
 ) -> AbstractContextManager[None]:
     """Return a context that blames a failure on the user's code if any runs, else on the file."""
     if learner is None and task is None:

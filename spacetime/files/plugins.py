@@ -10,6 +10,7 @@ import runpy
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -17,10 +18,16 @@ from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from spacetime.core.errors import SpacetimeError, blame, defining_line
+from spacetime.black_boxes.functions import function_to_task
+from spacetime.black_boxes.parameters import function_name, settings_taker
+from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
+from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.folders import PLUGINS
+from spacetime.core.system.overwriting import is_file
 from spacetime.core.system.text import read_text
 from spacetime.core.tasks import Task
+from spacetime.files.examples.fields import FileSettings
+from spacetime.files.examples.formats import SUFFIXES, file_to_task, holds_examples
 from spacetime.grammar.reading import GrammarError
 from spacetime.supervision.learners import Learner
 
@@ -55,33 +62,54 @@ def _plain(name: str) -> str:
     return name.replace("-", "_")
 
 
-def load_task(source: str | Path, /, **settings: Any) -> Task:
+def load_task(source: str | Path | Callable[..., Any], /, **settings: Any) -> Task:
     """Return the task in a file, or the bundled one. Keywords go to its `task` function.
+
+    The source may also be a plain function, its name as `file.py:name`, or a file or folder of
+    examples. The keywords are then settings, such as `base`, `symbols` and `output`.
 
     >>> load_task("multiply", base=2).settings
     {'base': 2}
+    >>> def add(a: int, b: int) -> int:
+    ...     return a + b
+    >>> load_task(add).signature.outputs[0].shape
+    (maximum(n, m) + 1,)
     """
     return configured_task(source, settings)
 
 
 def configured_task(
-    source: Task | str | Path, settings: Mapping[str, Any], *, leniently: bool = False
+    source: Task | str | Path | Callable[..., Any],
+    settings: Mapping[str, Any],
+    signature: Signature | None = None,
 ) -> Task:
-    """Return the task. `leniently` drops the settings that it does not take."""
+    """Return the task.
+
+    For a model, give its `signature`. A function or examples are then read as its problems, and
+    settings that the task does not take are dropped.
+    """
+    leniently = signature is not None
     if isinstance(source, Task):
         if settings and not leniently:
             raise SpacetimeError("settings go with a task's name or file, and not with a Task")
         return source
+    if callable(source):
+        return _function_task(source, settings, signature)
     if not isinstance(source, str | PathLike):
         kind = type(source).__name__
-        raise SpacetimeError(f"a task is a Task, a file or a bundled name, and not {kind}")
+        raise SpacetimeError(
+            f"a task is a Task, a function, a file or a bundled name, and not {kind}"
+        )
+    if named := function_in_file(str(source)):
+        made = _function_task(_named_function(*named), settings, signature)
+        made.name, made.file = named[1], Path(named[0]).absolute()
+        return made
+    if not is_bundled("task", str(source)) and holds_examples(Path(source)):
+        return _examples_task(str(source), settings, signature)
     if reader := _readers().get(Path(source).suffix.lower()):
-        return _read_task(str(source), *reader, settings, leniently)
+        return _read_task(str(source), *reader, settings, signature)
     definition, filename, name = _definition("task", str(source))
-    if leniently:
-        taken = inspect.signature(definition).parameters if callable(definition) else {}
-        is_open = any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values())
-        settings = {key: value for key, value in settings.items() if is_open or key in taken}
+    settings = _taken(definition, settings) if leniently else settings
     if isinstance(definition, Task):
         made, keywords = definition, _keywords(lambda: None, settings, "--set", filename)
     elif callable(definition):
@@ -99,17 +127,66 @@ def configured_task(
     return made
 
 
+def _taken(definition: object, settings: Mapping[str, Any]) -> dict[str, Any]:
+    taken = inspect.signature(definition).parameters if callable(definition) else {}
+    is_open = any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values())
+    return {key: value for key, value in settings.items() if is_open or key in taken}
+
+
+def function_in_file(source: str) -> tuple[str, str] | None:
+    """Return the file and the name, if the source is written `file.py:name`."""
+    file, _, name = source.rpartition(":")
+    return (file, name) if file.lower().endswith(".py") else None
+
+
+def _named_function(file: str, name: str) -> Callable[..., Any]:
+    if not is_file(file):
+        raise SpacetimeError("there is no such file", shorten(file, 200))
+    contents = _run_file(file, "task")
+    if not callable(function := contents.get(name)):
+        known = _function_names(contents)
+        close = get_close_matches(name, known, 1)
+        advice = f"Did you mean {close[0]}?" if close else f"It has {', '.join(known) or 'none'}"
+        raise SpacetimeError(f"the file defines no function named {name!r}. {advice}", file)
+    return function  # type: ignore[no-any-return]
+
+
+def _function_names(contents: Mapping[str, Any]) -> list[str]:
+    functions = {name: value for name, value in contents.items() if inspect.isfunction(value)}
+    return [n for n, f in functions.items() if f.__module__ == contents["__name__"] and n[0] != "_"]
+
+
+def _function_task(
+    function: Callable[..., Any], settings: Mapping[str, Any], signature: Signature | None
+) -> Task:
+    taker, name = settings_taker(function), function_name(function)
+    keywords = _keywords(taker, _taken(taker, settings) if signature else settings, "--set", name)
+    made = function_to_task(function, keywords, signature)
+    made.name, made.settings = name, keywords
+    return made
+
+
+def _examples_task(path: str, settings: Mapping[str, Any], signature: Signature | None) -> Task:
+    if signature:  # whether there is a header is a fact about the other file
+        settings = {k: v for k, v in _taken(FileSettings, settings).items() if k != "header"}
+    keywords = _keywords(FileSettings, settings, "--set", path)
+    made = file_to_task(path, FileSettings(**keywords), signature)
+    made.file = Path(path).absolute()
+    made.name, made.settings = made.file.resolve().stem, keywords
+    return made
+
+
 def _readers() -> dict[str, tuple[str, str]]:
     return dict(importlib.import_module("spacetime.tasks").READERS)
 
 
 def _read_task(
-    path: str, name: str, key: str, settings: Mapping[str, Any], leniently: bool
+    path: str, name: str, key: str, settings: Mapping[str, Any], signature: Signature | None
 ) -> Task:
     """Return a bundled task, given the text of a file as one of its keywords."""
     text = read_text(path)
     try:
-        made = configured_task(name, {**settings, key: text}, leniently=leniently)
+        made = configured_task(name, {**settings, key: text}, signature)
     except GrammarError as error:
         raise SpacetimeError(error.fault, f"{path}:{error.line}:{error.column}") from None
     except SpacetimeError as error:
@@ -157,22 +234,28 @@ def _definition(kind: str, source: str) -> tuple[Any, str, str | None]:
         names = ", ".join(bundled(kind))
         raise SpacetimeError(f"{source} is neither a file nor a bundled {kind} ({names})")
     if path.suffix.lower() != ".py":
-        suffixes = ", ".join([".py", *(_readers() if kind == "task" else ())])
+        suffixes = ", ".join([".py", *((*_readers(), *SUFFIXES) if kind == "task" else ())])
         raise SpacetimeError(
             f"unknown type of file. The name of a {kind} file ends in {suffixes}", source
         )
-    folder = str(path.resolve().parent)
-    sys.path.append(folder)  # for the file's own helpers; last, so that it shadows nothing
-    try:
-        with _blaming(source, "the file"):
-            contents = runpy.run_path(source, run_name=f"spacetime_{kind}_file")
-    finally:
-        sys.path.remove(folder)
-    if kind not in contents:
-        raise SpacetimeError(f"the file defines no `{kind}`. End it with: {kind} = ...", source)
+    if kind not in (contents := _run_file(source, kind)):
+        cause = f"the file defines no `{kind}`. End it with: {kind} = ..."
+        if kind == "task" and (functions := _function_names(contents)):
+            cause += f", or name one of its functions, as in {source}:{functions[0]}"
+        raise SpacetimeError(cause, source)
     twin = PLUGINS / f"{kind}s" / path.name
     is_twin = twin.is_file() and twin.read_bytes() == path.read_bytes()
     return contents[kind], source, path.stem if is_twin else None
+
+
+def _run_file(path: str, kind: str) -> dict[str, Any]:
+    folder = str(Path(path).resolve().parent)
+    sys.path.append(folder)  # for the file's own helpers; last, so that it shadows nothing
+    try:
+        with _blaming(path, "the file"):
+            return runpy.run_path(path, run_name=f"spacetime_{kind}_file")
+    finally:
+        sys.path.remove(folder)
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
+from spacetime.core.notation.styles import without_blanks
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
@@ -119,6 +120,7 @@ class Model(ABC):
             sizes = problems[group[0]].sizes
             inputs = np.stack([problems[number].flat for number in group])
             outputs = self._outputs(sizes, inputs, engine, net, device, progress)
+            outputs = self.signature.blanks_last(sizes, outputs)
             for number, row in zip(group, outputs, strict=True):
                 found[number] = unflatten(row, self.signature.outputs, sizes)
         return [found[number] for number in range(len(problems))]
@@ -139,7 +141,7 @@ class Model(ABC):
         """Like `run`, but return lists of integers, as the task's `solve` does."""
         if is_batch(self.signature, inputs):
             return self.predict_batch(*inputs, **how)
-        return _as_lists(*self.answers([to_problem(self.signature, inputs)], **how))
+        return self._as_lists(*self.answers([to_problem(self.signature, inputs)], **how))
 
     def run_batch(self, *batches: object, **how: Any) -> list[str]:
         """Return the answers to many problems, whose sizes may differ.
@@ -158,11 +160,12 @@ class Model(ABC):
     def predict_batch(self, *batches: object, **how: Any) -> list[Any]:
         """Like `run_batch`, but return each answer as `predict` does."""
         answers = self.answers(batch_to_problems(self.signature, batches), **how)
-        return list(map(_as_lists, answers))
+        return list(map(self._as_lists, answers))
 
-
-def _as_lists(answer: Answer) -> Any:
-    return answer[0].tolist() if len(answer) == 1 else tuple(values.tolist() for values in answer)
+    def _as_lists(self, answer: Answer) -> Any:
+        pairs = zip(self.signature.outputs, answer, strict=True)
+        lists = [without_blanks(a, self.signature.styles[a.name], v).tolist() for a, v in pairs]
+        return lists[0] if len(lists) == 1 else tuple(lists)
 
 
 @final

@@ -223,5 +223,7 @@ def recurrence_answers(program: Program, problems: Sequence[Problem]) -> list[In
             if check := RangeCheck.of(rule.program, program):
                 check.run(sizes, inputs)
             answers = list(run_engine(Substrate(rule.program, "", None, ()), rule, sizes, inputs).T)
-        found.update(zip(group, answers, strict=True))
+        found.update(
+            zip(group, program.signature.blanks_last(sizes, np.array(answers)), strict=True)
+        )
     return [found[number] for number in range(len(problems))]

@@ -91,12 +91,14 @@ class Signature:
             for length in array.shape:
                 self.check_sizes(length.symbols, f"the shape of {array.name}", array.line)
         if isinstance(show, str):
-            show = {a.name: show for a in (self.outputs if show == "verdict" else self.arrays)}
+            show = {a.name: show for a in (self.outputs if show in STYLES[2:] else self.arrays)}
         if strangers := set(show) - set(names):
             raise SpacetimeError(f"show names {min(strangers)}, which is no input or output")
         self.styles = {name: show.get(name, STYLES[0]) for name in names}
         for array in self.arrays:
             check_style(array, self.styles[array.name])
+        if any(self.styles[array.name] == "blanks" for array in self.inputs):
+            raise SpacetimeError("only an output can have blanks")
 
     @property
     def arrays(self) -> tuple[Array, ...]:
@@ -114,6 +116,23 @@ class Signature:
     def is_recognition(self) -> bool:
         """Whether the answer is one verdict."""
         return [self.styles[array.name] for array in self.outputs] == ["verdict"]
+
+    @cached_property
+    def has_blanks(self) -> bool:
+        """Whether the length of some output depends on the values."""
+        return "blanks" in self.styles.values()
+
+    def blanks_last(self, sizes: Sizes, outputs: Ints) -> Ints:
+        """Move the blanks in rows (..., symbols) to the end of their arrays, for comparing."""
+        if not self.has_blanks:
+            return outputs
+        moved, start = outputs.copy(), 0
+        for array in self.outputs:
+            part = moved[..., start : (start := start + array.count(sizes))]
+            if self.styles[array.name] == "blanks":
+                order = np.argsort(part == array.alphabet.values[-1], axis=-1, kind="stable")
+                part[:] = np.take_along_axis(part, order, -1)
+        return moved
 
     @cached_property
     def sizes(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array
 from spacetime.core.types import Ints
 
-STYLES = ("symbols", "number", "verdict")
+STYLES = ("symbols", "number", "verdict", "blanks")
 _VERDICTS = ("reject", "accept")
 _DIGITS = string.digits + string.ascii_lowercase
 
@@ -27,6 +27,8 @@ def check_style(array: Array, style: str) -> None:
         )
     if style == "verdict" and (values != range(2) or any(str(n) != "1" for n in array.shape)):
         raise SpacetimeError(f"to show {array.name} as a verdict it must be a single bit")
+    if style == "blanks" and len(array.shape) != 1:
+        raise SpacetimeError(f"to have blanks, {array.name} needs one axis")
 
 
 def characters(array: Array, style: str) -> Mapping[str, int] | None:
@@ -37,7 +39,8 @@ def characters(array: Array, style: str) -> Mapping[str, int] | None:
 @lru_cache(64)
 def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
     values, letters = alphabet.values, alphabet.letters
-    if letters is None and values[0] >= 0 and values[-1] < (36 if style == "number" else 10):
+    most = {"number": 36, "blanks": 11}.get(style, 10)
+    if letters is None and values[0] >= 0 and values[-1] < most:
         letters = "".join(_DIGITS[value] for value in values)
     return None if letters is None else dict(zip(letters, values, strict=True))
 
@@ -57,6 +60,18 @@ def has_words(array: Array) -> bool:
     return isinstance(array.alphabet.letters, tuple)
 
 
+def is_spaced(array: Array, text: str) -> bool:
+    """Return whether the text is a word's letters with a space between each two."""
+    letters = array.alphabet.letters
+    is_plain = isinstance(letters, str) and " " not in letters and len(array.shape) == 1
+    return is_plain and bool(re.fullmatch(r"\S( \S)+", text))
+
+
+def without_blanks(array: Array, style: str, values: Ints) -> Ints:
+    """Return the symbols that are shown. The last value of an array with blanks is the blank."""
+    return values[values != array.alphabet.values[-1]] if style == "blanks" else values
+
+
 def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
     """Return the values as text. `pad` keeps a number's leading zeros, which give its size."""
     if style == "verdict":
@@ -64,7 +79,7 @@ def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
     if values.ndim > 1:
         rows = (values_to_text(array, style, row, pad=pad) for row in values)
         return ("/" * (values.ndim - 1)).join(rows)
-    row = values.ravel().tolist()
+    row = without_blanks(array, style, values).ravel().tolist()
     if style == "number":
         row = row[: None if pad else max(np.flatnonzero(values), default=0) + 1][::-1]
     known = characters(array, style)
@@ -101,6 +116,8 @@ def _row(array: Array, style: str, text: str) -> Ints:
         tokens, known = re.findall(r"[^,\s]+", text), _decimals(array.alphabet.values)
     elif isinstance(array.alphabet.letters, tuple):
         tokens = _word_pattern(array.alphabet.letters).findall(text)
+    elif is_spaced(array, text):
+        tokens = text.split()
     else:
         tokens = list(text.lower() if array.alphabet.letters is None else text)
     try:

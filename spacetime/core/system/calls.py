@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from numpy.random import Generator
+
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, defining_line, shorten
 from spacetime.core.system.budget import OutOfTime, checking
@@ -31,6 +33,16 @@ def call(name: str, function: Callable[..., Any], arguments: Sequence[Any]) -> A
         _running.call = None
 
 
+def describe_call(name: str, arguments: Sequence[Any]) -> str:
+    """Return the call as it would be typed, cut short, and without any random generator."""
+    shown = (
+        f"<{a.bit_length():,} bits>" if isinstance(a, int) and a.bit_length() > 9999 else repr(a)
+        for a in arguments
+        if not isinstance(a, Generator)
+    )
+    return f"{name}({shorten(', '.join(shown), 120)})"
+
+
 @contextmanager
 def limiting_calls() -> Iterator[None]:
     """Raise `StalledError`, with the arguments, if one `call` in the block takes too long."""
@@ -50,6 +62,6 @@ def limiting_calls() -> Iterator[None]:
         if stop.owner is not check or seen is None:
             raise
         name, function, arguments = seen
-        given = shorten(", ".join(repr(a) for a in arguments if isinstance(a, list | int)), 120)
-        cause = f"{name}({given}) did not return within {limits.CALL_SECONDS:g} s. Does it loop?"
+        given = describe_call(name, arguments)
+        cause = f"{given} did not return within {limits.CALL_SECONDS:g} s. Does it loop?"
         raise StalledError(cause, defining_line(function)) from None

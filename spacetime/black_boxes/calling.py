@@ -1,0 +1,171 @@
+"""Call a plain function on arrays of symbols, and turn what it returns into symbols."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from spacetime.black_boxes.parameters import Input, function_inputs, function_name, result_types
+from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.notation.styles import characters, values_to_text
+from spacetime.core.numerals import digits_to_number, number_to_digits
+from spacetime.core.system.calls import call, describe_call
+
+
+class PlainFunction:
+    """A user's function, with the keywords that its settings give."""
+
+    def __init__(self, function: Callable[..., Any], keywords: Mapping[str, Any]) -> None:
+        self.function, self.keywords, self.name = function, keywords, function_name(function)
+        self.inputs, self.types = function_inputs(function), result_types(function)
+        self.__wrapped__ = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        if not self.inputs[-1].is_keyword:
+            return self.function(*arguments, **self.keywords)
+        pairs = list(zip(self.inputs, arguments, strict=True))
+        named = {given.name: value for given, value in pairs if given.is_keyword}
+        return self.function(*arguments[: -len(named)], **named, **self.keywords)
+
+    def arguments(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
+        """Return the function's arguments, given each input's values as lists."""
+        triples = zip(self.inputs, signature.inputs, inputs, strict=True)
+        return [_argument(given, a, signature.styles[a.name], v) for given, a, v in triples]
+
+    def results(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
+        """Return each output as a plain value: an integer, a truth value, text or a list."""
+        try:
+            result = call(self.name, self, self.arguments(signature, inputs))
+            is_several = type(result) is not str and isinstance(result, tuple)
+            is_several = is_several and (self.types is None or len(self.types) > 1)
+            results = list(map(_plain, result if is_several else [result]))
+        except (Exception, SystemExit) as error:
+            raise blame(error, self.describe(signature, inputs)) from error
+        for place, kind in enumerate((self.types or ())[: len(results)]):
+            if kind is bool and results[place] in (0, 1):
+                results[place] = bool(results[place])
+        return results
+
+    def describe(self, signature: Signature, inputs: Sequence[Any]) -> str:
+        """Return the call, as it would be typed."""
+        return describe_call(self.name, self.arguments(signature, inputs))
+
+    def fault(self, signature: Signature, inputs: Sequence[Any], what: str) -> SpacetimeError:
+        return SpacetimeError(f"{self.describe(signature, inputs)} {what}", defining_line(self))
+
+
+def _plain(value: Any) -> Any:
+    if type(value) in (int, str, bool):
+        return value
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, list | tuple | range) or hasattr(value, "__next__"):
+        return list(map(_plain, value))
+    return value
+
+
+def _argument(given: Input, array: Array, style: str, values: Any) -> Any:
+    letters = array.alphabet.letters
+    if given.kind == "number" and style == "number":
+        return digits_to_number(values, len(array.alphabet))
+    if given.kind == "word" and letters:
+        return "".join([letters[value] for value in values])
+    if given.kind == "verdict":
+        return bool(np.ravel(values)[0])
+    if given.kind in ("number", "word"):
+        text = values_to_text(array, style, np.array(values, np.int64), pad=True)
+        return text if given.kind == "word" else digits_to_number([*map(int, text[::-1])], 10)
+    if letters and given.kind != "grid":
+        values = [(str if given.kind == "tokens" else int)(letters[value]) for value in values]
+    return given.container([list(row) for row in values] if given.kind == "grid" else list(values))
+
+
+class FunctionSolve:
+    """A task's `solve`, which calls the function."""
+
+    def __init__(self, function: PlainFunction, signature: Signature) -> None:
+        self.function, self.signature, self.__wrapped__ = function, signature, function
+        self._extents: dict[object, list[tuple[int, ...]]] = {}
+        self._letters = [characters(a, signature.styles[a.name]) or {} for a in signature.outputs]
+
+    def __call__(self, *inputs: Any) -> Any:
+        function, signature = self.function, self.signature
+        results, found = function.results(signature, inputs), []
+        if len(results) != len(signature.outputs):
+            what = f"returned {len(results)} values, and there are {len(signature.outputs)} outputs"
+            raise function.fault(signature, inputs, what)
+        parts = zip(signature.outputs, self._letters, self._shapes(inputs), results, strict=True)
+        for array, letters, extent, result in parts:
+            try:
+                found.append(_values(array, signature.styles[array.name], letters, extent, result))
+            except (KeyError, TypeError, ValueError) as error:
+                raise function.fault(signature, inputs, _misfit(array, result, error)) from None
+        return found[0] if len(found) == 1 else found
+
+    def _shapes(self, inputs: Sequence[Any]) -> list[tuple[int, ...]]:
+        pairs = zip(self.signature.inputs, inputs, strict=True)
+        key = tuple([(len(v),) if len(a.shape) == 1 else _grid_shape(a, v) for a, v in pairs])
+        if key not in self._extents:
+            if (sizes := self.signature.sizes_of(key)) is None:
+                raise SpacetimeError(f"no sizes fit inputs of the shapes {key}")
+            self._extents[key] = [array.extent(sizes) for array in self.signature.outputs]
+        return self._extents[key]
+
+
+def _grid_shape(array: Array, values: Any) -> tuple[int, ...]:
+    return (*np.shape(values), 0, 0)[: len(array.shape)]
+
+
+def _values(
+    array: Array, style: str, letters: Mapping[str, int], extent: tuple[int, ...], result: Any
+) -> Any:
+    """Return the result as the array's values."""
+    if len(extent) > 1:
+        if np.shape(result) != extent and all(extent):
+            raise ValueError
+        return result
+    width, alphabet = extent[0] if extent else 1, array.alphabet
+    if isinstance(result, int) and (style == "number" or alphabet.letters):
+        base = len(alphabet) if style == "number" else 10
+        if result < 0 and str(result) not in letters:
+            raise TypeError
+        if style == "number":
+            digits = number_to_digits(result, base)
+            if len(digits) > width:
+                raise ValueError
+            return digits + [0] * (width - len(digits))
+        digits = number_to_digits(abs(result), base)[::-1] or [0]
+        result = "-" * (result < 0) + "".join(map(str, digits))
+        result = result if style == "blanks" else result.zfill(width)
+    if isinstance(result, str):
+        is_spelt = not isinstance(alphabet.letters, tuple) and result not in letters
+        spaced = is_spelt and " " in result and " " not in letters
+        symbols = (
+            [result] if result in letters else result if is_spelt and not spaced else result.split()
+        )
+        values = [letters[symbol] for symbol in symbols][:: -1 if style == "number" else 1]
+    elif isinstance(result, list) and alphabet.letters:
+        values = [letters[str(symbol)] for symbol in result]
+    else:
+        values = result if isinstance(result, list) else [result]
+    shown = alphabet.values[:-1] if style == "blanks" else alphabet.values
+    for value in set(values):
+        if not isinstance(value, int) or value not in shown:
+            raise KeyError(value)
+    if len(values) > width or (len(values) < width and style != "blanks"):
+        raise ValueError
+    return values
+
+
+def _misfit(array: Array, result: Any, error: Exception) -> str:
+    returned = f"returned {shorten(describe_call('', [result])[1:-1])}"
+    if isinstance(error, KeyError):
+        return (
+            f"{returned}, and no earlier answer held {error.args[0]!r}. If the answers have "
+            "finitely many symbols, list them with --set output_symbols=..."
+        )
+    if isinstance(error, ValueError):
+        return f"{returned}, which does not fit the shape of its other answers, {list(array.shape)}"
+    return f"{returned}, which is not like its other answers"

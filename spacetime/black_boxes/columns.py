@@ -1,0 +1,204 @@
+"""The values of one input or output over many examples, as arrays of symbols."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+
+from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.numerals import number_to_digits
+from spacetime.core.types import Ints
+
+Kind = Literal["number", "word", "tokens", "label", "value", "list", "grid", "verdict"]
+"""A label is a whole text that counts as one symbol, and a value is such an integer."""
+
+VERDICTS = {"accept": True, "reject": False, "true": True, "false": False}
+_TRUTHS = VERDICTS | {"0": False, "1": True}
+_MOST_LABELS, _MOST_TOKENS, _LARGEST = 16, 256, 1 << 30
+_FAULTS = TypeError, ValueError, KeyError, OverflowError
+_SPACED = re.compile(r"(\S+( \S+)*)?")
+_DESCRIPTIONS = {
+    "number": "a whole number from 0",
+    "word": "text",
+    "tokens": "a sequence of tokens",
+    "label": "a label",
+    "value": "an integer",
+    "list": "a list of integers",
+    "grid": "a list of equally long rows of integers",
+    "verdict": "true or false",
+}
+
+
+class BadValueError(SpacetimeError):
+    """A value that does not suit its column. Whoever supplied it knows its place."""
+
+    def __init__(self, cause: str, row: int) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def guess_kind(values: Sequence[Any], problems: int | None = None) -> Kind:
+    """Return what these values are. For an output, `problems` counts the distinct inputs."""
+    first = next((value for value in values if value not in ("", [], None)), values[0])
+    if isinstance(first, bool):
+        return "verdict"
+    if isinstance(first, int):
+        integers = [value for value in values if isinstance(value, int)]
+        is_few = problems is not None and max(integers) - min(integers) < _MOST_LABELS
+        return "value" if is_few and min(integers) < 0 else "number"
+    if isinstance(first, list):
+        item = first[0] if first else 0
+        return "grid" if isinstance(item, list) else "tokens" if isinstance(item, str) else "list"
+    texts = {value for value in values if isinstance(value, str)}
+    if problems is not None and texts and {text.lower() for text in texts} <= set(VERDICTS):
+        return "verdict"
+    is_few = problems is not None and len(texts) <= min(_MOST_LABELS, problems // 3)
+    if is_few and all(texts) and max(map(len, texts), default=0) > 1:
+        return "label"
+    if any(" " in text for text in texts) and all(map(_SPACED.fullmatch, texts)):
+        tokens = [token for text in texts for token in text.split()]
+        is_reused = len(set(tokens)) <= min(_MOST_TOKENS, len(tokens) // 4)
+        if is_reused or max(map(len, tokens)) == 1:
+            return "tokens"
+    return "word"
+
+
+@dataclass(eq=False)
+class Column:
+    """Rows are added a chunk at a time, so that a large file is never held as Python objects."""
+
+    name: str
+    kind: Kind
+    base: int = 10
+    tokens: dict[str, int] = field(default_factory=dict)
+    """The code of each token or label. The code of a word's letter is its code point."""
+    counts: Counter[int] = field(default_factory=Counter)
+    """How often each code occurs."""
+    _chunks: list[tuple[Ints, Ints]] = field(default_factory=list)
+
+    def add(self, values: Sequence[Any]) -> None:
+        try:
+            codes, shapes = self._encode(values)
+        except _FAULTS:
+            row = next(row for row, value in enumerate(values) if not self._suits(value))
+            shown = "missing" if values[row] is None else shorten(repr(values[row]))
+            cause = f"{self.name} is {shown}, where it should be {_DESCRIPTIONS[self.kind]}"
+            raise BadValueError(cause, sum(len(s) for _, s in self._chunks) + row) from None
+        used, counts = np.unique(codes, return_counts=True)
+        self.counts.update(dict(zip(used.tolist(), counts.tolist(), strict=True)))
+        is_byte = codes.min(initial=0) >= 0 and codes.max(initial=0) < 256
+        self._chunks.append((codes.astype(np.uint8 if is_byte else np.int32), shapes))
+
+    def _suits(self, value: Any) -> bool:
+        try:
+            self._encode([value])
+        except _FAULTS:
+            return False
+        return True
+
+    def _encode(self, values: Sequence[Any]) -> tuple[Ints, Ints]:
+        """Return the codes end to end, and each row's shape."""
+        if self.kind == "word":
+            if set(map(type, values)) != {str}:
+                values = [str(v) if type(v) is int else v for v in values]
+            return _code_points(values), _lengths(values)
+        if self.kind == "number":
+            return self._digits(values)
+        if self.kind == "grid":
+            widths = [{*map(len, _only(list, grid))} or {0} for grid in _only(list, values)]
+            shapes = [(len(grid), width) for grid, (width,) in zip(values, widths, strict=True)]
+            return _integers(chain.from_iterable(values)), np.array(shapes, np.int32)
+        rows = list(map(self._row_reader(), values))
+        return _integers(_only(list, rows)), _lengths(rows)
+
+    def _row_reader(self) -> Callable[[Any], list[int]]:
+        def code(token: object) -> int:
+            if not isinstance(token, str | int) or token == "":
+                raise TypeError
+            return self.tokens.setdefault(str(token), len(self.tokens))
+
+        readers: dict[str, Callable[[Any], list[int]]] = {
+            "list": lambda value: value,
+            "value": lambda value: [value],
+            "verdict": lambda v: [_TRUTHS[v.lower()] if isinstance(v, str) else (0, 1).index(v)],
+            "label": lambda value: [code(value)],
+            "tokens": lambda v: list(map(code, v.split() if isinstance(v, str) else v)),
+        }
+        return readers[self.kind]
+
+    def _digits(self, values: Sequence[Any]) -> tuple[Ints, Ints]:
+        """Text is in the column's base already, and keeps its leading zeros."""
+        texts = [v if type(v) is str else self._numeral(v) for v in values]
+        points = _code_points([text[::-1].lower() for text in texts]).astype(np.int32)
+        digits = np.where(points > ord("9"), points - ord("a") + 10, points - ord("0"))
+        is_letter = points > ord("9")
+        if not all(texts) or ((digits < 10 * is_letter) | (digits >= self.base)).any():
+            raise ValueError
+        return digits, _lengths(texts)
+
+    def _numeral(self, number: object) -> str:
+        if not isinstance(number, int) or number < 0:
+            raise TypeError
+        if self.base == 10 and number.bit_length() < 10_000:
+            return str(int(number))
+        digits = number_to_digits(number, self.base)[::-1] or [0]
+        return "".join(np.base_repr(digit, self.base) for digit in digits)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Every row's codes, end to end."""
+        return np.concatenate([codes for codes, _ in self._chunks])
+
+    @cached_property
+    def shapes(self) -> Ints:
+        """(rows, axes)"""
+        return np.concatenate([shapes for _, shapes in self._chunks])
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each row starts in `codes`, and last where they end."""
+        return np.append(0, self.shapes.prod(1, np.int64).cumsum())
+
+    @property
+    def used_codes(self) -> list[int]:
+        return sorted(self.counts)
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("word", "tokens", "label")
+
+    def spelling(self) -> dict[int, str]:
+        """Return the text of each code that is used."""
+        if self.kind == "word":
+            return {code: chr(code) for code in self.used_codes}
+        if self.is_text:
+            return {code: token for token, code in self.tokens.items()}
+        return {code: str(code) for code in self.used_codes}
+
+
+def _only(kind: type, values: Sequence[Any]) -> Sequence[Any]:
+    if not set(map(type, values)) <= {kind}:
+        raise TypeError
+    return values
+
+
+def _code_points(texts: Sequence[str]) -> Ints:
+    return np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+
+
+def _lengths(rows: Sequence[Any]) -> Ints:
+    return np.fromiter(map(len, rows), np.int32, len(rows))[:, None]
+
+
+def _integers(rows: Iterable[Iterable[Any]]) -> Ints:
+    items = list(chain.from_iterable(rows))
+    if not set(map(type, items)) <= {int, bool}:
+        raise TypeError
+    if np.abs(found := np.array(items, np.int64)).max(initial=0) > _LARGEST:
+        raise OverflowError
+    return found

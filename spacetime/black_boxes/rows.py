@@ -1,0 +1,230 @@
+"""From columns of examples to a task: a batch for each size, and the rows that are held out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from spacetime.black_boxes.columns import BadValueError, Column
+from spacetime.black_boxes.signatures import (
+    Values,
+    fit_inputs,
+    fit_output,
+    input_style,
+    signature_to_task,
+    to_signature,
+)
+from spacetime.core.conversion import padded_sizes, to_problem
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch, Examples, row_count, scale, select
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.signatures import Signature, unflatten
+from spacetime.core.notation.styles import characters
+from spacetime.core.sampling import problem_count
+from spacetime.core.tasks import Task
+from spacetime.core.types import Bools, Ints, Sizes
+
+_LONGEST_SHARE, _MOST_SHARE, _FEWEST_ROWS = 0.05, 0.35, 10
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a file of examples holds."""
+
+    inputs: Sequence[Column]
+    outputs: Sequence[Column]
+    place: Callable[[int], str]
+    """Where a row is, such as `data.csv:12`."""
+    is_test: Bools | None = None
+    """Which rows the format itself sets apart for testing, if it does."""
+    alphabet: Values | None = None
+    """That of every column, if the format fixes one."""
+
+
+def rows_to_task(rows: Rows, signature: Signature | None = None) -> Task:
+    """Return the task. With a model's `signature`, the rows are read as its problems."""
+    try:
+        signature = _checked(rows, signature) if signature else _fitted(rows)
+        parts = _batches(rows, signature)
+    except BadValueError as error:
+        raise SpacetimeError(error.cause, rows.place(error.row)) from None
+    if rows.is_test is None:
+        every = [_distinct(rows, signature, *part) for part in parts]
+        examples = Examples(*_split(signature, every), every)
+    else:
+        training, test = (
+            [
+                _distinct(rows, signature, select(batch, side[numbers]), numbers[side[numbers]])
+                for batch, numbers in parts
+                if side[numbers].any()
+            ]
+            for side in (~rows.is_test, rows.is_test)
+        )
+        examples = Examples(training, test, test)
+    bare = signature.bare()
+    task = signature_to_task(bare, partial(_look_up, bare, examples.training))
+    task.examples = examples
+    return task
+
+
+def _look_up(signature: Signature, batches: Sequence[Batch], *inputs: object) -> Any:
+    problem = to_problem(signature, inputs)
+    for batch in (batch for batch in batches if batch.sizes == problem.sizes):
+        for row in batch.outputs[(batch.inputs == problem.flat).all(1)]:
+            answer = unflatten(row, signature.outputs, batch.sizes)
+            return answer[0] if len(answer) == 1 else answer
+    described = signature.describe(signature.inputs, problem.inputs)
+    raise SpacetimeError(f"a file of examples cannot answer a new input, such as {described}")
+
+
+def _fitted(rows: Rows) -> Signature:
+    names = [column.name for column in (*rows.inputs, *rows.outputs)]
+    alphabets = dict.fromkeys(names, rows.alphabet) if rows.alphabet else {}
+    arrays = fit_inputs(rows.inputs, alphabets, names)
+    inputs = [(a, input_style(column.kind)) for a, column in zip(arrays, rows.inputs, strict=True)]
+    draft = to_signature(inputs)
+    groups = _groups(rows, draft)
+    sizes = {name: np.zeros(len(rows.inputs[0].shapes), np.int64) for name in draft.sizes}
+    for own, numbers in groups:
+        for name, size in own.items():
+            sizes[name][numbers] = size
+    return to_signature(inputs, [fit_output(c, sizes, rows.alphabet) for c in rows.outputs])
+
+
+def _checked(rows: Rows, signature: Signature) -> Signature:
+    sides = (rows.inputs, signature.inputs, "inputs"), (rows.outputs, signature.outputs, "outputs")
+    for columns, arrays, what in sides:
+        if [column.shapes.shape[1] for column in columns] != [len(a.shape) or 1 for a in arrays]:
+            theirs = ", ".join(f"{column.name} ({column.kind})" for column in columns)
+            ours = ", ".join(f"{array.name}{list(array.shape)}" for array in arrays)
+            raise BadValueError(f"the {what} here are {theirs}, but the model's are {ours}", 0)
+    return signature
+
+
+def _groups(rows: Rows, signature: Signature) -> list[tuple[Sizes, Ints]]:
+    """Return each choice of sizes, the smallest first, with the numbers of its rows."""
+    lengths = np.hstack([column.shapes for column in rows.inputs])
+    order = np.lexsort(lengths.T)
+    starts = np.flatnonzero(np.diff(lengths[order], axis=0).any(1)) + 1
+    found: dict[tuple[int, ...], list[Ints]] = {}
+    for numbers in np.split(order, starts):
+        pairs = zip(rows.inputs, signature.inputs, strict=True)
+        shapes = tuple(tuple(c.shapes[numbers[0]].tolist())[: len(a.shape)] for c, a in pairs)
+        sizes = padded_sizes(signature, shapes) or signature.sizes_of(shapes)
+        if sizes is None or any(
+            array.extent(sizes) != shape and signature.styles[array.name] != "number"
+            for array, shape in zip(signature.inputs, shapes, strict=True)
+        ):
+            wanted = ", ".join(f"{array.name}{list(array.shape)}" for array in signature.inputs)
+            cause = f"the lengths {[list(shape) for shape in shapes]} do not fit {wanted}"
+            raise BadValueError(cause, int(numbers[0]))
+        found.setdefault(tuple(sizes.values()), []).append(numbers)
+    return [
+        (dict(zip(signature.sizes, key, strict=True)), np.sort(np.concatenate(found[key])))
+        for key in sorted(found, key=lambda key: (max(key, default=0), sum(key), key))
+    ]
+
+
+def _batches(rows: Rows, signature: Signature) -> list[tuple[Batch, Ints]]:
+    sides = [
+        [_Reader(column, array, signature) for column, array in zip(*pair, strict=True)]
+        for pair in ((rows.inputs, signature.inputs), (rows.outputs, signature.outputs))
+    ]
+    found = []
+    for sizes, numbers in _groups(rows, signature):
+        inputs, outputs = (np.hstack([r.read(sizes, numbers) for r in side]) for side in sides)
+        found.append((Batch(sizes, inputs, outputs), numbers))
+    return found
+
+
+class _Reader:
+    """A column's rows as an array's values. An answer that the array cannot hold matches none."""
+
+    def __init__(self, column: Column, array: Array, signature: Signature) -> None:
+        self.column, self.array, self.style = column, array, signature.styles[array.name]
+        self.is_input, values = array in signature.inputs, array.alphabet.values
+        self.unknown, spelling = values[0] - 1, column.spelling()
+        known: Mapping[str, int] = {str(value): value for value in values}
+        if array.alphabet.letters or column.kind == "word":
+            known = characters(array, self.style) or known
+        self.codes = np.array(sorted(spelling), np.int64)
+        self.texts = [spelling[code] for code in self.codes.tolist()]
+        is_small = self.unknown >= -128 and values[-1] < 128
+        found = [known.get(text, self.unknown) for text in self.texts]
+        self.values = np.array([*found, self.unknown], np.int8 if is_small else np.int32)
+        if self.style == "blanks":
+            self.values[self.values == values[-1]] = self.unknown
+
+    def read(self, sizes: Sizes, numbers: Ints) -> Ints:
+        column, width = self.column, self.array.count(sizes)
+        starts, place = column.starts[numbers, None], np.arange(width)
+        lengths = column.starts[numbers + 1, None] - starts
+        is_reversed = (column.kind == "number") != (self.style == "number")
+        padding = {"number": 0, "blanks": self.array.alphabet.values[-1]}
+        found = np.full((len(numbers), width), padding.get(self.style, self.unknown))
+        is_given = place < lengths
+        sources = (starts + (lengths - 1 - place if is_reversed else place))[is_given]
+        ranks = np.searchsorted(self.codes, column.codes[sources])
+        found[is_given] = self.values[ranks]
+        if self.is_input and len(strange := np.flatnonzero(self.values[ranks] == self.unknown)):
+            cause = f"{self.texts[ranks[strange[0]]]!r} is outside the alphabet of "
+            row = numbers[np.nonzero(is_given)[0][strange[0]]]
+            raise BadValueError(f"{cause}{self.array.name}, {self.array.alphabet}", int(row))
+        is_misshapen = lengths[:, 0] > width
+        if len(self.array.shape) > 1:
+            is_misshapen = (column.shapes[numbers] != self.array.extent(sizes)).any(1)
+        for row in np.flatnonzero(is_misshapen):
+            digits = column.codes[starts[row, 0] :][: lengths[row, 0]]
+            if column.kind != "number" or self.style != "number" or digits[width:].any():
+                found[row] = self.unknown
+        return found.astype(self.values.dtype)
+
+
+def _distinct(rows: Rows, signature: Signature, batch: Batch, numbers: Ints) -> Batch:
+    """Return the batch without repeats. Two answers to one input are an error."""
+    _, first, twin = np.unique(_as_keys(batch.inputs), return_index=True, return_inverse=True)
+    if len(clashes := np.flatnonzero((batch.outputs != batch.outputs[first[twin]]).any(1))):
+        later, earlier = clashes[0], first[twin[clashes[0]]]
+        inputs, one, other = (
+            signature.describe(arrays, unflatten(row.astype(np.int64), arrays, batch.sizes))
+            for arrays, row in (
+                (signature.inputs, batch.inputs[later]),
+                (signature.outputs, batch.outputs[later]),
+                (signature.outputs, batch.outputs[earlier]),
+            )
+        )
+        raise SpacetimeError(
+            f"this row contradicts {rows.place(int(numbers[earlier]))}: for {inputs} it has {one}, "
+            f"and that has {other}",
+            rows.place(int(numbers[later])),
+        )
+    return select(batch, first)
+
+
+def _as_keys(inputs: Ints) -> Any:
+    """Return each row as one item, which sorts far faster than rows do."""
+    padded = np.ascontiguousarray(np.pad(inputs, ((0, 0), (0, 1))))
+    return padded.view(f"V{padded.shape[1] * padded.itemsize}")[:, 0]
+
+
+def _split(signature: Signature, batches: list[Batch]) -> tuple[list[Batch], list[Batch]]:
+    """Hold out the longest rows, and a tenth of the others."""
+    if (total := row_count(batches)) < _FEWEST_ROWS:
+        return batches, []
+    scales = [scale(batch.sizes) for batch in batches]
+    counts = np.bincount(scales, [len(batch.inputs) for batch in batches])
+    shares = np.append(counts[::-1].cumsum()[::-1] / total, 0)
+    longest = int(np.flatnonzero(shares >= _LONGEST_SHARE)[-1])
+    longest += int(shares[longest] > _MOST_SHARE)
+    training, held_out = [], []
+    for batch, own in zip(batches, scales, strict=True):
+        count, rng = len(batch.inputs), np.random.default_rng(list(batch.sizes.values()))
+        # A rule is read off the shortest rows, where a file has nearly all that there are.
+        is_dense = own < scales[-1] and 2 * count > problem_count(signature, batch.sizes)
+        is_held = (rng.permutation(count) + rng.random() < count / 10) & (not is_dense)
+        is_held |= own >= longest
+        training.append(select(batch, ~is_held))
+        held_out.append(select(batch, is_held))
+    return [b for b in training if len(b.inputs)], [b for b in held_out if len(b.inputs)]

@@ -1,0 +1,57 @@
+"""Answered problems: a batch of one size, and all the rows of a file of examples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacetime.core.notation.signatures import Problem, Signature, unflatten
+from spacetime.core.types import Bools, Ints, Sizes
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Problems of one size, as rows of symbols, with their answers."""
+
+    sizes: Sizes
+    inputs: Ints
+    outputs: Ints
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The distinct rows of a file, in a batch for each size, with the shortest first."""
+
+    training: Sequence[Batch]
+    held_out: Sequence[Batch] = ()
+    """What `train` reports on. No learner is shown them."""
+    scored: Sequence[Batch] = ()
+    """What `evaluate` scores."""
+
+
+def scale(sizes: Sizes) -> int:
+    """Return the largest of the sizes."""
+    return max(sizes.values(), default=1)
+
+
+def select(batch: Batch, rows: Bools | Ints | slice) -> Batch:
+    """Return some of the batch's problems."""
+    return Batch(batch.sizes, batch.inputs[rows], batch.outputs[rows])
+
+
+def row_count(batches: Iterable[Batch]) -> int:
+    return sum(len(batch.inputs) for batch in batches)
+
+
+def thinned(batches: Sequence[Batch], most: int, rng: np.random.Generator) -> list[Batch]:
+    """Return a uniform sample of at most this many problems, in their batches."""
+    if (total := row_count(batches)) <= most:
+        return list(batches)
+    is_kept = rng.permutation(total) < most
+    parts = np.split(is_kept, np.cumsum([len(batch.inputs) for batch in batches])[:-1])
+    return [select(batch, kept) for batch, kept in zip(batches, parts, strict=True) if kept.any()]
+
+
+def batch_problems(signature: Signature, batch: Batch) -> Iterator[Problem]:
+    for row in batch.inputs.astype(np.int64):
+        yield Problem(batch.sizes, unflatten(row, signature.inputs, batch.sizes))
