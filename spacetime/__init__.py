@@ -6,12 +6,13 @@ from importlib import metadata as _metadata
 
 from spacetime.analysis.pipeline import Report
 from spacetime.api.models import animate, evaluate, read_problems, verify
-from spacetime.api.tasks import analyze, scratchpad, train
+from spacetime.api.tasks import analyze, sample, scratchpad, train
 from spacetime.automata import rules as _rules
 from spacetime.automata.rules import ExactRule, Rule, compile_rule
 from spacetime.automata.substrates import Neighbour, Substrate
 from spacetime.core import types as _types
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch
 from spacetime.core.notation import arrays as _arrays
 from spacetime.core.notation import expressions as _expressions
 from spacetime.core.notation.alphabets import Alphabet
@@ -32,8 +33,8 @@ from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
 from spacetime.supervision.checkpoints import Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner
-from spacetime.supervision.predictors import Internals, LearnedAutomaton, Predictor
-from spacetime.supervision.problem_sets import Batch, ProblemSet
+from spacetime.supervision.predictors import Internals, LearnedAutomaton, Predictor, Trial
+from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
 from spacetime.training.models import Model, Training
 from spacetime.training.scoring import Evaluation
@@ -157,6 +158,7 @@ __all__ = [
     "Task",
     "Training",
     "TransitionSet",
+    "Trial",
     "Verification",
     "VonNeumann",
     "Weights",
@@ -175,6 +177,7 @@ __all__ = [
     "minimum",
     "read_problems",
     "results",
+    "sample",
     "save_model",
     "scratchpad",
     "symbols",

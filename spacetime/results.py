@@ -17,6 +17,7 @@ from spacetime.inspection.probes import Probe
 from spacetime.inspection.rules import PortInfluence, Register
 from spacetime.inspection.sensitivity import Sensitivity
 from spacetime.inspection.trees import Edge
+from spacetime.training.models import Longest
 from spacetime.training.scoring import Row, Score
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Judgement",
     "Judgements",
     "LearnerSummary",
+    "Longest",
     "Mean",
     "Measure",
     "Point",

@@ -15,7 +15,7 @@ from spacetime import (
 from spacetime.learners.nca.growing import grow_rule
 from spacetime.learners.nca.rule import NeuralRule
 
-_ATTEMPTS = 6
+_ATTEMPTS, _SEARCH_ATTEMPTS = 7, 13
 
 
 @dataclass
@@ -25,9 +25,11 @@ class NCA(Learner):
     max_parameters: int | None = None
     """A register's net grows until it is exact, or until it would pass this."""
     attempts: int | None = None
-    """From answers: how many starts to make before settling for the best so far. By default 6."""
+    """From answers: how many starts to make before settling for the best so far."""
     offsets: list[list[int]] | None = None
     """From answers, a hint: the neighbours to read, such as [(-1, 0), (1, -1)]."""
+    distil: bool = True
+    """From answers: whether to fit a small net to the table. If not, the model is the table."""
 
     supervisions = ("steps", "answers")
     options_for_answers = ("attempts", "offsets")
@@ -47,15 +49,18 @@ class NCA(Learner):
         for name in self.options_for_answers:
             if getattr(self, name) is not None:
                 raise SpacetimeError(f"the option {name} goes with --supervision answers")
+        return self._grow(transitions, is_least=False)
+
+    def _grow(self, transitions: TransitionSet, *, is_least: bool = True) -> Rule:
         context = transitions.unread_neighbours() if self.window == "full" else {}
-        return grow_rule(transitions, context, self.max_parameters)
+        return grow_rule(transitions, context, self.max_parameters, is_least=is_least)
 
     def fit_problems(self, problem_set: ProblemSet) -> LearnedAutomaton:
         from spacetime.learners.nca.answers.recipe import learn_automaton  # imports numba
 
         hint = None if self.offsets is None else list(map(tuple, self.offsets))
-        distil = NCA(self.window, self.max_parameters).fit
-        return learn_automaton(problem_set, hint, self.attempts or _ATTEMPTS, distil)
+        attempts = self.attempts or (_SEARCH_ATTEMPTS if problem_set.searches_layout else _ATTEMPTS)
+        return learn_automaton(problem_set, hint, attempts, self._grow if self.distil else None)
 
     def load_rule(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
         return NeuralRule.restored(substrate, structure, weights)

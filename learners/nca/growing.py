@@ -1,5 +1,6 @@
 """Fit each register with ever larger nets, and keep the first that gets every window right."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -35,8 +36,13 @@ _MOST_HINTS = 2
 
 
 def grow_rule(
-    transitions: TransitionSet, context: dict[str, list[Neighbour]], max_parameters: int | None
+    transitions: TransitionSet,
+    context: dict[str, list[Neighbour]],
+    max_parameters: int | None,
+    *,
+    is_least: bool = False,
 ) -> NeuralRule:
+    """Return the nets. If the rule `is_least`, none has more parameters than a table would."""
     rule, fitted = NeuralRule(transitions.registers), dict[Any, Net]()
     # A remainder is easy once the quotient is known, so it comes later.
     registers = sorted(transitions.registers, key=lambda register: str(register.body).count("%"))
@@ -53,9 +59,10 @@ def grow_rule(
             key = str(fields), exact.numpy().tobytes(), examples.codes.numpy().tobytes()
             if key not in fitted:
                 report = partial(transitions.progress, f"fitting {name}")
-                fitted[key] = _grow(
-                    fields, examples, max_parameters, transitions.device, report, bool(hints)
-                )
+                most, table = max_parameters, Shape(kind="table", width=0, **fields)
+                if is_least and not seen:
+                    most = min(count_parameters(table.build), most or sys.maxsize)
+                fitted[key] = _grow(fields, examples, most, transitions.device, report, bool(hints))
             rule.attach(name, fitted[key], hints, seen)
     transitions.progress("registers", len(registers), len(registers))
     return rule

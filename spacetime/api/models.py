@@ -18,7 +18,7 @@ from spacetime.training.verification import Verification, verify_model
 
 def evaluate(
     model: Model | str | Path,
-    sizes: Iterable[int],
+    sizes: Iterable[int] = (),
     *,
     count: int = 100,
     seed: int = 0,
@@ -27,6 +27,7 @@ def evaluate(
 ) -> Evaluation:
     """Score `count` random problems at each size, and adversarial ones beside them.
 
+    If `task` is a file of examples, every row is scored, and `sizes` may be left out.
     It takes the keywords of `Model.run` too.
 
     >>> evaluate(train("parity", learner="exact"), [4, 32], count=10)

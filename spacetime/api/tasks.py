@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from numpy.random import default_rng
+
 from spacetime.analysis import pipeline
 from spacetime.analysis.pipeline import BUDGET, Report
 from spacetime.api.arguments import as_count, as_sizes
+from spacetime.black_boxes.sampling import sample_records
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.scratchpads import problem_to_scratchpad
+from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.overwriting import prepare_output, protect_sources
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
@@ -61,6 +65,7 @@ def train(
     encoding: str | None = None,
     supervision: str | None = None,
     size: int | None = None,
+    budget: float | None = None,
     seed: int = 0,
     device: str = "cpu",
     checkpoint: str | Path | None = None,
@@ -74,6 +79,9 @@ def train(
     beside `out`, and carries on from there if it is started again, unless the task or the learner
     has changed. That file is deleted once the model is saved. With `force`, either may replace a
     file of another kind.
+
+    The task may be a plain function or a file of examples. Without an encoding, a black box's
+    layout is searched for. Learning ends within about `budget` seconds: 600 for such a search.
 
     >>> train("parity", learner="exact")
     <Model parity on line: by exact, 0 parameters, exact>
@@ -98,6 +106,7 @@ def train(
         encoding=encoding,
         supervision=supervision,
         size=size and as_count("the training size", size),
+        budget=budget,
         seed=as_count("the seed", seed, 0),
         device=device,
         checkpoint=checkpoint,
@@ -110,6 +119,26 @@ def train(
     if out is not None:
         save_model(model, out, force=force)
     return model
+
+
+def sample(
+    task: Task | str | Path | Callable[..., Any],
+    *,
+    size: int,
+    count: int,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: Progress = quiet,
+) -> list[dict[str, Any]]:
+    """Return answered problems of every size up to `size`. As JSON lines, they are examples.
+
+    >>> sorted(sample("multiply", size=3, count=5)[0])
+    ['a', 'b', 'p']
+    """
+    task, rng = configured_task(task, settings or {}), default_rng(as_count("the seed", seed, 0))
+    size, count = as_count("the size", size), as_count("the count", count)
+    with limiting_calls():
+        return sample_records(task, size, count, rng, progress)
 
 
 def scratchpad(

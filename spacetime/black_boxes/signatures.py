@@ -106,7 +106,7 @@ def to_signature(
 
 def signature_to_task(signature: Signature, solve: Callable[..., Any]) -> Task:
     task = Task(signature.inputs, signature.outputs, solve, show=signature.styles)
-    task.variables = {name: Symbol(name) for name in signature.sizes}
+    task.variables = {name: Symbol(name) for name in (*signature.sizes, "i", "j", "k")}
     task.variables |= {python_name(array.name): array for array in signature.arrays}
     return task
 

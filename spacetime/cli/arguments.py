@@ -7,10 +7,12 @@ from typer import Argument, Option
 from spacetime.core.errors import SpacetimeError
 from spacetime.files.plugins import Unparsed
 
-TaskName = Annotated[str, Argument(metavar="TASK", help="A task file, or a bundled task's name.")]
+_TASK = "A function as file.py:name, a file of examples, a task file, or a bundled task's name."
+TaskName = Annotated[str, Argument(metavar="TASK", help=_TASK)]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A file written by train.")]
 Settings = Annotated[
-    list[str] | None, Option("--set", metavar="K=V", help="A keyword for the task function.")
+    list[str] | None,
+    Option("--set", metavar="K=V", help="A setting, such as base=2 or symbols=abc."),
 ]
 Options = Annotated[
     list[str] | None, Option("--option", metavar="K=V", help="An option for the learner.")
@@ -28,7 +30,7 @@ Device = Annotated[str, Option(help="A torch device, such as cpu or cuda.")]
 EngineName = Annotated[str, Option("--engine", help="auto, ticks, sweep, compiled or unrolled.")]
 UseNet = Annotated[bool, Option("--net", help="Run the net itself, not its projected rule.")]
 OwnTask = Annotated[
-    str | None, Option("--task", help="The task file, for its solve or its Python encoding.")
+    str | None, Option("--task", help="The task, function or examples to compare with.")
 ]
 OwnLearner = Annotated[
     str | None, Option("--learner", help="The file of a learner that is not bundled.")

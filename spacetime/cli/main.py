@@ -31,6 +31,7 @@ for command in (
     models.verify,
     models.export,
     studies.compare,
+    tasks.sample,
     tasks.scratchpad,
     studies.inspect,
     tasks.discover,

@@ -42,7 +42,7 @@ def run(
 
 def evaluate(
     model: args.ModelFile,
-    sizes: Annotated[str, Option(help="Such as 16,64.")],
+    sizes: Annotated[str | None, Option(help="Such as 16,64. A file's rows need none.")] = None,
     count: Annotated[int, Option(min=1, help="Random problems at each size.")] = 100,
     task: args.OwnTask = None,
     seed: args.Seed = 0,

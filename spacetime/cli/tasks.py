@@ -1,5 +1,6 @@
 """The commands that start from a task."""
 
+import json
 import shlex
 from typing import Annotated
 
@@ -43,13 +44,14 @@ def train(
     task: args.TaskName,
     out: Annotated[str, Option(metavar="MODEL", help="The model file to write.")],
     settings: args.Settings = None,
-    encoding: Annotated[str | None, Option(help="By default, the first local one.")] = None,
+    encoding: Annotated[str | None, Option(help="By default, a local one is found.")] = None,
     learner: Annotated[str, Option(help="A bundled learner, or a file.")] = "nca",
     options: args.Options = None,
     supervision: Annotated[
         str | None, Option(help="steps or answers. By default, steps if there are any to show.")
     ] = None,
     size: args.TrainingSize = None,
+    budget: Annotated[float | None, Option(help="Seconds. A layout search has 600.")] = None,
     seed: args.Seed = 0,
     device: args.Device = "cpu",
     force: args.Force = False,
@@ -66,6 +68,7 @@ def train(
             encoding=encoding,
             supervision=supervision,
             size=size,
+            budget=budget,
             seed=seed,
             device=device,
             force=force,
@@ -111,6 +114,23 @@ def scratchpad(
         loaded = load_task(task, **args.pairs(settings, "--set"))
         lines = api.scratchpad(loaded, given_problems(loaded.signature, inputs, file))
     emit({"lines": lines}, "\n".join(lines), as_json=as_json)
+
+
+def sample(
+    task: args.TaskName,
+    size: Annotated[int, Option(min=1, help="The largest. Every smaller size is drawn too.")],
+    count: Annotated[int, Option(min=1, help="How many rows.")],
+    settings: args.Settings = None,
+    seed: args.Seed = 0,
+    as_json: args.AsJson = False,
+) -> None:
+    """Print answered problems as JSON lines, which train reads back."""
+    given = args.pairs(settings, "--set")
+    with working() as progress:
+        rows = api.sample(
+            task, size=size, count=count, settings=given, seed=seed, progress=progress
+        )
+    emit({"examples": rows}, "" if as_json else "\n".join(map(json.dumps, rows)), as_json=as_json)
 
 
 def list_bundled(as_json: args.AsJson = False) -> None:

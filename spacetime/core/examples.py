@@ -44,7 +44,13 @@ def row_count(batches: Iterable[Batch]) -> int:
 
 
 def thinned(batches: Sequence[Batch], most: int, rng: np.random.Generator) -> list[Batch]:
-    """Return a uniform sample of at most this many problems, in their batches."""
+    """Return a uniform sample of at most this many problems, in their batches.
+
+    >>> import numpy as np, spacetime
+    >>> batch = spacetime.ProblemSet(spacetime.load_task("parity"), size=5).batch(0, count=30)
+    >>> thinned([batch], 4, np.random.default_rng(0))[0].inputs.shape
+    (4, 5)
+    """
     if (total := row_count(batches)) <= most:
         return list(batches)
     is_kept = rng.permutation(total) < most

@@ -1,7 +1,8 @@
 """Search at two small sizes, put the best to the ordinary analysis, and keep what passes it."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 from spacetime.analysis.pipeline import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, require_agreement
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.adjacency import Offsets
 from spacetime.core.space.layouts import Layout
@@ -69,6 +71,18 @@ def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
     if any("arrays[" in proposal.source for proposal in found.layouts):
         found.notes.append(f"The file has no variable for some arrays. First write: {ARRAYS}")
     return found
+
+
+def measured_layouts(task: Task) -> Iterator[Layout]:
+    """Yield the layouts that the search by measured dependencies finds, without analysing them."""
+    small, large = _trial_sizes(task.signature)
+    found: list[Draft] = []
+    with suppress(SpacetimeError), Budget(_SECONDS).spending():
+        meter = measured.one_shot_meter(task, small)
+        drafts = measured.measured_drafts(task.signature, meter)
+        costs = [(cost, draft) for draft in drafts if not (cost := meter.cost(draft)).faults]
+        found = _best_bounded(costs, measured.one_shot_meter(task, large))
+    yield from (draft.layout() for draft in found)
 
 
 def _trial_sizes(signature: Signature) -> list[Sizes]:

@@ -5,6 +5,7 @@ from itertools import chain, count
 
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.space.adjacency import VonNeumann
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
@@ -49,7 +50,9 @@ def layout_to_source(task: Task, layout: Layout) -> str:
             element = f"{_variable(task, array)}[{listed(placement.read.args, names) or '()'}]"
             parts.append(f"{element}.at({listed(placement.cell, names)})")
     offsets = layout.spacetime.adjacency.offsets(len(box.lengths)) or ()
-    if any(max(map(abs, offset)) > 1 for offset in offsets):
+    if isinstance(layout.spacetime.adjacency, VonNeumann):
+        parts.append(f"adjacency={layout.spacetime.adjacency}")
+    elif any(max(map(abs, offset)) > 1 for offset in offsets):
         parts.append(f"adjacency={list(offsets)}")
     return f"Layout({', '.join(parts)})"
 

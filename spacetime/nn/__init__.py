@@ -4,6 +4,7 @@ The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.swee
 top-level names. Importing it imports torch.
 """
 
+from spacetime.core.examples import thinned
 from spacetime.core.mutation import mutate
 from spacetime.nn.attention import TransformerBlock, position_angles, sinusoids
 from spacetime.nn.cell_maps import CellEmbedding, CellMap, Cells
@@ -40,4 +41,5 @@ __all__ = [
     "require_positive",
     "seeded",
     "sinusoids",
+    "thinned",
 ]

@@ -192,7 +192,7 @@ class DecoderObjective(Objective):
 
     def loss(self, step: int) -> Tensor:
         """Draw the step's lines, and return `lines_loss`."""
-        lines = self._source.lines(self._batch, self.problem_set.rng(0, step))
+        lines = self._source.step_lines(self._batch, step)
         with autocast_bf16(self.problem_set.device):
             return self.lines_loss(lines, step)
 

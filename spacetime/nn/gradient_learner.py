@@ -58,9 +58,10 @@ class GradientLearner(ProblemLearner):
             objective = self._objective(problem_set)
             start_history(objective.net, objective.outputs)
 
-            def after(step: int) -> None:
+            def after(step: int) -> bool:
                 problem_set.progress("steps", step, self.steps)
                 record(objective.net, step, self.steps, objective.output_losses)
+                return problem_set.seconds_left <= 0
 
             optimize(
                 objective.to(problem_set.device),

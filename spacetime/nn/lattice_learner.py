@@ -13,6 +13,7 @@ from spacetime.analysis.fairness import check_fairness
 from spacetime.automata.rules import Weights
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch
 from spacetime.core.notation.signatures import Signature, symbol_name
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
@@ -26,7 +27,7 @@ from spacetime.nn.loop import Schedule
 from spacetime.nn.predictors import TorchPredictor, history
 from spacetime.nn.weights import build_module, load_module
 from spacetime.supervision.predictors import Internals, Predictor
-from spacetime.supervision.problem_sets import Batch, ProblemSet
+from spacetime.supervision.problem_sets import ProblemSet
 
 _BYTES_A_BATCH = 1 << 27
 

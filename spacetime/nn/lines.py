@@ -6,13 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import is_held_out
 from spacetime.core.scratchpads import chains, intermediate_values, scratchpad_to_parts
 from spacetime.core.system.text import numbered_lines
 from spacetime.core.tasks import Task
 from spacetime.core.types import Floats, Ints, describe_sizes
-from spacetime.supervision.problem_sets import Batch, ProblemSet
+from spacetime.supervision.problem_sets import ProblemSet
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,12 @@ class LineSource:
         self.sizes = (
             stored.batch.sizes if stored else problem_set.signature.equal_sizes(problem_set.size)
         )
+
+    def step_lines(self, count: int, step: int) -> Lines:
+        """Return a step's lines. A file of examples has few of any one size, so all sizes serve."""
+        if self.problem_set.examples and not self.stored:
+            return self._chained(self.problem_set.batch(step, count))
+        return self.lines(count, self.problem_set.rng(0, step))
 
     def lines(self, count: int, rng: np.random.Generator) -> Lines:
         if self.stored:

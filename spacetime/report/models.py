@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.system.flags import worded
-from spacetime.report.text import paragraph, plural, table
+from spacetime.report.search import search_lines
+from spacetime.report.text import paragraph, percent, plural, table
 from spacetime.training.models import Automaton, Model, Network, Training
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
@@ -18,13 +19,15 @@ HEADLINES = {
 
 def training_to_text(model: Model, path: str) -> str:
     lines = (line for sentence in training_sentences(model) for line in paragraph(sentence))
-    return "\n".join([*lines, f"Saved to {path}."])
+    return "\n".join([*lines, *search_lines(model), f"Saved to {path}."])
 
 
 def training_sentences(model: Model) -> list[str]:
     training = model.training
     parameters = plural(training.parameters, "parameter")
-    if training.parameters_before_distilling is not None:
+    if training.parameters_before_distilling is not None and not model.weights:
+        parameters = "a table with no net"
+    elif training.parameters_before_distilling is not None:
         parameters += f" after distilling and {training.parameters_before_distilling:,} before"
     attempts = f", {plural(training.attempts, 'attempt')}" if training.attempts else ""
     seconds = "" if training.seconds is None else f", {training.seconds:.1f} s"
@@ -66,9 +69,21 @@ def _fit(model: Model) -> str:
     if training.accuracy is not None:
         share = percent(training.accuracy)
         score = f"{share} right on {plural(training.held_out or 0, 'held-out problem')}"
-        score += " of the training size"
+        is_file = bool(training.examples)
+        score = score.replace("problem", "row") if is_file else f"{score} of the training size"
+        if training.chance is not None:
+            score += f", where chance is {percent(training.chance)}"
         if not training.held_out:
             score = f"{share} right on problems that it was trained on; none is left to hold out"
+        if longest := training.longest:
+            which = (
+                f"the {longest.count:,} longest" if is_file else plural(longest.count, "problem")
+            )
+            score += f"; and {percent(longest.exact)} on {which}, of size {longest.size:,}"
+            score += " and up" if is_file else ""
+            score += f", where chance is {percent(longest.chance)}"
+        if not training.exact and (is_file or training.accuracy == 1) and longest:
+            return f"NOT EXACT: {score}."
         if training.exact:
             return f"Exact so far: {score}. Longer ones are for evaluate and verify to judge."
         return f"NOT EXACT, even on the sizes that it was trained on: {score}."
@@ -87,13 +102,14 @@ def evaluation_to_text(evaluation: Evaluation) -> str:
 
 
 def evaluation_rows(evaluation: Evaluation) -> list[list[str]]:
-    rows = [["size", "problems", "exact", "per symbol", "adversarial", "exact"]] + [
-        [
-            *(str(row.size), str(row.count), percent(row.exact), percent(row.per_symbol)),
-            *(str(row.adversarial.count), percent(row.adversarial.exact)),
-        ]
-        for row in evaluation.rows
-    ]
+    beside = ["chance"] if evaluation.truth == "examples" else ["adversarial", "exact"]
+    rows = [["size", "problems", "exact", "per symbol", *beside]]
+    for row in evaluation.rows:
+        rows.append([str(row.size), str(row.count), percent(row.exact), percent(row.per_symbol)])
+        if row.adversarial:
+            rows[-1] += [str(row.adversarial.count), percent(row.adversarial.exact)]
+        else:
+            rows[-1].append(percent(row.chance or 0))
     if any(row.members or row.non_members for row in evaluation.rows):
         rows[0] += ["members", "non-members", ""]
         for line, row in zip(rows[1:], evaluation.rows, strict=True):
@@ -105,14 +121,13 @@ def evaluation_rows(evaluation: Evaluation) -> list[list[str]]:
 
 def evaluation_note(evaluation: Evaluation) -> str:
     truth = "the task's solve"
-    if evaluation.truth == "recurrences":
+    if evaluation.truth == "examples":
+        count = sum(row.count for row in evaluation.rows)
+        share = percent(sum(row.exact * row.count for row in evaluation.rows) / count)
+        truth = f"{plural(count, 'distinct example')}, of which {share} are answered exactly"
+    elif evaluation.truth == "recurrences":
         truth = worded("the model's stored recurrences (--task would check against solve)")
     return f"Observed against {truth}. The model was supervised on {evaluation.supervision}."
-
-
-def percent(share: float) -> str:
-    """Return a percentage, rounded down so that only a perfect score shows as 100%."""
-    return f"{int(share * 1000 + 1e-9) / 10:.1f}%"
 
 
 def verification_to_text(verification: Verification) -> str:

@@ -32,3 +32,8 @@ def short_sizes(sizes: Sizes) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def percent(share: float) -> str:
+    """Return a percentage, rounded down so that only a perfect score shows as 100%."""
+    return f"{int(share * 1000 + 1e-9) / 10:.1f}%"

@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
+
 from spacetime.automata.rules import Rule, Weights
 from spacetime.automata.substrates import Substrate
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Floats, Ints, Sizes
 
@@ -60,6 +63,18 @@ class Predictor(ABC):
         return None
 
 
+class Trial(BaseModel):
+    """How near a learner came on one layout."""
+
+    layout: str
+    offsets: list[tuple[int, ...]] = []
+    """Where a cell's messages come from, which is the direction of flow."""
+    method: str | None = None
+    right: float | None = None
+    """The share of training problems that it answered exactly, if it gave a rule."""
+    note: str | None = None
+
+
 @dataclass(frozen=True)
 class LearnedAutomaton:
     """An automaton whose registers are the learner's own, with a net distilled from its table."""
@@ -70,3 +85,7 @@ class LearnedAutomaton:
     attempts: int
     is_exact: bool
     """Whether the table was right on every problem of training size that was tried."""
+    trials: Sequence[Trial] = ()
+    """The best on each layout that was tried."""
+    questions: Sequence[Problem] = ()
+    """Inputs on which the rule had to guess, since no example settles them."""

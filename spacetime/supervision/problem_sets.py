@@ -1,27 +1,29 @@
 """What a learner is given when it learns from whole problems: those up to a size, answered."""
 
-from dataclasses import dataclass, field
+import os
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch, scale, select
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import is_held_out
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.forks import forked
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
 from spacetime.supervision.checkpoints import Checkpoint
 
-
-@dataclass(frozen=True)
-class Batch:
-    """Problems of one size, as rows of symbols, with their answers."""
-
-    sizes: Sizes
-    inputs: Ints
-    outputs: Ints
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class ProblemSet:
 
     `batch` gives each step's problems. `draw` and `seen` give those of chosen `sizes`, and `solve`
     answers the learner's own inputs. `rng` gives random streams that survive a resumed run.
+
+    If the task is a file, `examples` has its rows for training. They are then all that is drawn,
+    at the nearest sizes that the file has, and `solve` is an error.
 
     >>> import spacetime
     >>> problem_set = spacetime.ProblemSet(spacetime.load_task("reverse"), size=5)
@@ -47,16 +52,47 @@ class ProblemSet:
     device: str = "cpu"
     progress: Progress = quiet
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    deadline: float = float("inf")
+    """When the budget ends, by `time.monotonic`."""
+    searches_layout: bool = False
+    """Whether layouts other than the task's own may be tried."""
 
     @property
     def signature(self) -> Signature:
         """The task's inputs and outputs."""
         return self.task.signature
 
+    @property
+    def seconds_left(self) -> float:
+        """What remains of the budget. A learner returns its best so far when this runs out."""
+        return self.deadline - time.monotonic()
+
+    @cached_property
+    def examples(self) -> list[Batch] | None:
+        """The rows up to `size`, the shortest first, or None if the task can answer any input."""
+        if self.task.examples is None:
+            return None
+        rows = [b for b in self.task.examples.training if scale(b.sizes) <= self.size]
+        if not any(batch.inputs.size for batch in rows):
+            raise SpacetimeError(f"{self.task.name} has no row to train on, up to size {self.size}")
+        return rows
+
+    def encodings(self) -> Iterator[Sequence[Encoding]]:
+        """Yield rounds of encodings to try: the task's own, and then those of the layout search."""
+        if self.encoding or self.task.encodings:
+            yield [self.task.encoding(self.encoding)] if self.encoding else self.task.encodings
+        if self.searches_layout:
+            from spacetime.discovery.candidates import candidate_rounds  # imports networkx
+
+            yield from candidate_rounds(self.task, self.examples is None)
+
     def sizes(self, size: int | None = None) -> list[Sizes]:
         """Return every combination of sizes from 1, with the largest last."""
-        names, scales = self.signature.sizes, range(1, min(size or self.size, self.size) + 1)
-        return [dict(zip(names, s, strict=True)) for s in product(scales, repeat=len(names))]
+        names, most = self.signature.sizes, min(size or self.size, self.size)
+        if self.examples:
+            return [b.sizes for b in self.examples if b.inputs.size and scale(b.sizes) <= most]
+        scales = product(range(1, most + 1), repeat=len(names))
+        return [dict(zip(names, some, strict=True)) for some in scales]
 
     def rng(self, *purpose: int) -> np.random.Generator:
         """Return a generator fixed by the seed and `purpose`, so a resumed run draws the same."""
@@ -64,6 +100,10 @@ class ProblemSet:
 
     def solve(self, sizes: Sizes, inputs: Ints) -> Batch:
         """Return these inputs (problems, symbols) with their answers."""
+        if self.examples:
+            raise SpacetimeError(
+                f"{self.task.name} is a file of examples, and answers nothing more"
+            )
         if max(sizes.values(), default=0) > self.size:
             raise SpacetimeError(f"{describe_sizes(sizes)} is past the training size, {self.size}")
         _, first, twin = np.unique(inputs, return_index=True, return_inverse=True, axis=0)
@@ -75,6 +115,8 @@ class ProblemSet:
 
     def draw(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Batch:
         """Return problems from the task's sampler, which may choose nearby sizes, or uniform."""
+        if self.examples:
+            return _drawn(self._nearest(sizes), count, rng)
         drawn = [
             p
             for _ in range(count if self.task.sample else 0)
@@ -86,9 +128,17 @@ class ProblemSet:
         group = np.resize(max(by_size(drawn), key=len), count)
         return self.solve(drawn[group[0]].sizes, np.stack([drawn[k].flat for k in group]))
 
+    def _nearest(self, sizes: Sizes) -> Batch:
+        rows = (batch for batch in self.examples or () if batch.inputs.size)
+        return min(rows, key=lambda b: sum(abs(b.sizes[name] - sizes[name]) for name in sizes))
+
     def batch(self, step: int, count: int) -> Batch:
         """Return a step's problems, the same for every learner. Every fourth has the full size."""
         rng = self.rng(0, step)
+        if self.examples:
+            weights = np.array([len(b.inputs) * bool(b.inputs.size) for b in self.examples])
+            chosen = self.examples[rng.choice(len(weights), p=weights / weights.sum())]
+            return _drawn(chosen if step % 4 else self.examples[-1], count, rng)
         scales = rng.integers(1, self.size + 1, len(self.signature.sizes)).tolist()
         sizes = dict(zip(self.signature.sizes, scales, strict=True))
         return self.draw(sizes if step % 4 else self.signature.equal_sizes(self.size), count, rng)
@@ -96,15 +146,58 @@ class ProblemSet:
     def seen(
         self, sizes: Sizes, count: int, rng: np.random.Generator, *, held_out: bool = False
     ) -> Batch:
-        """Return problems of which none is held out; or, for validation, of which all are."""
+        """Return problems of which none is held out; or, for validation, of which all are.
+
+        A file's held-out rows are never at hand, so its rows for training serve for both.
+        """
+        if self.examples:
+            return self.draw(sizes, count, rng)
         drawn = self.draw(sizes, count * 16 if held_out else count + count // 8 + 2, rng)
         if not len(kept := np.flatnonzero(is_held_out(drawn.inputs) == held_out)):
             raise SpacetimeError(
                 f"there are too few problems at {describe_sizes(sizes)} to hold any out"
             )
-        return Batch(
-            drawn.sizes, *(side[np.resize(kept, count)] for side in (drawn.inputs, drawn.outputs))
-        )
+        return select(drawn, np.resize(kept, count))
+
+    def side_by_side(self, jobs: Sequence[Callable[["ProblemSet"], T]]) -> Generator[T, None, None]:
+        """Yield the jobs' results in order. Closing the iterator stops those that are left.
+
+        With cores to spare, the later jobs run in other processes, which show no progress and keep
+        no checkpoint. Their results must be ones that can be pickled.
+        """
+
+        def apart(job: Callable[[ProblemSet], T]) -> tuple[T, list[Ints]]:
+            self.task.on_answers = (asked := list[Ints]()).append
+            return job(replace(self, progress=quiet, checkpoint=Checkpoint())), asked
+
+        spare = len(os.sched_getaffinity(0)) - 1 if hasattr(os, "sched_getaffinity") else 0
+        spare *= self.device == "cpu" and os.environ.get("OMP_NUM_THREADS") != "1"
+        with ExitStack() as stack:
+            copies = {
+                k: stack.enter_context(forked(lambda: apart(job)))  # noqa: B023  (called at once)
+                for k, job in enumerate(jobs)
+                if 0 < k <= spare
+            }
+            for number, job in enumerate(jobs):
+                try:
+                    while number in copies and not copies[number].poll(1):
+                        self.progress("waiting for the other core", 0, 1)
+                    outcome = copies[number].recv() if number in copies else None
+                except EOFError:  # it ran out of memory, or crashed
+                    outcome = None
+                if isinstance(outcome, Exception):
+                    raise outcome
+                ((result, asked),) = outcome or [(job(self), [])]
+                for inputs in asked:
+                    self.task.on_answers(inputs)
+                yield result
+
+
+def _drawn(batch: Batch, count: int, rng: np.random.Generator) -> Batch:
+    """Return some rows, with repeats only if there are too few."""
+    rows = rng.choice(len(batch.inputs), min(count, len(batch.inputs)), replace=False)
+    some = select(batch, np.resize(rows, count))
+    return Batch(batch.sizes, some.inputs.astype(np.int64), some.outputs.astype(np.int64))
 
 
 def usual_size(signature: Signature) -> int:

@@ -24,7 +24,7 @@ from spacetime.core.notation.styles import without_blanks
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
-from spacetime.supervision.predictors import Predictor
+from spacetime.supervision.predictors import Predictor, Trial
 
 
 class Origin(BaseModel):
@@ -38,6 +38,15 @@ class Origin(BaseModel):
     """Whether the task refuses some inputs. Files of format 1 do not say."""
     unanswered: list[tuple[str, ...]] = []
     """The sets of sizes that cannot be 0 together, since the task has no answer there."""
+
+
+class Longest(BaseModel):
+    """The share of exact answers among `count` problems, of sizes from `size` up."""
+
+    size: int
+    count: int
+    exact: float
+    chance: float
 
 
 class Training(BaseModel):
@@ -72,6 +81,18 @@ class Training(BaseModel):
     """The share of exact answers at the largest training size: on held-out problems, if any."""
     held_out: int | None = None
     """How many problems, never shown in training, that share is of."""
+    examples: int | None = None
+    """How many of a file's rows the learner was given."""
+    chance: float | None = None
+    """What always giving the commonest answer would score on those."""
+    longest: Longest | None = None
+    """The score on a file's longest held-out rows, or on a function's far longer problems."""
+    layout: str | None = None
+    """The one that the search chose, as source."""
+    trials: list[Trial] = []
+    """The best on each layout that the search tried, the nearest first."""
+    questions: list[str] = []
+    """Lines for `run`, whose answers the examples leave open."""
     agreement: Agreement | None = None
     """How the recurrences were tested against `solve` before training."""
     versions: dict[str, str]

@@ -3,33 +3,40 @@
 import copy
 import time
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from spacetime.automata.engines.choice import check_device
 from spacetime.automata.generation import task_to_substrate
 from spacetime.automata.rules import Rule
+from spacetime.black_boxes.functions import require_quick
 from spacetime.core import limits
 from spacetime.core.agreement import require_agreement
+from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError, blame, defining_line
+from spacetime.core.examples import scale
 from spacetime.core.sampling import is_held_out
+from spacetime.core.space.layouts import Layout
 from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
+from spacetime.discovery.candidates import with_layouts
+from spacetime.discovery.source import layout_to_source
 from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner, training_method
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
+from spacetime.training.held_out import score_trained
 from spacetime.training.models import Model
 from spacetime.training.records import predictor_to_model, rule_to_model
-from spacetime.training.scoring import score_training_size
 from spacetime.training.seen import SeenProblems
 from spacetime.training.sources import code_digest, fingerprint, input_digests
+
+SEARCH_BUDGET = 600.0
 
 
 def task_to_model(
@@ -39,6 +46,7 @@ def task_to_model(
     encoding: str | None = None,
     supervision: str | None = None,
     size: int | None = None,
+    budget: float | None = None,
     seed: int = 0,
     device: str = "cpu",
     checkpoint: str | Path | None = None,
@@ -55,8 +63,14 @@ def task_to_model(
     if not 0 <= seed < 2**63:
         raise SpacetimeError(f"the seed is a number from 0 to 2**63 - 1, not {seed}")
     check_device(device)
+    if budget is not None and not budget > 0:
+        raise SpacetimeError(f"the budget must be a positive number of seconds, not {budget}")
+    searches = encoding is None and task.program is None
+    deadline = time.monotonic() + (
+        budget or (SEARCH_BUDGET if searches and not task.encodings else inf)
+    )
     if encoding is not None:
-        task.encoding(encoding)
+        (task := with_layouts(task, encoding)).encoding(encoding)
     if checkpoint and has_training_size(learner, supervision):
         prepare_output(checkpoint, CHECKPOINT, force=force)
     if task.steps is not None and task.program is None:
@@ -71,18 +85,24 @@ def task_to_model(
             warn(warning)
     try:
         if has_training_size(learner, supervision):
-            size = learner.training_size(task.signature) if size is None else size
+            size = usual_training_size(task, learner) if size is None else size
             check_training_size(task, size)
+            if searches and not task.encodings and not task.examples:
+                require_quick(task, size)
             shown = task.black_box() if supervision == "answers" else copy.copy(task)
             saved = Checkpoint()
             if checkpoint:
                 how = learner.name, learner.options, learner.hints, encoding, supervision, seed
                 key = fingerprint(task, size, how, code_digest(task, learner, sources))
                 saved = Checkpoint(checkpoint, key, input_digests(task, learner, sources))
-            problem_set = ProblemSet(shown, size, encoding, seed, device, progress, saved)
+            problem_set = ProblemSet(
+                shown, size, encoding, seed, device, progress, saved, deadline, searches
+            )
             model = _from_problems(task, learner, problem_set, facts)
         elif size is not None:
             raise SpacetimeError("windows have no size. --size goes with --supervision answers")
+        elif budget is not None:
+            raise SpacetimeError("windows need no search. --budget goes with --supervision answers")
         else:
             transitions = TransitionSet(task_to_substrate(task, encoding), seed, device, progress)
             model = _from_transitions(task, learner, transitions, facts)
@@ -108,6 +128,17 @@ def choose_supervision(task: Task, learner: Learner, asked: str | None) -> str:
 
 def has_training_size(learner: Learner, supervision: str) -> bool:
     return supervision == "answers" or isinstance(learner, ProblemLearner)
+
+
+def usual_training_size(task: Task, learner: Learner) -> int:
+    """Return the learner's choice or, for a file, a size that takes in all the rows that it can."""
+    if task.examples is None:
+        return learner.training_size(task.signature)
+    signature, scales = task.signature, {scale(batch.sizes) for batch in task.examples.training}
+    counts = {n: signature.symbol_count(signature.equal_sizes(n)) for n in scales}
+    if not scales:
+        raise SpacetimeError(f"{task.name} has no row to train on")
+    return max((n for n in scales if counts[n] <= limits.TRAINED_SYMBOLS), default=min(scales))
 
 
 def check_training_size(task: Task, size: int) -> None:
@@ -141,20 +172,18 @@ def _from_problems(
         facts["parameters_before_distilling"] = made.parameters_before_distilling
         facts["attempts"] = made.attempts
         model = rule_to_model(task, learner, made.substrate, made.net, facts)
+        model.training.trials = list(made.trials) if problem_set.searches_layout else []
+        model.training.questions = [problem_to_line(task.signature, p) for p in made.questions]
+        if isinstance(layout := made.substrate.encoding, Layout) and problem_set.searches_layout:
+            model.training.layout = layout_to_source(task, layout.of_only(task.signature.arrays))
         model.placement = task.encoding(made.substrate.encoding_name) if task.program else None
         is_exact = made.is_exact and model.training.exact
     elif isinstance(made, Predictor):
         model, is_exact = predictor_to_model(task, learner, made, facts), True
     else:
         raise SpacetimeError(f"{fit.__name__} must return a Predictor", defining_line(fit))
-    rng = np.random.default_rng([problem_set.seed, 1])
     # A learner that holds problems out asks about them too, but only to watch its progress.
     is_seen = (lambda inputs: ~is_held_out(inputs)) if learner.holds_out else seen.holds
     with limiting_calls():
-        anywhere, unseen = score_training_size(
-            model, problem_set.size, is_seen, rng, device=problem_set.device
-        )
-    training = model.training
-    training.accuracy, training.held_out = (unseen or anywhere).exact, unseen.count if unseen else 0
-    training.exact = is_exact and anywhere.exact == training.accuracy == 1
+        model.training.exact = score_trained(model, problem_set, is_seen) and is_exact
     return model

@@ -1,7 +1,7 @@
 """How often a model is right, by size."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, UndefinedError
+from spacetime.core.examples import Batch, Examples, batch_problems, scale, thinned
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size, run_recurrences
 from spacetime.core.notation.signatures import Problem, flatten, unflatten
@@ -26,7 +27,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
 from spacetime.training.models import Automaton, Model
 
-_CHECKED_WORK, _SCORED, _ROUNDS = 20_000_000, 500, 3
+_CHECKED_WORK = 20_000_000
 
 
 class Score(BaseModel):
@@ -51,8 +52,10 @@ class Row(Score):
     """The score on random problems of one size."""
 
     size: int
-    adversarial: Score
-    """On the task's hard problems, constants, long runs and lopsided sizes."""
+    adversarial: Score | None = None
+    """On the task's hard problems, constants, long runs and lopsided sizes. A file has none."""
+    chance: float | None = None
+    """For a file: what the commonest of this length's answers would score."""
     members: Score | None = None
     non_members: Score | None = None
     """For a verdict, the random problems of each class, if there are any."""
@@ -63,7 +66,7 @@ class Evaluation(BaseModel):
     """The result of `evaluate`: a row of scores for each size."""
 
     rows: list[Row]
-    truth: Literal["solve", "recurrences"]
+    truth: Literal["solve", "recurrences", "examples"]
     supervision: str
     seed: int
 
@@ -109,7 +112,11 @@ def score_model(
 ) -> Evaluation:
     """Score against `solve` if the model has its task, and else the stored recurrences."""
     signature, rng = model.signature, np.random.default_rng(seed)
-    if count < 1 or not sizes or min(sizes) < 1:
+    if model.task and model.task.examples:
+        return _score_examples(model, model.task.examples, sizes, seed, progress=progress, **how)
+    if not sizes:
+        raise SpacetimeError("give --sizes, or a file of examples with --task")
+    if count < 1 or min(sizes) < 1:
         raise SpacetimeError("the count and every size must be at least 1")
     for size in sizes:
         signature.require_size(signature.equal_sizes(size))
@@ -143,32 +150,56 @@ def score_model(
     )
 
 
+def _score_examples(
+    model: Model,
+    examples: Examples,
+    sizes: Sequence[int],
+    seed: int,
+    progress: Progress,
+    **how: Any,
+) -> Evaluation:
+    """Score every row, or those of the lengths asked for."""
+    by_length, rows = dict[int, list[Batch]](), []
+    for batch in examples.scored:
+        if not sizes or scale(batch.sizes) in sizes:
+            by_length.setdefault(scale(batch.sizes), []).append(batch)
+    if missing := [size for size in sizes if size not in by_length]:
+        raise SpacetimeError(f"no example has size {missing[0]}. Leave out --sizes to score all")
+    if not by_length:
+        raise SpacetimeError("there is no example to score")
+    for length, batches in by_length.items():
+        progress("lengths", len(rows), len(by_length))
+        marked = mark_batches(model, batches, **how)
+        guess = chance(marked.truths, marked.truths)[0]
+        rows.append(row := Row(size=length, chance=guess, **dict(marked.score)))
+        if model.signature.is_recognition:
+            row.members, row.non_members = marked.score_on_verdict(1), marked.score_on_verdict(0)
+    return Evaluation(
+        rows=rows, truth="examples", supervision=model.training.supervision, seed=seed
+    )
+
+
+def mark_batches(model: Model, batches: Sequence[Batch], **how: Any) -> Marked:
+    problems = [problem for batch in batches for problem in batch_problems(model.signature, batch)]
+    return mark(model, problems, [row for batch in batches for row in batch.outputs], **how)
+
+
 def fresh_problems(
     model: Model, sizes: Sizes, count: int, rng: np.random.Generator, held_out: bool | None = None
 ) -> tuple[list[Problem], list[Ints]]:
     """Return random problems and their answers: by default, held-out ones if training had any."""
     task = model.task or Task.stand_in(model.signature)
+    if task.examples:
+        rows = [*task.examples.held_out] or task.examples.scored
+        size = min({scale(batch.sizes) for batch in rows}, key=lambda n: abs(n - scale(sizes)))
+        some = thinned([batch for batch in rows if scale(batch.sizes) == size], count, rng)
+        problems = [problem for batch in some for problem in batch_problems(task.signature, batch)]
+        return problems, [row for batch in some for row in batch.outputs]
     if held_out is None:
         held_out = model.training.holds_out and sizes == model.training.sizes
     return balanced_problems(
         task, sizes, count, rng, partial(true_answers, model), held_out=held_out
     )
-
-
-def score_training_size(
-    model: Model, size: int, is_seen: Callable[[Ints], Bools], rng: np.random.Generator, **how: Any
-) -> tuple[Score, Score | None]:
-    """Return the score on random problems, and that on distinct unseen ones, if there are any."""
-    sizes, unseen, scores = model.signature.equal_sizes(size), dict[bytes, Bools](), list[Score]()
-    for _ in range(_ROUNDS):
-        fresh = mark(model, *fresh_problems(model, sizes, _SCORED, rng), **how)
-        scores.append(fresh.score)
-        for problem, right in zip(fresh.problems, fresh.right, strict=True):
-            if not is_seen(problem.flat[None])[0]:
-                unseen[problem.flat.tobytes()] = right
-        if len(unseen) >= _SCORED // 5:
-            break
-    return scores[0], Score.of(list(unseen.values())) if unseen else None
 
 
 def chance(others: list[Ints], truths: list[Ints]) -> tuple[float, float]:
@@ -181,7 +212,7 @@ def chance(others: list[Ints], truths: list[Ints]) -> tuple[float, float]:
     by_place = [Counter(column).most_common(1)[0][0] for column in rows.T.tolist()]
     first, second = (
         Score.of([truth == np.resize(guess, len(truth)) for truth in truths])
-        for guess in (whole, by_place)
+        for guess in (np.array(whole), np.array(by_place))
     )
     return first.exact, second.per_symbol
 
@@ -205,7 +236,9 @@ def true_answers(model: Model, problems: Sequence[Problem]) -> list[Ints]:
     if model.task:
         return [flatten(model.task.answer(problem)) for problem in problems]
     if model.recurrences is None:
-        raise SpacetimeError("this model holds no recurrences. Name its task file with --task")
+        raise SpacetimeError(
+            "this model holds no recurrences. Name its task, function or examples with --task"
+        )
     return recurrence_answers(model.recurrences, problems)
 
 

@@ -65,11 +65,16 @@ def input_digests(task: Task, learner: Learner, files: Iterable[str] = ()) -> di
 
     The modules cover imports that are computed, which `code_digest` cannot follow.
     """
+    rows = hashlib.sha256()
     paths = {f"the task's {name}": path for name, path in named_files(task.settings).items()}
+    for number, batch in enumerate(task.examples.training if task.examples else ()):
+        rows.update(repr((number, batch.sizes)).encode() + batch.inputs.tobytes())
+        rows.update(batch.outputs.tobytes())
     paths |= {f"the learner's {name}": path for name, path in named_files(vars(learner)).items()}
     for folder in {path.parent for path in _defining_files(task, learner, files)}:
         paths |= {f"the module {name}": path for name, path in loaded_modules(folder).items()}
-    return {name: file_digest(path) for name, path in paths.items()}
+    found = {name: file_digest(path) for name, path in paths.items()}
+    return found | ({"the examples": rows.hexdigest()} if task.examples else {})
 
 
 def source_files(names: Iterable[object], options: Mapping[str, object]) -> list[str]:
@@ -133,7 +138,10 @@ def _functions(task: Task, learner: Learner) -> Iterator[CodeType]:
     methods = [method for kind in _classes(task, learner) for method in vars(kind).values()]
     for function in (*own, *task.intermediates.values(), *methods):
         inner = function.func if isinstance(function, partial) else function
-        if inspect.isroutine(inner) and (code := getattr(inspect.unwrap(inner), "__code__", None)):
+        is_wrapper = "__wrapped__" in getattr(inner, "__dict__", ())
+        if (inspect.isroutine(inner) or is_wrapper) and (
+            code := getattr(inspect.unwrap(inner), "__code__", None)
+        ):
             yield code
 
 

@@ -3,5 +3,5 @@
 The automaton is one *sweep*: each cell is computed once, from its input symbol and from a *message*
 sent by each of a few neighbours. Its rule is a table, and each row of that is an *entry*.
 
-`recipe` runs the stages in order: `data/`, `starts/`, `refinement/` and `distilling`.
+`recipe` runs the `search`, whose stages are `data/`, `starts/` and `refinement/`, and `distilling`.
 """

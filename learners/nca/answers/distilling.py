@@ -4,18 +4,30 @@ A message is numbered by the output that it gives when all else is 0, so a carry
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
-from spacetime import Bools, ProblemSet, Rule, Substrate, TransitionSet
+from spacetime import Bools, ProblemSet, Rule, Substrate, TransitionSet, compile_rule
+from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.nn.sweeps import TableEntries, entries_to_substrate
 
+_SPARE_SECONDS = 1.0
+
 
 def distil(
-    problem_set: ProblemSet, table: Table, used: Bools, fit: Callable[[TransitionSet], Rule]
+    problem_set: ProblemSet,
+    table: Table,
+    used: Bools,
+    fit: Callable[[TransitionSet], Rule] | None,
+    *,
+    is_settled: bool,
 ) -> tuple[Substrate, Rule]:
-    """Return the table as an automaton, and a net that is fitted to the values marked in `used`."""
+    """Return the table as an automaton, and a net that is fitted to the values marked in `used`.
+
+    The table is kept without a net if no time is left, or if a layout search has not settled it.
+    """
     sweep, known = table.sweep, used.reshape(table.rows.shape).copy()
     if table.fixed_row >= 0:
         known[table.fixed_row, : len(sweep.offsets)] = True
@@ -25,8 +37,11 @@ def distil(
     for offset in range(len(sweep.offsets)):
         entries = _renumbered(table, entries, offset)
     substrate = entries_to_substrate(problem_set.task, sweep.cell_map, sweep.offsets, entries)
-    how = problem_set.seed, problem_set.device, problem_set.progress
-    return substrate, fit(TransitionSet(substrate, *how))
+    how = problem_set.seed, problem_set.device, stopping(problem_set, _SPARE_SECONDS)
+    if fit and (is_settled or not problem_set.searches_layout):
+        with suppress(LateError):
+            return substrate, fit(TransitionSet(substrate, *how))
+    return substrate, compile_rule(substrate.program)
 
 
 def _renumbered(table: Table, entries: TableEntries, offset: int) -> TableEntries:

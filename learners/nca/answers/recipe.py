@@ -1,160 +1,36 @@
-"""Run the stages, and try again from another start while the table gets any problem wrong.
+"""Run the stages: search for a table, note what it leaves open, and distil it."""
 
-Every choice is made on problems of training size.
-"""
+from collections.abc import Callable, Sequence
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import count, islice
-
-import numpy as np
-
-from spacetime import Batch, LearnedAutomaton, ProblemSet, Rule, TransitionSet
-from spacetime.learners.nca.answers.data.cache import ProblemCache
-from spacetime.learners.nca.answers.data.neighbours import find_sweeps
-from spacetime.learners.nca.answers.data.problems import distinct
-from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime import LearnedAutomaton, ProblemSet, Rule, TransitionSet
 from spacetime.learners.nca.answers.distilling import distil
-from spacetime.learners.nca.answers.refinement.candidates import (
-    Candidate,
-    refine,
-    refit_on_counterexamples,
-)
-from spacetime.learners.nca.answers.refinement.merging import merge_roughly
-from spacetime.learners.nca.answers.starts.annealing import anneal
-from spacetime.learners.nca.answers.starts.prefixes import merge_prefixes
-from spacetime.learners.nca.answers.starts.projection import project
-from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
+from spacetime.learners.nca.answers.questions import open_questions
+from spacetime.learners.nca.answers.search import Search
+from spacetime.learners.nca.answers.starts.chains import rival_chain
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.nn import seeded
-
-_QUICK = Effort(width=32, steps=300, rate=2e-2, cells=64, batch=32)
-_MIDDLING = Effort(width=64, steps=900, rate=1e-2, cells=128, batch=24)
-_WIDE = Effort(width=128, steps=3000, rate=5e-3, cells=128, batch=20, lasso=3e-3)
-_LONG = Effort(width=64, steps=3000, rate=1e-2, cells=256, batch=20)
-_LARGE_TABLE, _MOST_COMPARED, _ANNEALS = 5000, 15, 5
-_ANNEALED = ((2, 4), (3, 8), (4, 12), (5, 50), (6, 50), (7, 40))
-"""The values of a message to try in turn, each with the rounds that it gets without a gain."""
-
-Attempt = Callable[[ProblemCache, Sweep, int], tuple[Candidate, int] | None]
-"""Given its number, it returns the table that it reached and the parameters that it began with."""
 
 
 def learn_automaton(
     problem_set: ProblemSet,
     hint: Sequence[tuple[int, ...]] | None,
     attempts: int,
-    fit: Callable[[TransitionSet], Rule],
+    fit: Callable[[TransitionSet], Rule] | None,
 ) -> LearnedAutomaton:
     """Return the best table of up to `attempts`, with the net that `fit` distils from it."""
-    sweeps, checkpoint = find_sweeps(problem_set, hint), problem_set.checkpoint
-    problems = ProblemCache(problem_set, sweeps[0])
-    best = checkpoint.notes.setdefault("best", {"attempts": 0, "wrong": 2.0})
-    plan = _attempts(sweeps, lambda: sweeps[best.get("sweep", 0)])
-    for sweep, attempt in islice(plan, best["attempts"], attempts):
-        if not best["wrong"]:
-            break
-        if found := attempt(problems, sweep, best["attempts"] + 1):
-            candidate, parameters = found
-            if candidate.wrong < best["wrong"]:
-                table, number = candidate.table, sweeps.index(candidate.table.sweep)
-                best.update(wrong=candidate.wrong, sweep=number, parameters=parameters)
-                checkpoint.tensors["table"] = table.values
-                checkpoint.tensors["used"] = table.visits(table.sweep.swept(candidate.batches)) > 0
-        best["attempts"] += 1
-        checkpoint.save()
-    table = Table(sweeps[best["sweep"]], checkpoint.tensors["table"])
-    substrate, net = distil(problem_set, table, checkpoint.tensors["used"], fit)
-    return LearnedAutomaton(substrate, net, best["parameters"], best["attempts"], not best["wrong"])
-
-
-def _attempts(sweeps: list[Sweep], best: Callable[[], Sweep]) -> Iterator[tuple[Sweep, Attempt]]:
-    """Yield attempts without end, cheap ones first.
-
-    They begin on the likeliest sweep. Later, the best sweep so far takes turns with the others.
-    """
-    first, *others = sweeps
-    is_small, signature = first.likely_entries <= _LARGE_TABLE, first.cell_map.signature
-    has_one_answer = sum(a.count(signature.equal_sizes(3)) for a in signature.outputs) == 1
-    usual = partial(_by_relaxation, _MIDDLING if is_small else _WIDE)
-    yield first, partial(_by_relaxation, _QUICK if is_small else _WIDE)
-    if len(first.offsets) == 1:
-        yield first, _by_prefixes
-    if is_small and has_one_answer and len(first.offsets) > 1:
-        yield from [(first, _by_annealing)] * _ANNEALS
-    if others and is_small:
-        yield first, partial(_by_comparing_sweeps, others[:_MOST_COMPARED])
-    yield best(), usual
-    for turn in count():
-        yield best(), partial(_by_relaxation, (_WIDE, _LONG)[turn % 2])
-        if others:
-            yield others[turn % len(others)], usual
-
-
-def _by_relaxation(
-    effort: Effort, problems: ProblemCache, sweep: Sweep, number: int
-) -> tuple[Candidate, int]:
-    """Train a net with soft states, and project it to a table."""
-    problem_set, short = problems.problem_set, problems.short(sweep, effort.cells)
-    rng = problem_set.rng(3, number)
-    with seeded(int(rng.integers(1 << 62)), problem_set.device):
-        net = relax(problem_set, sweep, short, effort, f"attempt {number}")
-        table = project(net, sweep, short)
-    batches = list(map(distinct, {id(batch): batch for batch in short}.values()))
-    table = merge_roughly(table, sweep.swept(batches), rng)
-    table = refine(problem_set, table, batches, rng).table
-    parameters = sum(weight.numel() for weight in net.parameters())
-    return _finished(problem_set, table, batches + problems.long(), rng), parameters
-
-
-def _by_comparing_sweeps(
-    others: Sequence[Sweep], problems: ProblemCache, first: Sweep, number: int
-) -> tuple[Candidate, int]:
-    """Train a quick net on each sweep, and go on with the sweep whose net does best.
-
-    Where an input is broadcast, the measured dependencies fit many sweeps.
-    """
-    problem_set, short = problems.problem_set, problems.short(first, _QUICK.cells)
-
-    def loss(place: int, sweep: Sweep) -> float:
-        with seeded(int(problem_set.rng(10, place).integers(1 << 62)), problem_set.device):
-            name = f"attempt {number}, neighbours {place + 1}"
-            return rounded_loss(relax(problem_set, sweep, short, _QUICK, name), sweep, short)
-
-    _, best = min(enumerate([first, *others]), key=lambda pair: loss(*pair))
-    return _by_relaxation(_MIDDLING, problems, best, number)
-
-
-def _by_prefixes(problems: ProblemCache, sweep: Sweep, number: int) -> tuple[Candidate, int] | None:
-    """Give every prefix a state, and merge the states."""
-    problem_set = problems.problem_set
-
-    def refit(batches: Sequence[Batch]) -> Candidate | None:
-        problem_set.progress("merging prefixes", 0, 1)
-        table = merge_prefixes(sweep, sweep.swept(batches))
-        return refine(problem_set, table, batches, problem_set.rng(4)) if table else None
-
-    if (found := refit(problems.every() + problems.long())) is None:
-        return None
-    rng = problem_set.rng(3, number)
-    return refit_on_counterexamples(problem_set, found, refit, rng), found.table.values.size
-
-
-def _by_annealing(problems: ProblemCache, sweep: Sweep, number: int) -> tuple[Candidate, int]:
-    """Anneal ever larger tables. The smallest that fits is the likeliest to be right at length."""
-    problem_set, batches = problems.problem_set, problems.every()
-    rng, swept, found = problem_set.rng(3, number), sweep.swept(batches), list[tuple[int, Table]]()
-    for messages, patience in _ANNEALED:
-        found.append(anneal(sweep, swept, messages, patience, rng, problem_set.progress))
-        if not found[-1][0]:
-            break
-    _, table = min(found, key=lambda entry: entry[0])
-    return _finished(problem_set, table, batches + problems.long(), rng), table.values.size
-
-
-def _finished(
-    problem_set: ProblemSet, table: Table, batches: Sequence[Batch], rng: np.random.Generator
-) -> Candidate:
-    found = refine(problem_set, table, batches, rng)
-    refit = partial(refine, problem_set, found.table, rng=rng)
-    return refit_on_counterexamples(problem_set, found, refit, rng)
+    search = Search(problem_set, hint)
+    sweep, record = search.run(attempts), search.record
+    assert record.best is not None
+    tensors = problem_set.checkpoint.tensors
+    table, used, questions = Table(sweep, tensors["table"]), tensors["used"], []
+    if problem_set.examples and record.is_exact:
+        questions = open_questions(problem_set, table, used, rival_chain(search.problems, sweep))
+    substrate, net = distil(problem_set, table, used, fit, is_settled=record.is_settled)
+    return LearnedAutomaton(
+        substrate,
+        net,
+        record.best["parameters"],
+        record.notes["attempts"],
+        record.is_exact,
+        record.trials(),
+        questions,
+    )

@@ -1,11 +1,12 @@
 """A rule as one table, and the kernels that run it on many problems."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from spacetime import Ints
+from spacetime import Batch, Ints, Sizes
 from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
 from spacetime.nn.sweeps import kernel
 
@@ -41,6 +42,30 @@ class Table:
     def trace(self, swept: SweptProblems) -> tuple[Ints, Ints]:
         """Return the count of wrong symbols in each problem, and the entry used in each cell."""
         return _trace(self.rows, self.counts, *swept)  # type: ignore[no-any-return]
+
+    def answers(self, sizes: Sizes, inputs: Ints) -> Ints:
+        """Return its outputs (problems, symbols), with any blanks where it writes them."""
+        cell_map, cells = self.sweep.cell_map, self.sweep.order(sizes).cells
+        numbers = cell_map.at(sizes).outputs[cells]
+        codes = np.zeros((len(inputs), (numbers >= 0).sum()), np.int64)
+        outputs = cell_map.signature.output_values(sizes, codes)
+        used = self.trace(self.sweep.swept([Batch(sizes, inputs, outputs)]))[1]
+        cell, slot = np.nonzero(numbers >= 0)
+        entries = used.reshape(len(inputs), len(cells))[:, cell]
+        codes[:, numbers[cell, slot]] = self.rows[entries, len(self.counts) + slot]
+        return cell_map.signature.output_values(sizes, codes)
+
+    def swept(self, batches: Sequence[Batch]) -> SweptProblems:
+        """Return the problems' cells. Where the table is right, blanks are where it has them."""
+        signature, moved = self.sweep.cell_map.signature, []
+        for batch in batches if signature.has_blanks else ():
+            own = self.answers(batch.sizes, batch.inputs)
+            is_right = (signature.blanks_last(batch.sizes, own) == batch.outputs).all(1)
+            moved.append(replace(batch, outputs=np.where(is_right[:, None], own, batch.outputs)))
+        return self.sweep.swept(moved or batches)
+
+    def wrong_share(self, batches: Sequence[Batch]) -> float:
+        return float((self.trace(self.swept(batches))[0] > 0).mean())
 
     def errors(self, swept: SweptProblems, problems: Ints, limit: float = np.inf) -> float:
         return float(cost(self.rows, self.counts, *swept, problems, 0, limit))

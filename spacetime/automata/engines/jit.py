@@ -20,7 +20,8 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(*_UNUSABLE):
+        # numba may have no object code to save, if another process is filling the same cache.
+        with suppress(RuntimeError, *_UNUSABLE):
             super().save_overload(sig, data)
 
 

@@ -72,5 +72,20 @@ def form_to_expr(constant: int, slopes: dict[str, int]) -> Expr:
 
 def tidy(expr: Expr) -> Expr:
     """With every linear part gathered."""
-    form = linear_form(expr, {})
-    return form_to_expr(*form) if form else expr.rebuild(list(map(tidy, expr.args)))
+    if form := linear_form(expr, {}):
+        return form_to_expr(*form)
+    if not (isinstance(expr, Apply) and expr.name in ("+", "-")):
+        return expr.rebuild(list(map(tidy, expr.args)))
+    atoms: dict[str, Expr] = {}
+
+    def linear(part: Expr) -> Expr:
+        """Return the sum, with a symbol in place of each term that is not linear."""
+        if isinstance(part, Apply) and part.name in ("+", "-"):
+            return part.rebuild(list(map(linear, part.args)))
+        if linear_form(part, {}):
+            return part
+        atom = tidy(part)
+        atoms[str(atom)] = atom
+        return Symbol(str(atom))
+
+    return tidy(linear(expr)).substitute(atoms)

@@ -31,6 +31,11 @@ class Problem:
     sizes: Sizes
     inputs: tuple[Ints, ...]
 
+    @classmethod
+    def of_row(cls, signature: Signature, sizes: Sizes, row: Ints) -> Problem:
+        """Return the problem whose `flat` is this row."""
+        return cls(sizes, unflatten(row, signature.inputs, sizes))
+
     @property
     def flat(self) -> Ints:
         """The input symbols, end to end."""

@@ -1,18 +1,28 @@
 """Answered problems, drawn once and used by every attempt."""
 
-from functools import cache
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, cached_property
 
 import numpy as np
 
-from spacetime import Batch, ProblemSet, Sizes
+from spacetime import Batch, ProblemSet, Sizes, SpacetimeError
 from spacetime.learners.nca.answers.data.problems import distinct, draw
 from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime.nn import thinned
+
+_FEWEST, _MOST = 2000, 10_000
+_MOST_SIZES, _MOST_SYMBOLS = 400, 2_000_000
 
 
 class ProblemCache:
-    def __init__(self, problem_set: ProblemSet, sweep: Sweep) -> None:
+    def __init__(self, problem_set: ProblemSet) -> None:
         self.problem_set, self._drawn = problem_set, cache(self._draw)
-        self.count = int(np.clip(sweep.likely_entries, 2000, 10_000))
+
+    def count(self, sweep: Sweep) -> int:
+        """Return how many problems of one size to draw."""
+        is_chain = len(sweep.offsets) <= 1
+        return _FEWEST if is_chain else int(np.clip(sweep.likely_entries, _FEWEST, _MOST))
 
     def _draw(self, scales: tuple[int, ...], count: int) -> Batch:
         sizes = dict(zip(self.problem_set.signature.sizes, scales, strict=True))
@@ -26,23 +36,72 @@ class ProblemCache:
 
         If the training size comes first, the last batch is repeated.
         """
-        problem_set, size = self.problem_set, 1
+        problem_set = self.problem_set
+        size = least = max(problem_set.sizes()[0].values(), default=1)
 
         def total(size: int) -> int:
             return sum(len(sweep.order(sizes).cells) for sizes in problem_set.sizes(size))
 
-        while size < problem_set.size and (size < 3 or total(size + 1) <= cells):
+        while size < problem_set.size and (size < least + 2 or total(size + 1) <= cells):
             size += 1
-        batches = [self._at(sizes, self.count) for sizes in problem_set.sizes(size)]
+        batches = [self._at(sizes, self.count(sweep)) for sizes in problem_set.sizes(size)]
         repeats = (cells - total(size)) // max(len(sweep.order(batches[-1].sizes).cells), 1)
         return batches + batches[-1:] * repeats
 
-    def every(self) -> list[Batch]:
+    def every(self, sweep: Sweep) -> list[Batch]:
         """Return many problems of every size."""
-        return [distinct(self._at(sizes, self.count)) for sizes in self.problem_set.sizes()]
+        if self.problem_set.examples:
+            return self._rows
+        return [distinct(self._at(sizes, self.count(sweep))) for sizes in self.problem_set.sizes()]
 
-    def long(self) -> list[Batch]:
+    def long(self, sweep: Sweep) -> list[Batch]:
         """Return a few problems of every size, and many of the largest."""
-        every = self.problem_set.sizes()
-        few = [self._at(sizes, 4 * self.count // len(every) + 1) for sizes in every]
-        return [distinct(batch) for batch in (*few, self._at(every[-1], 4 * self.count))]
+        if self.problem_set.examples:
+            return self._rows
+        every, count = self.problem_set.sizes(), 4 * self.count(sweep)
+        few = [self._at(sizes, count // len(every) + 1) for sizes in every]
+        return [distinct(batch) for batch in (*few, self._at(every[-1], count))]
+
+    @cached_property
+    def for_chains(self) -> list[Batch]:
+        """The problems that states are merged on, the shortest first."""
+        problem_set = self.problem_set
+        if problem_set.examples:
+            return self._empty(problem_set.examples) + self._rows
+        every = problem_set.sizes()
+        count = min(_FEWEST, 50 * _FEWEST // len(every) + 1)
+        batches = [*(self._at(sizes, count) for sizes in every), self._at(every[-1], 4 * _FEWEST)]
+        sizes, signature = problem_set.signature.equal_sizes(0), problem_set.signature
+        if len(sizes) == 1 and not signature.symbol_count(sizes):
+            with suppress(SpacetimeError):  # a task need not define it
+                if all(signature.styles[array.name] != "number" for array in signature.inputs):
+                    batches.insert(0, problem_set.solve(sizes, np.zeros((1, 0), np.int64)))
+        return list(map(distinct, batches))
+
+    @staticmethod
+    def _empty(examples: Sequence[Batch]) -> list[Batch]:
+        return [_wide(batch) for batch in examples if not batch.inputs.size]
+
+    @cached_property
+    def _rows(self) -> list[Batch]:
+        """As many of a file's rows as are worth learning from at once. Short ones come first."""
+        batches = [batch for batch in self.problem_set.examples or () if batch.inputs.size]
+        found, room = list[Batch](), _MOST_SYMBOLS
+        for number, batch in enumerate(batches := batches[:_MOST_SIZES]):
+            width = batch.inputs.shape[1] + batch.outputs.shape[1]
+            most = max(room // (len(batches) - number) // width, 1)
+            found += map(_wide, thinned([batch], most, self.problem_set.rng(5, number)))
+            room -= len(found[-1].inputs) * width
+        return found
+
+    def further_rows(self, rng: np.random.Generator) -> list[Batch]:
+        """Return a sample of all of a file's rows, unless every one is learned from already."""
+        examples = [batch for batch in self.problem_set.examples or () if batch.inputs.size]
+        if sum(len(b.inputs) for b in examples) == sum(len(b.inputs) for b in self._rows):
+            return []
+        some = [examples[k] for k in np.sort(rng.permutation(len(examples))[:_MOST_SIZES])]
+        return list(map(_wide, thinned(some, _MOST, rng)))
+
+
+def _wide(batch: Batch) -> Batch:
+    return Batch(batch.sizes, batch.inputs.astype(np.int64), batch.outputs.astype(np.int64))

@@ -13,24 +13,35 @@ from spacetime.nn.sweeps import AffineCellMap, sweep_direction
 
 Offset = tuple[int, ...]
 _MOST_OFFSETS, _MOST_SYMBOLS, _BASES = 3, 4096, 100
+_SHOWN, _ROWS = 12, 3000
 
 
-def find_sweeps(problem_set: ProblemSet, hint: Sequence[Offset] | None) -> list[Sweep]:
-    """Return the sweeps that fit the first encoding that has any, the likeliest first."""
-    task, needs, refusals = problem_set.task, _dependencies(problem_set), []
-    named = [task.encoding(problem_set.encoding)] if problem_set.encoding else None
-    for encoding in named or sorted(task.encodings, key=lambda e: _is_a_plain_line(task, e)):
-        try:
-            if sweeps := _sweeps(_cell_map(task, encoding), needs, hint):
-                return sweeps
-            reason = f"on {encoding.name}, no sweep takes each input to the outputs that it moves"
+class SweepFinder:
+    def __init__(self, problem_set: ProblemSet, hint: Sequence[Offset] | None = None) -> None:
+        self.task, self.hint = problem_set.task, hint
+        is_file = problem_set.examples is not None
+        self.needs = _shown_dependencies(problem_set) if is_file else _dependencies(problem_set)
+        self.needless: dict[Sweep, int] = {}
+        """How many inputs each sweep joins to outputs that they were never seen to move."""
+
+    def ordered(self, encodings: Sequence[Encoding]) -> Sequence[Encoding]:
+        """Return a round of encodings, the likeliest first."""
+        if encodings[0] not in self.task.encodings:
+            return encodings
+        return sorted(encodings, key=lambda encoding: _is_a_plain_line(self.task, encoding))
+
+    def sweeps(self, encoding: Encoding) -> list[Sweep]:
+        """Return the sweeps that fit the dependencies, the likeliest first. None is an error."""
+        if encoding in self.task.encodings:
+            require_fair(self.task, encoding)
+        found = _sweeps(_cell_map(self.task, encoding), self.needs, self.hint)
+        if not found:
+            reason = "no sweep takes each input to the outputs that it moves"
             if isinstance(encoding.lattice, Box) and any(encoding.lattice.wrap):
                 reason += " (a sweep starts at an edge, so it cannot use the wrap)"
-            refusals.append(reason)
-        except SpacetimeError as error:
-            refusals.append(error.cause)
-    reasons = "; ".join(refusals) or "the task has no encoding"
-    raise SpacetimeError(f"no automaton can be learned from answers: {reasons}")
+            raise SpacetimeError(reason)
+        self.needless |= found
+        return list(found)
 
 
 def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
@@ -44,10 +55,9 @@ def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
 
 
 def _cell_map(task: Task, encoding: Encoding) -> AffineCellMap:
-    require_fair(task, encoding)
     if (cell_map := AffineCellMap(task.signature, encoding)).symbol_count > _MOST_SYMBOLS:
         raise SpacetimeError(
-            f"a cell of {encoding.name} can hold {cell_map.symbol_count:,} combinations of inputs, "
+            f"a cell can hold {cell_map.symbol_count:,} combinations of inputs, "
             f"and the limit is {_MOST_SYMBOLS:,}"
         )
     return cell_map
@@ -66,13 +76,34 @@ def _dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
         for position in range(symbols):
             changed = np.where(np.arange(symbols) == position, noise, bases.inputs)
             moved[:, position] = (problem_set.solve(sizes, changed).outputs != bases.outputs).any(0)
-        found.append((sizes, moved))
+        found.append((sizes, _sure(problem_set, sizes, moved)))
     return found
+
+
+def _shown_dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
+    """Return the same for a file, from its short rows that differ in one symbol."""
+    found = []
+    for batch in [batch for batch in problem_set.examples or () if batch.inputs.size][:_SHOWN]:
+        inputs, outputs = batch.inputs[:_ROWS], batch.outputs[:_ROWS]
+        moved = np.zeros((outputs.shape[1], inputs.shape[1]), bool)
+        for position in range(min(inputs.shape[1], _SHOWN)):
+            others = np.where(np.arange(inputs.shape[1]) == position, 0, inputs)
+            _, first, twin = np.unique(others, return_index=True, return_inverse=True, axis=0)
+            moved[:, position] = (outputs != outputs[first[twin]]).any(0)
+        found.append((batch.sizes, _sure(problem_set, batch.sizes, moved)))
+    return found
+
+
+def _sure(problem_set: ProblemSet, sizes: Sizes, moved: Bools) -> Bools:
+    """Return those of outputs without blanks. Where a symbol stands among blanks is not known."""
+    signature = problem_set.signature
+    is_fixed = [signature.styles[array.name] != "blanks" for array in signature.outputs]
+    return moved & np.repeat(is_fixed, [a.count(sizes) for a in signature.outputs])[:, None]
 
 
 def _sweeps(
     cell_map: AffineCellMap, needs: list[tuple[Sizes, Bools]], hint: Sequence[Offset] | None
-) -> list[Sweep]:
+) -> dict[Sweep, int]:
     axes = cell_map.axes
     allowed = cell_map.encoding.spacetime.adjacency.offsets(axes)
     near = [
@@ -85,8 +116,9 @@ def _sweeps(
             f"the hinted offsets are not all in the adjacency of {cell_map.encoding.name}"
         )
     found: list[tuple[int, int, int, Sweep]] = []
+    is_measured = any(moved.any() for _, moved in needs)
     for offsets in _subsets(near) if hint is None else [tuple(hint)]:
-        if found and len(offsets) > found[0][0] + 1:
+        if found and len(offsets) > found[0][0] + 1 + (not is_measured):
             break
         if (
             sweep_direction(offsets) is not None
@@ -94,7 +126,7 @@ def _sweeps(
             is not None
         ):
             found.append((len(offsets), needless, int(np.abs(offsets).sum()), sweep))
-    return [sweep for *_, sweep in sorted(found, key=lambda entry: entry[:3])]
+    return {sweep: needless for _, needless, _, sweep in sorted(found, key=lambda e: e[:3])}
 
 
 def _subsets(offsets: list[Offset]) -> Iterator[tuple[Offset, ...]]:

@@ -15,6 +15,8 @@ def draw(problem_set: ProblemSet, sizes: Sizes, count: int, rng: np.random.Gener
 
     Of the random ones, some are uniform, some favour one symbol, and some have long runs.
     """
+    if problem_set.examples:
+        return problem_set.draw(sizes, count, rng)
     task, sampled = problem_set.task, min(count * 3 // 4, _MOST_SAMPLED)
     problems = [*task.hard_problems(sizes), *(task.sampled(sizes, rng) for _ in range(sampled))]
     own = [problem.flat for problem in problems if problem and problem.sizes == sizes]

@@ -1,0 +1,81 @@
+"""The best table so far, and the best on each layout. The checkpoint holds them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from spacetime import Bools, Checkpoint, Ints, Trial
+from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime.learners.nca.answers.refinement.candidates import Candidate
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is kept of a candidate: plain data, which can come from another process."""
+
+    facts: dict[str, Any]
+    values: Ints
+    used: Bools
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "Outcome":
+        table = candidate.table
+        used = table.visits(table.swept(candidate.batches)) > 0
+        facts = {
+            "rank": [candidate.wrong, candidate.doubt, int(used.any(-1).sum())],
+            "layout": table.sweep.cell_map.encoding.name,
+            "offsets": list(map(list, table.sweep.offsets)),
+            "method": candidate.method,
+            "parameters": candidate.parameters or table.values.size,
+        }
+        return cls(facts, table.values, used)
+
+
+class Record:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.notes: dict[str, Any] = checkpoint.notes.setdefault(
+            "search", {"attempts": 0, "best": None, "layouts": {}}
+        )
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        return self.notes["best"]  # type: ignore[no-any-return]
+
+    @property
+    def is_exact(self) -> bool:
+        return self.best is not None and not self.best["rank"][0]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the best is exact, and nothing suggests that it fails on longer inputs."""
+        return self.best is not None and not any(self.best["rank"][:2])
+
+    def is_best(self, sweep: Sweep) -> bool:
+        own = sweep.cell_map.encoding.name, list(map(list, sweep.offsets))
+        return self.best is not None and own == (self.best["layout"], self.best["offsets"])
+
+    def add(self, outcome: Outcome) -> None:
+        facts, layouts = outcome.facts, self.notes["layouts"]
+        if facts["rank"] < layouts.get(facts["layout"], {}).get("rank", [2]):
+            layouts[facts["layout"]] = facts
+        if self.best is None or facts["rank"] < self.best["rank"]:
+            self.notes["best"] = facts
+            self.checkpoint.tensors |= {"table": outcome.values, "used": outcome.used}
+
+    def refuse(self, layout: str, reason: str) -> None:
+        self.notes["layouts"].setdefault(layout, {"note": reason})
+
+    def trials(self) -> list[Trial]:
+        """Return a trial for each layout, the nearest first."""
+        found = sorted(self.notes["layouts"].items(), key=lambda item: item[1].get("rank", [2]))
+        return [_trial(name, facts) for name, facts in found]
+
+
+def _trial(layout: str, facts: dict[str, Any]) -> Trial:
+    if "rank" not in facts:
+        return Trial(layout=layout, note=facts["note"])
+    wrong, doubt, _ = facts["rank"]
+    note = "shorter problems give another rule, so it may have only memorised" if doubt else None
+    return Trial(
+        layout=layout, offsets=facts["offsets"], method=facts["method"], right=1 - wrong, note=note
+    )

@@ -1,0 +1,171 @@
+"""Search the layouts and their sweeps for a table: by merging states first, and then with nets.
+
+Every choice is made on problems of training size.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, zip_longest
+
+from spacetime import Encoding, ProblemSet, SpacetimeError
+from spacetime.learners.nca.answers.attempts import Attempt, attempts
+from spacetime.learners.nca.answers.data.cache import ProblemCache
+from spacetime.learners.nca.answers.data.neighbours import SweepFinder
+from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime.learners.nca.answers.deadlines import LateError, stopping
+from spacetime.learners.nca.answers.record import Outcome, Record
+from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
+
+_ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _AT_ONCE = 4, 4, 1000, 2
+_SPARE_SHARE, _SPARE_SECONDS = 0.1, 15.0
+"""What is kept back from the budget, for distilling and scoring."""
+
+
+class Search:
+    def __init__(self, problem_set: ProblemSet, hint: Sequence[tuple[int, ...]] | None) -> None:
+        self.problem_set, self.record = problem_set, Record(problem_set.checkpoint)
+        self.problems, self.finder = ProblemCache(problem_set), SweepFinder(problem_set, hint)
+        self.sweeps: list[list[Sweep]] = []
+        """For each layout, those that fit the dependencies, the likeliest first."""
+        self._spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
+
+    def run(self, most_attempts: int) -> Sweep:
+        """Search until a table is settled, or the attempts or the budget end. Return its sweep."""
+        with suppress(LateError):
+            self._merge_states()
+            self._train_nets(most_attempts)
+        if self.record.best is None:
+            raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
+        return self._best_sweep()
+
+    def _best_sweep(self) -> Sweep:
+        return next(filter(self.record.is_best, chain.from_iterable(self.sweeps)))
+
+    def _is_late(self) -> bool:
+        return self.problem_set.seconds_left < self._spare
+
+    def _rounds(self) -> Iterator[list[Sweep]]:
+        """Yield the chains of each round of layouts. A resumed run only lists the sweeps."""
+        for encodings in self.problem_set.encodings():
+            yield [
+                chain
+                for encoding in self.finder.ordered(encodings)
+                for chain in self._chains(encoding)
+            ]
+
+    def _chains(self, encoding: Encoding) -> list[Sweep]:
+        self.problem_set.progress(
+            f"layouts ({encoding.name})", len(self.sweeps), len(self.sweeps) + 1
+        )
+        try:
+            self.sweeps.append(sweeps := self.finder.sweeps(encoding))
+        except SpacetimeError as error:
+            self.record.refuse(encoding.name, error.cause)
+            return []
+        return [sweep for sweep in sweeps if len(sweep.offsets) <= 1]
+
+    def _merge_states(self) -> None:
+        """Try every chain with few states, and then the most promising with many."""
+        record, unfinished, is_done = self.record, [], self.record.notes["attempts"] > 0
+        for chains in self._rounds():
+            for sweep in () if is_done else chains:
+                if record.best and self._is_late():
+                    raise LateError
+                if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
+                    unfinished.append((wrong, sweep))
+            has_best = any(map(record.is_best, chain.from_iterable(self.sweeps)))
+            if record.is_settled and has_best:
+                break
+        # Two directions that both fail look alike, so the plainest layouts come first.
+        nearest = [sweep for _, sweep in sorted(unfinished, key=lambda pair: pair[0])]
+        chosen = [sweep for _, sweep in unfinished[:_ENLARGED]] + nearest[:_ENLARGED]
+        for sweep in dict.fromkeys(chosen):
+            if not record.is_settled and not self._is_late() and most_states(sweep) > FEW_STATES:
+                self._try_chain(sweep, most_states(sweep))
+        if record.best and not is_done:
+            record.notes["attempts"] = 1
+            self.problem_set.checkpoint.save()
+
+    def _try_chain(self, sweep: Sweep, states: int) -> float | None:
+        name, tried = sweep.cell_map.encoding.name, len(self.record.notes["layouts"])
+        self.problem_set.progress(f"layouts (merging states on {name})", tried, len(self.sweeps))
+        if (found := learn_chain(self.problems, sweep, states)) is None:
+            self.record.refuse(name, "an output depends on cells that come after it")
+            return None
+        self.record.add(Outcome.of(found))
+        return found.wrong
+
+    def _train_nets(self, most_attempts: int) -> None:
+        """Make the attempts two at a time. The result is the same on any number of cores."""
+        record, sweeps = self.record, self._sweeps_for_nets()
+        first = record.notes.setdefault("before nets", record.notes["attempts"])
+        if record.notes.setdefault("was exact", record.is_exact):
+            most_attempts = min(most_attempts, first + _AFTER_AN_EXACT_ONE)
+        if not sweeps:
+            return
+        plan = attempts(sweeps, lambda: next(filter(record.is_best, sweeps), sweeps[0]))
+        plan = islice(plan, record.notes["attempts"] - first, max(most_attempts - first, 0))
+        while not record.is_settled and (some := list(islice(plan, _AT_ONCE))):
+            start = record.notes["attempts"] + 1
+            jobs = [partial(self._attempt, *each, k) for k, each in enumerate(some, start)]
+            with closing(self.problem_set.side_by_side(jobs)) as outcomes:
+                for outcome in outcomes:
+                    record.notes["attempts"] += 1
+                    if outcome:
+                        record.add(outcome)
+                    if record.is_settled:
+                        break
+            if self._is_late():
+                break
+            self.problem_set.checkpoint.save()
+
+    def _attempt(
+        self, sweep: Sweep, attempt: Attempt, number: int, problem_set: ProblemSet
+    ) -> Outcome | None:
+        """Return None if time runs out, which it does not before there is some table."""
+        if self.record.best:
+            problem_set = replace(problem_set, progress=stopping(problem_set, self._spare))
+        self.problems.problem_set = problem_set
+        try:
+            return Outcome.of(attempt(self.problems, sweep, number))
+        except LateError:
+            return None
+        finally:
+            self.problems.problem_set = self.problem_set
+
+    def _sweeps_for_nets(self) -> list[Sweep]:
+        """Return the likeliest layout's sweeps, with the likeliest of each other layout among them.
+
+        A net seldom does better on a chain than merging has, so chains are the last resort.
+        """
+        examples = self.problem_set.examples
+        is_few = examples and sum(len(batch.inputs) for batch in examples) < _FEW_ROWS
+        wide = [some for some in self.sweeps if len(some[0].offsets) > 1]
+        if self.record.is_exact and (is_few or not wide):
+            return []
+        if not wide:
+            return sorted(
+                chain.from_iterable(self.sweeps), key=lambda s: not self.record.is_best(s)
+            )
+        if not self.problem_set.task.encodings:
+            wide.sort(key=lambda some: self.finder.needless[some[0]])
+        (first, *own), *others = wide
+        mixed = zip_longest(own, (some[0] for some in others))
+        return [first, *filter(None, chain.from_iterable(mixed))]
+
+    def _obstacles(self) -> str:
+        reasons: dict[str, list[str]] = {}
+        for trial in self.record.trials():
+            reasons.setdefault(trial.note or "", []).append(trial.layout)
+        found = []
+        for reason, names in reasons.items():
+            listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+            found.append(reason if names[0] in reason.split() else f"on {listed}, {reason}")
+        if self.problem_set.searches_layout:
+            found.append(
+                "information may have to flow both ways, which one sweep cannot do. Give a layout "
+                "of your own in a task file, or try --learner neural-gpu"
+            )
+        return "; ".join(found) or "the task has no encoding"

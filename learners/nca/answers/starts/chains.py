@@ -1,0 +1,77 @@
+"""Learn a chain by merging states, and judge whether the problems have settled its rule."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spacetime import Batch
+from spacetime.learners.nca.answers.data.blanks import blank_guesses
+from spacetime.learners.nca.answers.data.cache import ProblemCache
+from spacetime.learners.nca.answers.data.sweeps import Sweep
+from spacetime.learners.nca.answers.refinement.candidates import Candidate, refit_on_counterexamples
+from spacetime.learners.nca.answers.starts.state_merging import merge_states
+from spacetime.learners.nca.answers.tables import Table
+
+FEW_STATES = 32
+_MOST_STATES, _MOST_ENTRIES, _DOUBT = 512, 20_000, 0.02
+
+
+def most_states(sweep: Sweep) -> int:
+    return min(_MOST_STATES, max(FEW_STATES, _MOST_ENTRIES // sweep.cell_map.symbol_count))
+
+
+def learn_chain(problems: ProblemCache, sweep: Sweep, states: int) -> Candidate | None:
+    """Return the smallest table found. None if an output depends on cells that come after it."""
+    found = fit_chain(sweep, problems.for_chains, states)
+    if found is None or found.wrong:
+        return found
+    found = refit_on_counterexamples(
+        problems, found, lambda more: fit_chain(sweep, more, states), problems.problem_set.rng(4)
+    )
+    return found if found.wrong else replace(found, doubt=_doubt(found, states))
+
+
+def rival_chain(problems: ProblemCache, sweep: Sweep) -> Table | None:
+    """Return another table that fits the problems, if merging has ties to break another way."""
+    if len(sweep.offsets) != 1:
+        return None
+    found = fit_chain(sweep, problems.for_chains, most_states(sweep), is_rival=True)
+    return found.table if found and not found.wrong else None
+
+
+def fit_chain(
+    sweep: Sweep, batches: Sequence[Batch], states: int, *, is_rival: bool = False
+) -> Candidate | None:
+    found = []
+    for swept in blank_guesses(sweep, batches):
+        if table := merge_states(sweep, swept, states, is_rival=is_rival):
+            found.append(Candidate(table, table.wrong_share(batches), batches, "merging states"))
+            if not found[-1].wrong:
+                break
+    return min(found, key=lambda candidate: candidate.wrong, default=None)
+
+
+def _doubt(found: Candidate, states: int) -> float:
+    """Return 0 if the shorter problems give as many states, and a rule that suits the longer too.
+
+    A counter's states grow with the size, and so do those of a table that has only memorised.
+    """
+    scales = [max(batch.sizes.values(), default=0) for batch in found.batches]
+    pairs, cut = (
+        list(zip(found.batches, scales, strict=True)),
+        min(scales) / 4 + max(scales) * 3 / 4,
+    )
+    shorter, longer = [b for b, n in pairs if n <= cut], [b for b, n in pairs if n > cut]
+    if not longer:
+        shorter = [_part(batch, slice(len(batch.inputs) // 4 + 1, None)) for batch in found.batches]
+        longer = [_part(batch, slice(len(batch.inputs) // 4 + 1)) for batch in found.batches]
+    if not (shorter := [batch for batch in shorter if batch.inputs.size]):
+        return 1.0
+    if (other := fit_chain(found.table.sweep, shorter, states)) is None:
+        return 1.0
+    wrong = other.table.wrong_share(longer)
+    is_growing = wrong and other.table.counts.sum() < found.table.counts.sum()
+    return max(wrong, _DOUBT) if is_growing or wrong > _DOUBT else 0.0
+
+
+def _part(batch: Batch, rows: slice) -> Batch:
+    return Batch(batch.sizes, batch.inputs[rows], batch.outputs[rows])
