@@ -5,7 +5,6 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -
 .PHONY: demo test test-quick test-slow test-lowest lint wheel bench
 
 demo: .venv/installed
-	$(BIN)/spacetime analyze tasks/multiply.py
 	$(BIN)/python examples/demo.py
 
 test: .venv/installed

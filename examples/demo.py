@@ -1,4 +1,4 @@
-"""Train the decimal multiplier, prove it, and check long products against Python's integers."""
+"""From a plain function to its algorithm: learn it, print it, and try it far past training."""
 
 import argparse
 import random
@@ -7,23 +7,20 @@ import sys
 import spacetime
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--digits", type=int, default=4096)
+parser.add_argument("--digits", type=int, default=10_000)
 given = parser.parse_args()
 sys.set_int_max_str_digits(0)
 
 
-def multiply(model, digits):
-    a, b = (random.randrange(10 ** (digits - 1), 10**digits) for _ in range(2))
-    product = model.run(a, b)
-    if int(product) != a * b:
-        raise SystemExit(f"wrong: {a} * {b}")
-    print(f"{digits:,} x {digits:,} digits: {product[:20]}...{product[-20:]}, as Python says")
+def divide_by_7(a: int) -> int:
+    return a // 7
 
 
-model = spacetime.train(spacetime.load_task("multiply"))
-print(f"\nTrained {model.training.parameters} parameters, supervised on steps.")
-multiply(model, 256)
-verification = spacetime.verify(model)
-print(f"Right at every length: {verification.status}, assuming that")
-print("\n".join(f"  {assumption}" for assumption in verification.assumptions))
-multiply(model, given.digits)
+print("Given only `def divide_by_7(a: int) -> int: return a // 7`, and answers up to 16 digits:\n")
+model = spacetime.train(divide_by_7)
+print(spacetime.explain(model).source)
+number = random.randrange(10 ** (given.digits - 1), 10**given.digits)
+quotient = model.run(number)
+if int(quotient) != number // 7:
+    raise SystemExit(f"wrong: {number} // 7")
+print(f"At {given.digits:,} digits: {quotient[:20]}...{quotient[-20:]}, as Python says.")

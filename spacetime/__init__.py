@@ -72,6 +72,8 @@ _LAZY = {
     "Comparison": "comparing",
     "discover": "discovering",
     "Discovery": "discovering",
+    "explain": "explaining",
+    "Explanation": "explaining",
     "export": "exporting",
     "Export": "exporting",
     "inspect": "inspecting",
@@ -83,10 +85,12 @@ if _typing.TYPE_CHECKING:
     from spacetime import results
     from spacetime.api.comparing import compare
     from spacetime.api.discovering import discover
+    from spacetime.api.explaining import explain
     from spacetime.api.exporting import export
     from spacetime.api.inspecting import inspect
     from spacetime.comparison.summary import Comparison
     from spacetime.discovery.pipeline import Discovery
+    from spacetime.explanation.pipeline import Explanation
     from spacetime.files.golly import Export
     from spacetime.inspection.pipeline import Inspection
 else:
@@ -119,6 +123,7 @@ __all__ = [
     "Encoding",
     "Evaluation",
     "ExactRule",
+    "Explanation",
     "Export",
     "Expr",
     "Floats",
@@ -168,6 +173,7 @@ __all__ = [
     "compile_rule",
     "discover",
     "evaluate",
+    "explain",
     "export",
     "inspect",
     "load_model",

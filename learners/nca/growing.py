@@ -58,28 +58,32 @@ def grow_rule(
             fields = rule.shape(name, hints, seen)
             key = str(fields), exact.numpy().tobytes(), examples.codes.numpy().tobytes()
             if key not in fitted:
+                # A table needs no hints, and each would multiply its size.
+                table = Shape(kind="table", width=0, **rule.shape(name, [], seen))
+                most = max_parameters or sys.maxsize
+                most = min(most, count_parameters(table.build)) if is_least and not seen else most
                 report = partial(transitions.progress, f"fitting {name}")
-                most, table = max_parameters, Shape(kind="table", width=0, **fields)
-                if is_least and not seen:
-                    most = min(count_parameters(table.build), most or sys.maxsize)
-                fitted[key] = _grow(fields, examples, most, transitions.device, report, bool(hints))
-            rule.attach(name, fitted[key], hints, seen)
+                fitted[key] = _grow(fields, table, examples, most, transitions.device, report)
+            rule.attach(name, fitted[key], [] if fitted[key].shape.kind == "table" else hints, seen)
     transitions.progress("registers", len(registers), len(registers))
     return rule
 
 
 def _grow(
     fields: dict[str, Any],
+    table: Shape,
     examples: Examples,
-    max_parameters: int | None,
+    max_parameters: int,
     device: str,
     report: Callable[[int, int], None],
-    is_hinted: bool,
 ) -> Net:
     best: tuple[int, Net] | None = None
+    is_hinted = len(fields["exact"]) > len(table.exact)
     for candidate in _NET_SIZES if fields["exact"] else _NET_SIZES[-1:]:
         shape = Shape.model_validate({"kind": candidate.kind, "width": candidate.width, **fields})
-        if max_parameters is not None and count_parameters(shape.build) > max_parameters:
+        if candidate.kind == "table":
+            shape, examples = table, Examples(examples.exact[: len(table.exact)], examples.codes)
+        if count_parameters(shape.build) > max_parameters:
             continue
         for _ in range(candidate.tries):
             wrong = fit_net(net := shape.build(), examples, candidate.schedule, device, report)

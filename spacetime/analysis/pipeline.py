@@ -68,6 +68,8 @@ class Report(BaseModel):
     agreement: Agreement | None = None
     subject: InstanceOf[Task] | None = Field(default=None, exclude=True, repr=False)
     """The task itself, for pictures."""
+    searches_layout: bool = Field(default=False, exclude=True, repr=False)
+    """Whether the encodings were chosen for a black box, as `train` would do again."""
 
 
 def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) -> Report:
@@ -76,7 +78,7 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
 
     Growth is always judged on a series of sizes of its own, whatever `sizes` holds.
     """
-    _validate(task, sizes, budget)
+    validate(task, sizes, budget)
     clock = Budget(budget)
     return make_report(task, check_agreement(task, clock, 0.5), clock, sizes)
 
@@ -186,12 +188,7 @@ def require_sizes(task: Task) -> None:
         )
 
 
-def _validate(task: Task, sizes: Sequence[int], budget: float) -> None:
-    if not task.encodings:
-        raise SpacetimeError(
-            f"{task.name} has no encodings to compare. "
-            "Start with encodings=[sequence(inputs, outputs)], or try discover"
-        )
+def validate(task: Task, sizes: Sequence[int], budget: float) -> None:
     require_sizes(task)
     if not budget > 0:
         raise SpacetimeError(f"the budget must be a positive number of seconds, not {budget}")

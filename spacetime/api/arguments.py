@@ -4,15 +4,22 @@ from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.tasks import Task
+from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task, load_model
+from spacetime.files.plugins import configured_learner
 from spacetime.training.models import Model
+
+if TYPE_CHECKING:
+    from spacetime.explanation.evidence import Learned
+
+_LONG_BUDGET = 120.0
 
 
 def as_model(
@@ -26,6 +33,14 @@ def as_model(
     if task is not None:
         attach_task(model, task)
     return model
+
+
+def learned_steps(task: Task, budget: float, progress: Progress = quiet) -> "Learned | None":
+    """Return the rule that a quick layout search finds. A long budget lets it train nets too."""
+    from spacetime.explanation.evidence import learn_steps  # imports isl and networkx
+
+    options = {"distil": False, "attempts": 1 if budget < _LONG_BUDGET else None}
+    return learn_steps(task, configured_learner("nca", options), budget, progress)
 
 
 def as_count(name: str, value: object, least: int = 1) -> int:

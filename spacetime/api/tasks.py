@@ -8,7 +8,7 @@ from numpy.random import default_rng
 
 from spacetime.analysis import pipeline
 from spacetime.analysis.pipeline import BUDGET, Report
-from spacetime.api.arguments import as_count, as_sizes
+from spacetime.api.arguments import as_count, as_sizes, learned_steps
 from spacetime.black_boxes.sampling import sample_records
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
@@ -42,6 +42,9 @@ def analyze(
     `sizes` chooses what is shown; growth is judged on sizes of its own. At most `budget` seconds
     go on `solve` and on proofs. `html` names a file for the report as one page.
 
+    A function, or any task with no encodings, is given some. A rule that a quick search learns from
+    it stands in for the recurrences.
+
     >>> analyze("parity").verdicts.one_shot
     'intrinsic'
     """
@@ -49,7 +52,14 @@ def analyze(
     if html is not None:
         protect_sources(html, [task.file, *named_files(task.settings).values()])
         prepare_output(html, PAGE, force=force)
-    report = pipeline.analyze(task, sizes=as_sizes(sizes), budget=budget)
+    if task.encodings:
+        report = pipeline.analyze(task, sizes=as_sizes(sizes), budget=budget)
+    else:
+        from spacetime.explanation.evidence import analyze_bare  # imports networkx
+
+        pipeline.validate(task, sizes := as_sizes(sizes), budget)
+        learned = None if task.program else learned_steps(task, budget)
+        report = analyze_bare(task, learned, sizes, budget)
     if html is not None:
         write_file(html, report_to_page(report))
     return report

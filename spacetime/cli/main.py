@@ -29,6 +29,7 @@ for command in (
     models.run,
     models.evaluate,
     models.verify,
+    models.explain,
     models.export,
     studies.compare,
     tasks.sample,

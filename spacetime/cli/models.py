@@ -74,6 +74,20 @@ def verify(
     raise Exit(int(verification.status == "refuted"))
 
 
+def explain(
+    model: args.ModelFile,
+    out: Annotated[str | None, Option(metavar="FILE", help="Write it to a .py file.")] = None,
+    force: args.Force = False,
+    as_json: args.AsJson = False,
+) -> None:
+    """Print the learned algorithm as a task file."""
+    from spacetime.api import explaining
+
+    with working():
+        found = explaining.explain(model, out=out, force=force)
+    emit(found.model_dump(mode="json"), found.source.rstrip("\n"), as_json=as_json)
+
+
 def export(
     model: args.ModelFile,
     out: args.Folder,

@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,9 +10,11 @@ from spacetime.comparison.jobs import Job, Source
 from spacetime.comparison.shipping import pack
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import scale
 from spacetime.core.system.flags import names_flags
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
+from spacetime.discovery.candidates import with_layouts
 from spacetime.files.plugins import Unparsed, configured_learner, configured_task, learner_class
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.problem_sets import usual_size
@@ -20,6 +22,7 @@ from spacetime.training.pipeline import (
     check_training_size,
     choose_supervision,
     has_training_size,
+    usual_training_size,
 )
 from spacetime.training.sources import (
     code_digest,
@@ -45,7 +48,7 @@ _MULTIPLES = {"cpu": (0.5, 1, 1.5, 2, 3, 5, 10), "paper": (0.5, 1, 2, 3, 10, 42.
 class Request:
     """The arguments of `compare` that decide its runs."""
 
-    task: Task | str
+    task: Task | str | Callable[..., Any]
     settings: Mapping[str, Any] = field(default_factory=dict)
     learners: Sequence[Learner | type[Learner] | str] = ()
     """A name or a file may have options after colons: `transformer:depth=4`."""
@@ -83,12 +86,12 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         raise SpacetimeError(f"none of these learners takes the option {name!r}")
 
     sized = [e.learner for e in entrants if has_training_size(e.learner, e.supervision)]
-    usual = [learner.training_size(task.signature) for learner in sized]
+    usual = [usual_training_size(task, learner) for learner in sized]
     size = request.size or min(usual, default=usual_size(task.signature))
     check_training_size(task, size)
     sizes = _sizes(task, size, request)
     held_out = size if any(learner.holds_out for learner in sized) else None
-    its_source, firsts = pack("task", request.task, request.settings), []
+    its_source, firsts = _task_source(task, request), []
     of_task = fingerprint(task, size, list(map(file_digest, named_files(task.settings).values())))
     labels = _labels(given, [entrant.learner for entrant in entrants])
     for label, (learner, source, options, how, encoding) in zip(labels, entrants, strict=True):
@@ -136,6 +139,12 @@ def _key(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
+def _task_source(task: Task, request: Request) -> Source:
+    """Return the task by name if a worker can load it so. Examples are read only once."""
+    is_named = isinstance(request.task, str) and task.examples is None
+    return pack("task", str(request.task) if is_named else task, request.settings)
+
+
 def _entrant(task: Task, given: Learner | type[Learner] | str, request: Request) -> _Entrant:
     own: dict[str, Any] = {}
     if isinstance(given, str):
@@ -151,7 +160,7 @@ def _entrant(task: Task, given: Learner | type[Learner] | str, request: Request)
     asked = own.pop("supervision", None)
     encoding = request.encoding if "encoding" in taken else own.pop("encoding", request.encoding)
     if encoding is not None:
-        encoding = task.encoding(encoding).name
+        encoding = with_layouts(task, encoding).encoding(encoding).name
     learner = configured_learner(given, shared | own)
     if request.supervision in learner.supervisions:
         asked = asked or request.supervision
@@ -180,6 +189,11 @@ def _labels(given: Sequence[object], learners: Sequence[Learner]) -> list[str]:
 def _sizes(task: Task, size: int, request: Request) -> list[int]:
     if min(request.sizes, default=1) < 1:
         raise SpacetimeError("every size must be at least 1")
+    if task.examples:
+        lengths = sorted({scale(b.sizes) for b in task.examples.held_out or task.examples.scored})
+        if strangers := set(request.sizes) - set(lengths):
+            raise SpacetimeError(f"{task.name} has no held-out row of size {min(strangers)}")
+        return sorted(request.sizes or lengths[:: -(len(lengths) // 12 + 1)])
 
     def with_members(n: int) -> int:
         near = (k for k in (n, n - 1) if k and not task.rejects_all(task.signature.equal_sizes(k)))

@@ -9,7 +9,7 @@ from typing import Any
 from spacetime.comparison.jobs import Source
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
-from spacetime.files.plugins import Unparsed, is_bundled
+from spacetime.files.plugins import Unparsed, function_in_file, is_bundled
 from spacetime.supervision.learners import Learner
 from spacetime.training.sources import loaded_modules
 
@@ -26,6 +26,7 @@ def pack(kind: str, given: Task | Learner | str, options: Mapping[str, Any]) -> 
         source.pickled = _pickled(values, f"the options of {given}")
         source.import_path = _import_path()
     if not is_bundled(kind, given):
+        given = (function_in_file(given) or [given])[0]
         path = Path(given).resolve()
         modules = loaded_modules(path.parent).values()
         files = {str(module.relative_to(path.parent)): module.read_bytes() for module in modules}

@@ -23,6 +23,7 @@ from spacetime.core.tasks import Task
 from spacetime.discovery.arrangements import BENT, STRAIGHT, Arrangement, operand_arrangements
 from spacetime.discovery.drafts import Draft, index, is_small
 from spacetime.discovery.pipeline import measured_layouts
+from spacetime.encodings.sequence import sequence
 
 _FEW = 8
 """An array with a fixed shape and no more elements than this fits in one cell."""
@@ -67,7 +68,11 @@ def with_layouts(task: Task, named: str | None) -> Task:
     if named is None:
         made.encodings = tuple(principal_layouts(task))
     else:
-        every, own = tee(chain.from_iterable(candidate_rounds(task, not task.examples)))
+        line = sequence(task.signature.inputs, task.signature.outputs)
+        usual = [] if any(encoding.name == line.name for encoding in task.encodings) else [line]
+        every, own = tee(
+            chain(usual, chain.from_iterable(candidate_rounds(task, not task.examples)))
+        )
         found = next((layout for layout in own if layout.name == named), None)
         made.encodings = (*task.encodings, *([found] if found else every))  # an error lists them
     return made

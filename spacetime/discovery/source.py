@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Expr, Symbol
-from spacetime.core.space.adjacency import VonNeumann
+from spacetime.core.space.adjacency import Global, VonNeumann
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
@@ -16,6 +16,10 @@ _USUAL = ("i", "j", "k")
 
 def layout_to_source(task: Task, layout: Layout) -> str:
     """Return the layout as one expression, which makes any symbol that the file lacks."""
+    return f"Layout({', '.join(layout_arguments(task, layout))})"
+
+
+def layout_arguments(task: Task, layout: Layout) -> list[str]:
     box = layout.lattice
     assert isinstance(box, Box)
     known = {v.name: name for name, v in task.variables.items() if isinstance(v, Symbol)}
@@ -39,7 +43,7 @@ def layout_to_source(task: Task, layout: Layout) -> str:
         return ", ".join(spelt(part, names) for part in parts)
 
     sizes = {size: known.get(size, size) for size in task.signature.sizes}
-    wrap = ", wrap=True" if any(box.wrap) else ""
+    wrap = f", wrap={all(box.wrap) or box.wrap}" if any(box.wrap) else ""
     parts = [json.dumps(layout.name), f"Box({listed(box.lengths, sizes)}{wrap})"]
     for array in task.arrays:
         for placement in layout.placements_of(array):
@@ -50,11 +54,11 @@ def layout_to_source(task: Task, layout: Layout) -> str:
             element = f"{_variable(task, array)}[{listed(placement.read.args, names) or '()'}]"
             parts.append(f"{element}.at({listed(placement.cell, names)})")
     offsets = layout.spacetime.adjacency.offsets(len(box.lengths)) or ()
-    if isinstance(layout.spacetime.adjacency, VonNeumann):
+    if isinstance(layout.spacetime.adjacency, VonNeumann | Global):
         parts.append(f"adjacency={layout.spacetime.adjacency}")
     elif any(max(map(abs, offset)) > 1 for offset in offsets):
         parts.append(f"adjacency={list(offsets)}")
-    return f"Layout({', '.join(parts)})"
+    return parts
 
 
 def _variable(task: Task, array: Array) -> str:

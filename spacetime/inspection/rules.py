@@ -11,6 +11,8 @@ from spacetime.automata.windows import every_window, is_readable, table_shape
 from spacetime.core.notation.dataflow import CONSTANTS
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Cell, Ints
+from spacetime.explanation.algorithms import port_label
+from spacetime.explanation.pipeline import model_to_algorithm
 from spacetime.training.models import Automaton
 
 _PROBE, _LISTED = 6, 1 << 17
@@ -30,6 +32,8 @@ class Register(BaseModel, arbitrary_types_allowed=True):
     """One register's table, and what it reads."""
 
     name: str
+    label: str
+    """Its name in what `explain` prints."""
     values: int
     reads: list[PortInfluence]
     windows: Ints = Field(exclude=True)
@@ -40,13 +44,15 @@ def describe_rule(model: Automaton) -> list[Register]:
     substrate, rule = model.substrate, model.rule or model.net
     sizes = model.signature.equal_sizes(_PROBE)
     wiring, described = wire(substrate, sizes) if substrate.encoding else None, []
+    is_learned = model.rule is not None and model.training.supervision == "answers"
+    names = model_to_algorithm(model)[0].names if is_learned else {}
     for register in (r for r in substrate.registers if r.window_count <= _LISTED):
         windows = every_window(register)
         results, real = rule.decide_alone(register, windows), is_readable(register, windows)
         table = np.ma.array(results, mask=~real).reshape(table_shape(register))
         reads = [
             PortInfluence(
-                read=str(port),
+                read=port_label(substrate.program, register, port, names) if names else str(port),
                 offsets=_offsets(wiring, register, axis) if wiring else [],
                 influence=float((table.ptp(axis, keepdims=True) + 0 * table > 0).mean()),
             )
@@ -54,6 +60,7 @@ def describe_rule(model: Automaton) -> list[Register]:
         ]
         own: dict[str, Any] = {
             "name": register.name,
+            "label": names.get(register.name, register.name),
             "values": len(register.array.alphabet),
             "reads": reads,
         }

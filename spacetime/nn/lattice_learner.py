@@ -18,6 +18,7 @@ from spacetime.core.notation.signatures import Signature, symbol_name
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
+from spacetime.discovery.candidates import with_layouts
 from spacetime.encodings.sequence import sequence
 from spacetime.nn.attention import recording_attention
 from spacetime.nn.cell_maps import CellMap
@@ -99,6 +100,7 @@ class LatticeLearner(GradientLearner):
 
 def encoding_with_most_axes(task: Task) -> Encoding:
     """Return the fair encoding with the most axes. Of several, the baseline comes last."""
+    task = with_layouts(task, None)
     sizes, others = task.signature.equal_sizes(2), [*task.encodings[1:], *task.encodings[:1]]
     fair = [encoding for encoding in others if not check_fairness(task, encoding).faults]
     line = sequence(task.signature.inputs, task.signature.outputs)

@@ -192,6 +192,8 @@ def _indented(text: str, indent: int = 0) -> list[str]:
 def _next(report: Report, train_command: str) -> str:
     if report.agreement and report.agreement.disagreement:
         return "Next: correct the recurrences, or solve, so that they agree on that input."
+    if report.searches_layout:
+        return f"Next: {train_command}"
     steps = [(e, e.step) for e in report.encodings if e.step]
     local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
     if ready := [e for e, step in local if step.fits_adjacency]:

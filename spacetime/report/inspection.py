@@ -85,7 +85,7 @@ def _uses(found: Inspection) -> list[str]:
             for read in register.reads
             if read.influence
         ]
-        sentences.append(f"{register.name} uses {', '.join(reads) or 'nothing'}.")
+        sentences.append(f"{register.label} uses {', '.join(reads) or 'nothing'}.")
     return sentences
 
 
@@ -188,7 +188,7 @@ def write_inspection(found: Inspection, folder: Path) -> list[str]:
         )
     for number, register in enumerate(found.rule, 1):
         path = folder / f"rule-{number}-{re.sub('[^A-Za-z0-9]+', '-', register.name)[:40]}.csv"
-        header = [*(read.read for read in register.reads), register.name]
+        header = [*(read.read for read in register.reads), register.label]
         rows = zip(*register.windows.tolist(), register.results.tolist(), strict=True)
         files.append(write_table(path, header, rows))
     return files

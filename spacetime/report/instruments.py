@@ -142,13 +142,13 @@ def _rule(figure: Any, registers: list[Register], _: list[str]) -> None:
         left.barh(range(len(names)), [read.influence for read in register.reads])
         _label(left.yaxis, [f"{n[:40]}  {place}" for n, place in zip(names, places, strict=True)])
         left.set(xlabel="share of windows in which it matters", xlim=(0, 1))
-        left.set_title(f"{printable(register.name)} reads, at these offsets")
+        left.set_title(f"{printable(register.label)} reads, at these offsets")
 
         codes = register.windows - register.windows.min(1, keepdims=True)
         shape, half = (codes.max(1) + 1).tolist(), len(names) // 2
         table = np.full([*shape, 1], np.nan)
         table[*codes, 0] = register.results
         image = right.imshow(table.reshape(math.prod(shape[:half]), -1), aspect="auto")
-        figure.colorbar(image, label=printable(register.name))
+        figure.colorbar(image, label=printable(register.label))
         right.set_xlabel(", then ".join(names[half:])[:70], fontsize=8)
         right.set_ylabel(", then ".join(names[:half])[:50], fontsize=8)

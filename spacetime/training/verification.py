@@ -82,6 +82,8 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
 
 
 def _agreement_assumed(model: Model, tested: Agreement | None) -> str:
+    if model.task and not model.task.has_own_solve:
+        return "the recurrences are right: the task has no solve to test them against"
     tests = worded("not tested here (--task would test it)")
     if tested:
         tests = f"tested {'' if model.task else 'before training '}on {tested.extent}"

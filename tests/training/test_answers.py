@@ -16,12 +16,16 @@ from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
 from spacetime.learners.nca import NCA
 from spacetime.learners.nca.answers.data.cache import ProblemCache
-from spacetime.learners.nca.answers.data.neighbours import find_sweeps
+from spacetime.learners.nca.answers.data.neighbours import SweepFinder
 from spacetime.learners.nca.answers.refinement.repair import repair
 from spacetime.learners.nca.answers.starts.annealing import anneal
 from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.nn.loop import seeded
+
+
+def find_sweeps(problem_set, hint):
+    return SweepFinder(problem_set, hint).sweeps(problem_set.task.encodings[-1])
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +103,7 @@ def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
         find_sweeps(problem_set, None),
         find_sweeps(problem_set, [(-1, -1), (-1, 1)]),
     )
-    short, effort = ProblemCache(problem_set, first).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
+    short, effort = ProblemCache(problem_set).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
     with seeded(0):
         alone, both = (
             rounded_loss(relax(problem_set, s, short, effort, str(s.offsets)), s, short)
@@ -129,17 +133,17 @@ def test_a_task_that_no_sweep_fits_is_refused():
     x, y = Array("x", 2, n), Array("y", 2, n)
     line = Layout("line", Box(n), x[i].at(i), y[i].at(i))
     with pytest.raises(SpacetimeError, match="no sweep"):
-        spacetime.train(Task([x], [y], lambda x: x[::-1], encodings=[line]))
+        spacetime.train(Task([x], [y], lambda x: x[::-1], encodings=[line]), encoding="line")
 
 
 @pytest.mark.slow
 def test_annealing_finds_balanced_brackets():
     problem_set = ProblemSet(load_task("dyck1").black_box(), 10)
     sweep = find_sweeps(problem_set, [(0, -1), (1, 0)])[0]
-    problems = ProblemCache(problem_set, sweep)
-    problems.count = 300
+    problems = ProblemCache(problem_set)
+    problems.count = lambda sweep: 300
     wrong, table = anneal(
-        sweep, sweep.swept(problems.every()), 3, 30, problem_set.rng(0), problem_set.progress
+        sweep, sweep.swept(problems.every(sweep)), 3, 30, problem_set.rng(0), problem_set.progress
     )
     long = replace(problem_set, size=60).draw({"n": 60}, 40, problem_set.rng(1))
     assert (wrong, table.trace(sweep.swept([long]))[0].sum(), 0 < long.outputs.mean() < 1) == (
@@ -149,7 +153,7 @@ def test_annealing_finds_balanced_brackets():
     )
 
 
-def test_prefixes_find_a_group():
+def test_merging_states_finds_a_group():
     task = load_task(ROOT / "examples/hidden_states/dihedral.py")
     assert (
         spacetime.verify(spacetime.train(task, supervision="answers", size=10)).status == "proved"

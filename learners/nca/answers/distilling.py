@@ -34,7 +34,8 @@ def distil(
     windows = np.indices((*sweep.cell_map.radices, *table.counts)).reshape(-1, len(known)).T
     rows = known.any(1)
     entries = TableEntries(windows[rows], np.where(known, table.rows, -1)[rows])
-    for offset in range(len(sweep.offsets)):
+    # Merging has numbered a chain's states by their shortest prefixes, which suits it better.
+    for offset in range(len(sweep.offsets) if len(sweep.offsets) > 1 else 0):
         entries = _renumbered(table, entries, offset)
     substrate = entries_to_substrate(problem_set.task, sweep.cell_map, sweep.offsets, entries)
     how = problem_set.seed, problem_set.device, stopping(problem_set, _SPARE_SECONDS)

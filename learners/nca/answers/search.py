@@ -3,7 +3,7 @@
 Every choice is made on problems of training size.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -46,19 +46,7 @@ class Search:
     def _is_late(self) -> bool:
         return self.problem_set.seconds_left < self._spare
 
-    def _rounds(self) -> Iterator[list[Sweep]]:
-        """Yield the chains of each round of layouts. A resumed run only lists the sweeps."""
-        for encodings in self.problem_set.encodings():
-            yield [
-                chain
-                for encoding in self.finder.ordered(encodings)
-                for chain in self._chains(encoding)
-            ]
-
     def _chains(self, encoding: Encoding) -> list[Sweep]:
-        self.problem_set.progress(
-            f"layouts ({encoding.name})", len(self.sweeps), len(self.sweeps) + 1
-        )
         try:
             self.sweeps.append(sweeps := self.finder.sweeps(encoding))
         except SpacetimeError as error:
@@ -69,28 +57,32 @@ class Search:
     def _merge_states(self) -> None:
         """Try every chain with few states, and then the most promising with many."""
         record, unfinished, is_done = self.record, [], self.record.notes["attempts"] > 0
-        for chains in self._rounds():
-            for sweep in () if is_done else chains:
-                if record.best and self._is_late():
+        for turn, encodings in enumerate(self.problem_set.encodings(), 1):
+            for number, encoding in enumerate(self.finder.ordered(encodings)):
+                what = f"layouts (round {turn}, {encoding.name})"
+                self.problem_set.progress(what, number, len(encodings))
+                if not is_done and record.best and self._is_late():
                     raise LateError
-                if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
-                    unfinished.append((wrong, sweep))
+                chains = self._chains(encoding)
+                for sweep in () if is_done else chains:  # a resumed run only lists the sweeps
+                    if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
+                        unfinished.append((wrong, sweep))
             has_best = any(map(record.is_best, chain.from_iterable(self.sweeps)))
             if record.is_settled and has_best:
                 break
         # Two directions that both fail look alike, so the plainest layouts come first.
         nearest = [sweep for _, sweep in sorted(unfinished, key=lambda pair: pair[0])]
         chosen = [sweep for _, sweep in unfinished[:_ENLARGED]] + nearest[:_ENLARGED]
-        for sweep in dict.fromkeys(chosen):
+        for number, sweep in enumerate(chosen := list(dict.fromkeys(chosen))):
             if not record.is_settled and not self._is_late() and most_states(sweep) > FEW_STATES:
+                self.problem_set.progress("layouts (with more states)", number, len(chosen))
                 self._try_chain(sweep, most_states(sweep))
         if record.best and not is_done:
             record.notes["attempts"] = 1
             self.problem_set.checkpoint.save()
 
     def _try_chain(self, sweep: Sweep, states: int) -> float | None:
-        name, tried = sweep.cell_map.encoding.name, len(self.record.notes["layouts"])
-        self.problem_set.progress(f"layouts (merging states on {name})", tried, len(self.sweeps))
+        name = sweep.cell_map.encoding.name
         if (found := learn_chain(self.problems, sweep, states)) is None:
             self.record.refuse(name, "an output depends on cells that come after it")
             return None

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol
+from spacetime.core.notation.arrays import is_positional
+from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, apply
 from spacetime.core.types import Sizes
 
 LinearForm = tuple[int, dict[str, int]]
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
 def row_number(index: Sequence[Any], extent: Sequence[Any]) -> Any:
@@ -89,3 +91,21 @@ def tidy(expr: Expr) -> Expr:
         return Symbol(str(atom))
 
     return tidy(linear(expr)).substitute(atoms)
+
+
+def tidy_comparisons(expr: Expr, indices: Sequence[str]) -> Expr:
+    """Return it with each comparison of positions as a person would write it, such as `i < n`."""
+    if not (isinstance(expr, Apply) and expr.name in _MIRRORED):
+        return expr.rebuild([tidy_comparisons(arg, indices) for arg in expr.args])
+    if (form := linear_form(expr.args[0] - expr.args[1], {})) is None:
+        return expr.rebuild([tidy(arg) if is_positional(arg) else arg for arg in expr.args])
+    (constant, slopes), name = form, expr.name
+    if not (slopes := {symbol: slope for symbol, slope in slopes.items() if slope}):
+        return expr
+    first = next((symbol for symbol in indices if symbol in slopes), next(iter(slopes)))
+    sign = 1 if slopes[first] > 0 else -1
+    name, constant = name if sign > 0 else _MIRRORED[name], -sign * constant
+    right = {symbol: -sign * slope for symbol, slope in slopes.items() if symbol != first}
+    if (name, constant) in (("<=", -1), (">=", 1)):
+        name, constant = name[0], 0
+    return apply(name, form_to_expr(0, {first: abs(slopes[first])}), form_to_expr(constant, right))

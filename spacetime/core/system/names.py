@@ -4,7 +4,9 @@ import keyword
 import re
 from collections.abc import Container
 
-_NOTATION = "Array Box Layout Task lookup maximum minimum symbols task where i j k"
+_NOTATION = (
+    "Array Box Global Layout Task VonNeumann lookup maximum minimum symbols task where i j k"
+)
 _RESERVED = {*_NOTATION.split(), "abs", "divmod", "range"}
 
 

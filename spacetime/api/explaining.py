@@ -1,0 +1,39 @@
+"""The function `explain`."""
+
+from pathlib import Path
+
+from spacetime.api.arguments import as_model
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.atomic import write_atomically
+from spacetime.core.system.overwriting import is_file
+from spacetime.explanation.pipeline import Explanation, explain_model
+from spacetime.report import explanation  # noqa: F401  (it tells Jupyter how to show the result)
+from spacetime.training.models import Model
+
+
+def explain(
+    model: Model | str | Path, *, out: str | Path | None = None, force: bool = False
+) -> Explanation:
+    """Return an automaton's algorithm as the source of a task file, and write it to `out`.
+
+    A formula is given only once it is proved equal to the model's rule. Otherwise there is a table.
+
+    >>> "odd[i - 1] ^ x[i - 1]" in explain(train("parity", learner="exact")).source
+    True
+    """
+    if out is not None and Path(out).suffix != ".py":
+        raise SpacetimeError(f"a task file's name ends in .py, and {out} does not")
+    found = explain_model(as_model(model, None))
+    if out is not None:
+        # Even one that was written by this may have been edited since.
+        if (
+            is_file(out)
+            and not force
+            and Path(out).read_bytes() not in (b"", found.source.encode())
+        ):
+            raise SpacetimeError(
+                f"{out} exists, so it is left as it is. "
+                "Choose another name, or replace it with --force"
+            )
+        write_atomically(Path(out), found.source.encode())
+    return found

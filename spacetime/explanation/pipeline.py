@@ -1,0 +1,66 @@
+"""Explain a model: guess at formulas, and keep the first guess that is proved equal to its rule."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from spacetime.automata.proofs.method import prove_equal
+from spacetime.automata.rules import ExactRule
+from spacetime.automata.substrates import Substrate
+from spacetime.core.empty_inputs import answered_zeros
+from spacetime.core.errors import SpacetimeError
+from spacetime.explanation.algorithms import (
+    Algorithm,
+    bodies_to_algorithm,
+    program_to_algorithm,
+    tables_to_algorithm,
+)
+from spacetime.explanation.formulas import candidate_bodies
+from spacetime.explanation.source import SourceWriter
+from spacetime.training.models import Model, require_rule
+
+
+class Explanation(BaseModel):
+    """The result of `explain`: the `source` of a task file."""
+
+    source: str
+    closed_form: bool
+    """Whether formulas alone state the algorithm, with no table."""
+
+
+def explain_model(model: Model) -> Explanation:
+    algorithm, is_checked = model_to_algorithm(model)
+    writer, training = SourceWriter(algorithm.task), model.training
+    sizes = f" up to size {max(training.sizes.values(), default=1)}" if training.sizes else ""
+    comments = [f"{model.origin.name}, as learned from {training.supervision}{sizes}."]
+    if is_checked:
+        comments.append("These recurrences equal the model's rule on every window that can occur.")
+    else:
+        comments.append("These are the model's own tables.")
+    if not training.exact:
+        comments.append("The model is NOT EXACT, so neither is this.")
+    return Explanation(source=writer.source(comments), closed_form=not writer.tables)
+
+
+def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
+    """Return the plainest form of the model's rule, and whether it needed a proof."""
+    substrate, rule = require_rule(model, "there is no algorithm to print")
+    empty = answered_zeros(model.signature, model.origin.unanswered)
+    for guess in _guesses(model, substrate, rule):
+        program, layouts = guess.task.program, guess.task.encodings
+        assert program is not None
+        if not prove_equal(program, next(iter(layouts), None), substrate, None, empty).obstacles:
+            return guess, True
+    return tables_to_algorithm(substrate), False
+
+
+def _guesses(model: Model, substrate: Substrate, rule: ExactRule) -> Iterator[Algorithm]:
+    if model.training.supervision == "steps":
+        yield from [program_to_algorithm(model.recurrences, substrate)] if model.recurrences else []
+        return
+    has_one_window = len({str(list(map(str, r.ports))) for r in substrate.registers}) == 1
+    for bodies in candidate_bodies(rule) if has_one_window else ():
+        for is_bold in (True, False):
+            with suppress(SpacetimeError):
+                yield bodies_to_algorithm(substrate, bodies, is_bold=is_bold)

@@ -1,0 +1,186 @@
+"""Write an algorithm as a task file."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
+from spacetime.core.space.layouts import Layout
+from spacetime.core.system.names import python_name
+from spacetime.core.tasks import Task
+from spacetime.core.types import Ints
+from spacetime.discovery.source import layout_arguments
+from spacetime.explanation.algorithms import index_names
+
+_WIDTH, _MOST_DRAWN = 100, 24
+_NOTATION = "Array Box Global Layout Task VonNeumann lookup maximum minimum symbols where"
+
+
+class SourceWriter:
+    """Every name of the user's is quoted or made an identifier, so that none is ever run."""
+
+    def __init__(self, task: Task) -> None:
+        assert task.program is not None
+        self.task, self.program, self.taken = task, task.program, {"layout", "sequence"}
+        self.indices = index_names(task.program)
+        self.taken |= set(self.indices)
+        self.symbols = {name: self._variable(name) for name in task.signature.sizes}
+        self.arrays = {array.name: self._variable(array.name) for array in task.arrays}
+        self.tables: dict[str, tuple[str, Ints]] = {}
+        self.definitions = {r.name: self._value(r.array) for r in self.program.recurrences}
+
+    def _variable(self, name: str) -> str:
+        self.taken.add(variable := python_name(name, self.taken))
+        return variable
+
+    def _value(self, array: Array) -> Expr:
+        assert array.definition is not None
+        return self.spelt(array.definition.value, array)
+
+    def spelt(self, expr: Expr, owner: Array | None = None) -> Expr:
+        """Return an expression that prints as the file needs it."""
+        args = [self.spelt(arg, owner) for arg in expr.args]
+        if isinstance(expr, Symbol):
+            return Symbol(self.symbols.get(expr.name, expr.name))
+        if isinstance(expr, Read):
+            name = self.arrays[expr.array.name] + (".previous" if expr.previous else "")
+            return Symbol(f"{name}[{_listed(args) or '()'}]")
+        if isinstance(expr, Lookup):
+            key = repr(expr.table.tolist())
+            if key not in self.tables:
+                stem = self.arrays[owner.name] if owner else "a"
+                self.tables[key] = self._variable(f"{stem}_table"), expr.table
+            shifted = (a - k if k > 0 else a + -k for a, k in zip(args, expr.origin, strict=True))
+            return Symbol(f"lookup({self.tables[key][0]}, {_listed(list(shifted))})")
+        if isinstance(expr, Apply) and expr.name in ("==", "!="):
+            read, value = expr.args
+            letters = read.array.alphabet.letters if isinstance(read, Read) else None
+            if letters and isinstance(value, Const) and 0 <= value.value < len(letters):
+                args[1] = Symbol(_quoted(letters[value.value]))
+        return Apply(expr.name, *args) if isinstance(expr, Apply) else expr
+
+    def source(self, comments: Sequence[str]) -> str:
+        task, axes = self.task, max(len(array.shape) for array in self.task.arrays)
+        layout = task.encodings[0] if task.encodings else None
+        axes = max(axes, len(layout.shape(task.signature.equal_sizes(1))) if layout else 0)
+        names = {**self.symbols, **{name: name for name in self.indices[:axes]}}
+        declared = f"{', '.join(names.values())} = symbols({_quoted(' '.join(names))})"
+        blocks = [
+            [declared] * bool(names) + [self._declaration(array) for array in task.arrays],
+            [line for name, table in self.tables.values() for line in _table_lines(name, table)],
+            [*self._diagram(), *self._definitions()],
+            self._layout(layout, names) if isinstance(layout, Layout) else [],
+            self._task(layout.name if layout else None),
+        ]
+        body = "\n\n".join("\n".join(block) for block in blocks if block)
+        used = [name for name in _NOTATION.split() if f"{name}(" in body]
+        imports = [f"from spacetime import {', '.join(used)}"]
+        imports += ["from spacetime.encodings.sequence import sequence"] * ("sequence(" in body)
+        head = [line for comment in comments for line in _comment(comment)]
+        return "\n".join([*head, "", *imports, "", body, ""])
+
+    def _declaration(self, array: Array) -> str:
+        letters, values = array.alphabet.letters, array.alphabet.values
+        shown = str(len(values)) if values == range(len(values)) else repr(values)
+        if letters:
+            words = f"[{', '.join(map(_quoted, letters))}]"
+            shown = _quoted(letters) if isinstance(letters, str) else words
+        parts = [_quoted(array.name), shown, *(str(self.spelt(length)) for length in array.shape)]
+        return f"{self.arrays[array.name]} = Array({', '.join(parts)})"
+
+    def _target(self, array: Array) -> str:
+        index = (
+            "0" if str(n) == "1" else k for k, n in zip(self.indices, array.shape, strict=False)
+        )
+        return f"{self.arrays[array.name]}[{', '.join(index) or '()'}]"
+
+    def _definitions(self) -> Iterator[str]:
+        arrays, values = {r.name: r.array for r in self.program.recurrences}, self.definitions
+        parts = {n: (v.name, _listed(v.args)) for n, v in values.items() if isinstance(v, Apply)}
+        remainders = {args: name for name, (operation, args) in parts.items() if operation == "%"}
+        pairs = {
+            name: remainders.pop(args)
+            for name, (operation, args) in parts.items()
+            if operation == "//" and args in remainders
+        }
+        for name, array in arrays.items():
+            if name in pairs:
+                targets = f"{self._target(array)}, {self._target(arrays[pairs[name]])}"
+                yield f"{targets} = divmod({parts[name][1]})"
+            elif name not in pairs.values():
+                yield f"{self._target(array)} = {values[name]}"
+
+    def _diagram(self) -> Iterator[str]:
+        """Yield a state diagram, for a table over a state and one input."""
+        for register in self.program.registers:
+            reads = [port.read for port in register.ports if port.read is not None]
+            own = [read.array is register.array for read in reads]
+            if not isinstance(register.body, Lookup) or own != [True, False] or register.ports[2:]:
+                continue
+            if len(table := register.body.table) > _MOST_DRAWN:
+                continue
+            values = range(register.body.origin[1], register.body.origin[1] + table.shape[1])
+            symbols = list(reads[1].array.alphabet.letters or map(str, values))
+            yield f"# The moves of {self.arrays[register.name]}, which starts at 0:"
+            for state, row in enumerate(table.tolist()):
+                moves = defaultdict[int, list[str]](list)
+                for symbol, following in zip(symbols, row, strict=False):
+                    moves[following].append(symbol if symbol.isalnum() else ascii(symbol))
+                arrows = (f"{','.join(some)}->{following}" for following, some in moves.items())
+                yield from _comment(f"{state}: {'  '.join(arrows)}", "#   ")
+
+    def _layout(self, layout: Layout, names: dict[str, str]) -> list[str]:
+        self.task.variables = {variable: Symbol(name) for name, variable in names.items()}
+        self.task.variables |= {self.arrays[array.name]: array for array in self.task.arrays}
+        return _call("layout = Layout", layout_arguments(self.task, layout))
+
+    def _task(self, layout: str | None) -> list[str]:
+        signature = self.task.signature
+        inputs, outputs = (
+            f"[{', '.join(self.arrays[array.name] for array in side)}]"
+            for side in (signature.inputs, signature.outputs)
+        )
+        encodings = [f"sequence({inputs}, {outputs})"] * (layout != "sequence")
+        encodings += ["layout"] * (layout is not None)
+        parts = [inputs, outputs, "solve=None", f"encodings=[{', '.join(encodings)}]"]
+        if self.task.steps is not None:
+            parts.append(f"steps={self.spelt(self.task.steps)}")
+        styles = {name: style for name, style in signature.styles.items() if style != "symbols"}
+        if list(styles.values()) == ["number"] * len(signature.arrays):
+            parts.append('show="number"')
+        elif styles:
+            parts.append(
+                f"show={{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in styles.items())}}}"
+            )
+        return _call("task = Task", parts)
+
+
+def _listed(parts: Sequence[Expr]) -> str:
+    return ", ".join(map(str, parts))
+
+
+def _quoted(text: str) -> str:
+    literal = repr(text)
+    return f'"{literal[1:-1]}"' if '"' not in text else literal
+
+
+def _comment(text: str, start: str = "# ") -> list[str]:
+    printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return textwrap.wrap(printable, _WIDTH, initial_indent=start, subsequent_indent=start)
+
+
+def _call(head: str, parts: Sequence[str]) -> list[str]:
+    line = f"{head}({', '.join(parts)})"
+    return [line] if len(line) <= _WIDTH else [f"{head}(", *(f"    {part}," for part in parts), ")"]
+
+
+def _table_lines(name: str, table: Ints) -> list[str]:
+    if len(line := f"{name} = {table.tolist()}") <= _WIDTH:
+        return [line]
+    rows = [f"{row}," for row in table.tolist()]
+    rows = rows if np.ndim(table) > 1 else [" ".join(rows)]
+    indents = {"initial_indent": " " * 4, "subsequent_indent": " " * 4}
+    return [f"{name} = [", *(textwrap.fill(row, _WIDTH, **indents) for row in rows), "]"]  # type: ignore[arg-type]

@@ -1,0 +1,11 @@
+"""How Jupyter shows the result of `explain`."""
+
+from spacetime.explanation.pipeline import Explanation
+from spacetime.report.pages import card, display
+
+
+def _headline(found: Explanation) -> str:
+    return "a task file, " + ("in closed form" if found.closed_form else "with tables")
+
+
+display(Explanation, _headline, lambda found: card(_headline(found), ("code", found.source)))
