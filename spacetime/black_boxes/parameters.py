@@ -115,7 +115,8 @@ def _kind(annotation: Any) -> Kind | None:
     if origin is tuple and items and items[-1] is not ...:
         return None
     of_items: dict[Kind | None, Kind] = {"number": "list", "verdict": "list", "list": "grid"}
-    return (of_items | {"word": "tokens"}).get(_kind(items[0])) if items else "list"
+    of_items["word"] = "tokens"
+    return of_items.get(_kind(items[0])) if items else "list"
 
 
 def result_types(function: Callable[..., Any]) -> list[Any] | None:

@@ -220,7 +220,8 @@ class _Builder:
             name = "grid" + ("" if way is STRAIGHT[0] else f"-{way.name}")
             name += "" if rows is first else "-transposed"
             if self._slope([length]) > self._slope([n, m]):
-                edges = [(j, (0, j)), (i + m - 1, (i, m - 1))]  # as long multiplication writes it
+                # Along two edges, as long multiplication writes it.
+                edges = [(j, (Const(0), j)), (i + m - 1, (i, m - 1))]
                 placed += [product_[way.cell(k, length)].at(*cell) for k, cell in edges]
                 yield self._layout(name, (n + 1, m), placed)
             elif str(length) == str(n) and first is not last:

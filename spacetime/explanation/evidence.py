@@ -81,8 +81,8 @@ def analyze_bare(task: Task, learned: Learned | None, sizes: list[int], budget: 
         report.notes.append(_NO_LAYOUT if task.program else _NOT_LEARNED)
         return report
     # What is proved of the learned rule is only observed of the task.
-    judgements = filter(None, (report.judgements.one_shot, report.judgements.step))
-    for judged in (report, *judgements):
+    report.evidence = report.evidence and "observed"
+    for judged in filter(None, (report.judgements.one_shot, report.judgements.step)):
         judged.evidence = judged.evidence and "observed"
     for encoding in report.encodings:
         if encoding.one_shot.from_recurrences:

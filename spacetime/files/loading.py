@@ -284,11 +284,15 @@ def _running(
     return _mismatch(
         path,
         " or ".join(
-            f"the {kind} {source if isinstance(source, str | Path) else source.name}"
+            f"the {kind} {source if isinstance(source, str | Path) else _name(source)}"
             for kind, source in named.items()
             if source is not None
         ),
     )
+
+
+def _name(source: object) -> str:
+    return str(getattr(source, "name", None) or getattr(source, "__name__", "function"))
 
 
 @contextmanager

@@ -110,17 +110,16 @@ def configured_task(
         return _read_task(str(source), *reader, settings, signature)
     definition, filename, name = _definition("task", str(source))
     settings = _taken(definition, settings) if leniently else settings
+    defined: object = None
     if isinstance(definition, Task):
-        made, keywords = definition, _keywords(lambda: None, settings, "--set", filename)
+        defined, keywords = definition, _keywords(lambda: None, settings, "--set", filename)
     elif callable(definition):
         keywords = _keywords(definition, settings, "--set", filename)
         with _blaming(filename, "the task function"):
-            made = definition(**keywords)
-    else:
-        made = None
-    if not isinstance(made, Task):
+            defined = definition(**keywords)
+    if not isinstance(defined, Task):
         raise SpacetimeError("`task` must be a Task, or a function that returns one", filename)
-    made = copy.copy(made)  # a bundled module hands every caller the same one
+    made = copy.copy(defined)  # a bundled module hands every caller the same one
     made.name, made.settings = name or Path(source).stem, keywords
     made.recipe = (name, keywords) if name else made.recipe
     made.file = None if is_bundled("task", str(source)) else Path(source).absolute()

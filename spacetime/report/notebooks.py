@@ -12,7 +12,7 @@ from spacetime.report import models
 from spacetime.report.analysis import headline
 from spacetime.report.diagrams import layout_to_diagram
 from spacetime.report.pages import card, display, report_to_html
-from spacetime.report.text import plural, short_sizes
+from spacetime.report.text import percent, plural, short_sizes
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
@@ -82,7 +82,7 @@ def _model_to_html(model: Model) -> str:
 
 
 def _evaluation_summary(evaluation: Evaluation) -> str:
-    scores = [f"{models.percent(row.exact)} at {row.size}" for row in evaluation.rows]
+    scores = [f"{percent(row.exact)} at {row.size}" for row in evaluation.rows]
     return f"exact: {', '.join(scores if len(scores) < 6 else [*scores[:2], '...', *scores[-2:]])}"
 
 

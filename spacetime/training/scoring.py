@@ -159,7 +159,7 @@ def _score_examples(
     **how: Any,
 ) -> Evaluation:
     """Score every row, or those of the lengths asked for."""
-    by_length, rows = dict[int, list[Batch]](), []
+    by_length, rows = dict[int, list[Batch]](), list[Row]()
     for batch in examples.scored:
         if not sizes or scale(batch.sizes) in sizes:
             by_length.setdefault(scale(batch.sizes), []).append(batch)

@@ -139,8 +139,10 @@ def _functions(task: Task, learner: Learner) -> Iterator[CodeType]:
     for function in (*own, *task.intermediates.values(), *methods):
         inner = function.func if isinstance(function, partial) else function
         is_wrapper = "__wrapped__" in getattr(inner, "__dict__", ())
-        if (inspect.isroutine(inner) or is_wrapper) and (
-            code := getattr(inspect.unwrap(inner), "__code__", None)
+        if (
+            callable(inner)
+            and (inspect.isroutine(inner) or is_wrapper)
+            and (code := getattr(inspect.unwrap(inner), "__code__", None))
         ):
             yield code
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spacetime import Batch, Ints
+from spacetime import Batch, Bools, Ints
 from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
 
 _GUESSES = ((1, 12), (2, 12), (3, 12), (None, 12), (None, 200))
@@ -80,7 +80,7 @@ def _histories(swept: SweptProblems, look_back: int | None) -> Ints:
     return hashes
 
 
-def _earliest(keys: Ints, wanted: Ints, is_place: Ints, blank: int, support: int) -> Ints:
+def _earliest(keys: Ints, wanted: Ints, is_place: Bools, blank: int, support: int) -> Ints:
     """Return the code for each place. A problem is unknown from where too few others agree."""
     found, written = np.full(keys.shape, _UNKNOWN), np.zeros(len(keys), np.int64)
     room, length = is_place.sum(1), (wanted != _END).sum(1)

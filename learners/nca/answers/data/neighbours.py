@@ -98,7 +98,8 @@ def _sure(problem_set: ProblemSet, sizes: Sizes, moved: Bools) -> Bools:
     """Return those of outputs without blanks. Where a symbol stands among blanks is not known."""
     signature = problem_set.signature
     is_fixed = [signature.styles[array.name] != "blanks" for array in signature.outputs]
-    return moved & np.repeat(is_fixed, [a.count(sizes) for a in signature.outputs])[:, None]
+    is_sure = np.repeat(is_fixed, [array.count(sizes) for array in signature.outputs])
+    return np.asarray(moved & is_sure[:, None])
 
 
 def _sweeps(
