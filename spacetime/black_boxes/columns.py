@@ -133,11 +133,18 @@ class Column:
 
     def _digits(self, values: Sequence[Any]) -> tuple[Ints, Ints]:
         """Text is in the column's base already, and keeps its leading zeros."""
-        texts = [v if type(v) is str else self._numeral(v) for v in values]
-        points = _code_points([text[::-1].lower() for text in texts]).astype(np.int32)
+        if self.base == 10 and set(map(type, values)) == {int} and max(values) < 1 << 9999:
+            texts = list(map(str, values))
+        else:
+            texts = [v if type(v) is str else self._numeral(v) for v in values]
+        points = _code_points(["".join(texts[::-1]).lower()])[::-1].astype(np.int32)
         digits = np.where(points > ord("9"), points - ord("a") + 10, points - ord("0"))
         is_letter = points > ord("9")
-        if not all(texts) or ((digits < 10 * is_letter) | (digits >= self.base)).any():
+        if (
+            not all(texts)
+            or len(points) != sum(map(len, texts))
+            or ((digits < 10 * is_letter) | (digits >= self.base)).any()
+        ):
             raise ValueError
         return digits, _lengths(texts)
 

@@ -52,7 +52,7 @@ def rows_to_task(rows: Rows, signature: Signature | None = None) -> Task:
         raise SpacetimeError(error.cause, rows.place(error.row)) from None
     if rows.is_test is None:
         every = [_distinct(rows, signature, *part) for part in parts]
-        examples = Examples(*_split(signature, every), every)
+        examples = Examples(*_split(signature, every), [batch for batch, _ in parts])
     else:
         training, test = (
             [
@@ -62,7 +62,8 @@ def rows_to_task(rows: Rows, signature: Signature | None = None) -> Task:
             ]
             for side in (~rows.is_test, rows.is_test)
         )
-        examples = Examples(training, test, test)
+        scored = [select(batch, rows.is_test[numbers]) for batch, numbers in parts]
+        examples = Examples(training, test, [batch for batch in scored if len(batch.inputs)])
     bare = signature.bare()
     task = signature_to_task(bare, partial(_look_up, bare, examples.training))
     task.examples = examples

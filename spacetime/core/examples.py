@@ -20,13 +20,13 @@ class Batch:
 
 @dataclass(frozen=True)
 class Examples:
-    """The distinct rows of a file, in a batch for each size, with the shortest first."""
+    """The rows of a file, in a batch for each size, with the shortest first."""
 
     training: Sequence[Batch]
     held_out: Sequence[Batch] = ()
     """What `train` reports on. No learner is shown them."""
     scored: Sequence[Batch] = ()
-    """What `evaluate` scores."""
+    """What `evaluate` scores. Only these have the repeated rows."""
 
 
 def scale(sizes: Sizes) -> int:

@@ -19,6 +19,8 @@ from spacetime.core.tasks import Task
 from spacetime.explanation.formulas import Bodies
 from spacetime.explanation.usage import trial_sizes
 
+_OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
+
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -133,6 +135,20 @@ def _copied(readout: Recurrence) -> Array | None:
     return read.array if is_alike and read.array.alphabet.values == output.alphabet.values else None
 
 
+def _cases_outside(value: Expr, *, is_wanted: bool) -> Expr:
+    """Return `x[where(c, p, q), where(~c, r, s)]` as `where(c, x[p, s], x[q, r])`."""
+    choices = [arg for arg in value.args if isinstance(arg, Apply) and arg.name == "where"]
+    if not (is_wanted and isinstance(value, Read) and choices):
+        return value
+    test, arms = choices[0].args[0], []
+    opposite = Apply(_OPPOSITES.get(getattr(test, "name", ""), "abs"), *test.args)
+    for arg in value.args:
+        own = str(arg.args[0]) if any(arg is choice for choice in choices) else None
+        pairs = {str(test): arg.args[1:], str(opposite): arg.args[:0:-1]}
+        arms.append(pairs.get(own or "", (arg, arg)))
+    return where(test, *(value.rebuild(index) for index in zip(*arms, strict=True)))
+
+
 def _assembled(
     program: Program,
     substrate: Substrate,
@@ -166,7 +182,9 @@ def _assembled(
             for name, port in zip(recurrence.slots, recurrence.ports, strict=True)
         }
         value = recurrence.body.substitute(sources).substitute(plain | lone)
-        array[tuple(plain.values())] = tidy_comparisons(rebuilt(value), index_names(program))
+        array[tuple(plain.values())] = _cases_outside(
+            tidy_comparisons(rebuilt(value), index_names(program)), is_wanted=bool(names)
+        )
     task = Task(
         signature.inputs, signature.outputs, None, steps=program.steps, show=signature.styles
     )

@@ -109,10 +109,11 @@ def pick_columns(
             raise SpacetimeError(f"two columns are named {name}", f"{path}:{header.line}")
     columns, widths = [header.places(name)[0] for name in names], set[int]()
     least, most = header.width, len(header.cells)
+    first, is_open = min(columns), max(columns) + 1 < least
     for number, cells in rows:
         widths.add(max(len(cells), most))
         # An extra empty cell may be an empty last column, pushed along by an unquoted delimiter.
-        may_have_slipped = len(widths) > 1 and max(columns) + 1 < least
+        may_have_slipped = is_open and len(widths) > 1
         if len(cells) < least or any(cells[most:]) or may_have_slipped:
             cause = f"the header has {most} columns, and this line has {len(cells)}"
             if len(cells) == most:
@@ -120,7 +121,7 @@ def pick_columns(
             raise SpacetimeError(f"{cause}: {shorten(repr(cells))}", f"{path}:{number}")
         if cells == header.cells:  # as where two files were joined
             raise SpacetimeError("this line repeats the header. Delete it", f"{path}:{number}")
-        if any(_TOTAL.fullmatch(cell) for cell in cells[: min(columns)]):
+        if first and any(map(_TOTAL.fullmatch, cells[:first])):
             cause = "this row may be a total of those above. Delete it, or change its label"
             raise SpacetimeError(cause, f"{path}:{number}")
         yield number, [cells[column] for column in columns]

@@ -124,7 +124,7 @@ def evaluation_note(evaluation: Evaluation) -> str:
     if evaluation.truth == "examples":
         count = sum(row.count for row in evaluation.rows)
         share = percent(sum(row.exact * row.count for row in evaluation.rows) / count)
-        truth = f"{plural(count, 'distinct example')}, of which {share} are answered exactly"
+        truth = f"{plural(count, 'example')}, of which {share} are answered exactly"
     elif evaluation.truth == "recurrences":
         truth = worded("the model's stored recurrences (--task would check against solve)")
     return f"Observed against {truth}. The model was supervised on {evaluation.supervision}."

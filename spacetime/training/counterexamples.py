@@ -11,6 +11,7 @@ from spacetime.core.agreement import Agreement, further_sizes, problems_at, usua
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import Zeros
 from spacetime.core.errors import SpacetimeError, TooLargeError, UndefinedError
+from spacetime.core.examples import batch_problems
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, flatten, unflatten
@@ -41,6 +42,11 @@ class CounterexampleSearch:
     def search(self, unanswered: Sequence[Zeros], *, is_proved: bool) -> None:
         """Stop at the first wrong answer. A proved model gets a shorter search."""
         model, agreement = self.model, self.model.training.agreement
+        if model.task and model.task.examples:
+            for batch in model.task.examples.scored:
+                if not self.refutation:
+                    self._compare(list(batch_problems(model.signature, batch)), batch.outputs)
+            return
         if model.task is None and agreement and (known := agreement.disagreement):
             self._compare([known.problem(model.signature)], np.array([known.outputs]))
         with self.budget.spending(0.5):

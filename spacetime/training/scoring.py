@@ -170,7 +170,8 @@ def _score_examples(
     for length, batches in by_length.items():
         progress("lengths", len(rows), len(by_length))
         marked = mark_batches(model, batches, **how)
-        guess = chance(marked.truths, marked.truths)[0]
+        ((_, most),) = Counter(truth.tobytes() for truth in marked.truths).most_common(1)
+        guess = (most - 1) / max(len(marked.truths) - 1, 1)  # no row may vote for itself
         rows.append(row := Row(size=length, chance=guess, **dict(marked.score)))
         if model.signature.is_recognition:
             row.members, row.non_members = marked.score_on_verdict(1), marked.score_on_verdict(0)

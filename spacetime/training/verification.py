@@ -52,11 +52,11 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
     if task is None and recurrences is None:
         raise SpacetimeError(
             "there is nothing to compare this model with: it holds no recurrences. "
-            "Name its task file with --task"
+            "Name its task, function or examples with --task"
         )
     unanswered = model.origin.unanswered
     with clock.spending(0.2):
-        unanswered = unanswered_zeros(task) if task else unanswered
+        unanswered = unanswered_zeros(task) if task and not task.examples else unanswered
     proof, covered, assumptions = _prove(model, recurrences, given, unanswered)
 
     # A proof is tested too: it says nothing of `solve`.

@@ -21,7 +21,7 @@ class Outcome:
         table = candidate.table
         used = table.visits(table.swept(candidate.batches)) > 0
         facts = {
-            "rank": [candidate.wrong, candidate.doubt, int(used.any(-1).sum())],
+            "rank": [candidate.wrong, candidate.is_in_doubt, int(used.sum())],
             "layout": table.sweep.cell_map.encoding.name,
             "offsets": list(map(list, table.sweep.offsets)),
             "method": candidate.method,
@@ -75,7 +75,7 @@ def _trial(layout: str, facts: dict[str, Any]) -> Trial:
     if "rank" not in facts:
         return Trial(layout=layout, note=facts["note"])
     wrong, doubt, _ = facts["rank"]
-    note = "shorter problems give another rule, so it may have only memorised" if doubt else None
+    note = "may have only memorised" if doubt else None
     return Trial(
         layout=layout, offsets=facts["offsets"], method=facts["method"], right=1 - wrong, note=note
     )

@@ -97,6 +97,8 @@ class Search:
             most_attempts = min(most_attempts, first + _AFTER_AN_EXACT_ONE)
         if not sweeps:
             return
+        if len(sweeps[0].offsets) <= 1 and not self.problem_set.task.encodings:
+            most_attempts = min(most_attempts, first + _AT_ONCE)
         plan = attempts(sweeps, lambda: next(filter(record.is_best, sweeps), sweeps[0]))
         plan = islice(plan, record.notes["attempts"] - first, max(most_attempts - first, 0))
         while not record.is_settled and (some := list(islice(plan, _AT_ONCE))):

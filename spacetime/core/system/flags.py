@@ -10,7 +10,7 @@ _SAME = (
 )
 _ARGUMENTS = {name: f"{name}=" for name in _SAME.split()}
 _ARGUMENTS |= {"force": "force=True", "net": "net=True", "option": "options=", "set": "settings="}
-_TAKE_WORDS = ("device", "encoding", "engine", "preset", "supervision")
+_TAKE_WORDS = ("device", "encoding", "engine", "learner", "preset", "supervision")
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`]*`)"""
 # Only after one of these words is it a flag of ours. Anywhere else it may be part of a path.
 _BEFORE = r"\b(?:another|give|honour|larger|or|smaller|to|try|[Uu]se|with|without) |\(|\w[.;] "

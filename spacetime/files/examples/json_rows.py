@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from spacetime.black_boxes.rows import Rows
@@ -35,8 +36,17 @@ def _long_integer(text: str) -> int:
 
 
 def json_lines_to_rows(path: str, settings: FileSettings, signature: Signature | None) -> Rows:
-    values = ((number, parse_json(text, path, number)) for number, text in numbered_lines(path))
-    return values_to_rows(path, values, settings, signature, lambda line: f"{path}:{line}")
+    return values_to_rows(path, _values(path), settings, signature, lambda line: f"{path}:{line}")
+
+
+def _values(path: str) -> Iterator[tuple[int, Any]]:
+    scan = json.JSONDecoder().raw_decode  # twice as fast as `loads`, which explains any failure
+    for number, text in numbered_lines(path):
+        try:
+            value, end = scan(text)
+        except (ValueError, RecursionError):
+            end = -1
+        yield number, value if end == len(text) else parse_json(text, path, number)
 
 
 def values_to_rows(
@@ -60,7 +70,7 @@ def values_to_rows(
         names = ["x"] if len(model) == 2 else [f"x{k}" for k in range(1, len(model))]
         keys = {name: k for k, name in enumerate([*names, "y"][: len(model)])}
     inputs, outputs = choose_fields(place(first[0]), list(keys), settings, signature)
-    chosen = [keys[name] for name in inputs + outputs]
+    pick = itemgetter(*(keys[name] for name in inputs + outputs))
 
     def records() -> Iterator[Record]:
         for number, value in chain([first], rest):
@@ -69,7 +79,7 @@ def values_to_rows(
                     f"{_shown(value)} is not like the first example", place(number)
                 )
             try:
-                yield number, [value[key] for key in chosen]
+                yield number, pick(value)
             except KeyError as error:
                 raise SpacetimeError(f"this example has no {error}", place(number)) from None
 

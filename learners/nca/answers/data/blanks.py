@@ -32,12 +32,22 @@ def blank_guesses(sweep: Sweep, batches: Sequence[Batch]) -> Iterator[SweptProbl
     wanted = np.take_along_axis(codes, np.argsort(codes == blank, axis=1, kind="stable"), 1)
     wanted = np.pad(np.where(wanted == blank, _END, wanted), ((0, 0), (0, 1)), constant_values=_END)
     cell, slot = np.divmod(places, swept.target.shape[1])
-    for look_back, support in _GUESSES:
-        keys = _histories(swept, look_back)[cell] * np.uint64(8) + slot.astype(np.uint64)
+
+    def guesses() -> Iterator[Ints]:
+        """Yield the blanks last, then first, and then wherever no symbol is known."""
+        filled = np.where(wanted == _END, blank, wanted)[:, :-1]
+        spare = is_place.sum(1) - (wanted != _END).sum(1)
+        yield filled
+        yield np.take_along_axis(
+            filled, (np.arange(len(filled.T)) - spare[:, None]) % len(filled.T), 1
+        )
+        for look_back, support in _GUESSES:
+            keys = _histories(swept, look_back)[cell] * np.uint64(8) + slot.astype(np.uint64)
+            yield _earliest(keys, wanted, is_place, blank, support)
+
+    for guess in guesses():
         target = swept.target.copy()
-        target.ravel()[places[is_place]] = _earliest(keys, wanted, is_place, blank, support)[
-            is_place
-        ]
+        target.ravel()[places[is_place]] = guess[is_place]
         yield swept._replace(target=target)
 
 

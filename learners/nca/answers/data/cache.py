@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from spacetime import Batch, ProblemSet, Sizes, SpacetimeError
+from spacetime.learners.nca.answers.data.breeding import breed_rare_answers
 from spacetime.learners.nca.answers.data.problems import distinct, draw
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.nn import thinned
@@ -52,7 +53,21 @@ class ProblemCache:
         """Return many problems of every size."""
         if self.problem_set.examples:
             return self._rows
-        return [distinct(self._at(sizes, self.count(sweep))) for sizes in self.problem_set.sizes()]
+        drawn = [self._at(sizes, self.count(sweep)) for sizes in self.problem_set.sizes()]
+        return self._with_bred(drawn)
+
+    @cached_property
+    def _bred(self) -> list[Batch]:
+        drawn = (self._at(sizes, _FEWEST) for sizes in self.problem_set.sizes())
+        return breed_rare_answers(self.problem_set, drawn)
+
+    def _with_bred(self, batches: Sequence[Batch]) -> list[Batch]:
+        """Return one batch for each size, with the problems that were bred for it."""
+        found = []
+        for sizes in {tuple(batch.sizes.values()): batch.sizes for batch in batches}.values():
+            own = [(b.inputs, b.outputs) for b in (*batches, *self._bred) if b.sizes == sizes]
+            found.append(distinct(Batch(sizes, *map(np.vstack, zip(*own, strict=True)))))
+        return found
 
     def long(self, sweep: Sweep) -> list[Batch]:
         """Return a few problems of every size, and many of the largest."""
@@ -76,7 +91,7 @@ class ProblemCache:
             with suppress(SpacetimeError):  # a task need not define it
                 if all(signature.styles[array.name] != "number" for array in signature.inputs):
                     batches.insert(0, problem_set.solve(sizes, np.zeros((1, 0), np.int64)))
-        return list(map(distinct, batches))
+        return self._with_bred(batches)
 
     @staticmethod
     def _empty(examples: Sequence[Batch]) -> list[Batch]:

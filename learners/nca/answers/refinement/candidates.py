@@ -28,8 +28,8 @@ class Candidate:
     method: str = ""
     parameters: int = 0
     """Those of the net that it began as, if it did."""
-    doubt: float = 0.0
-    """Above 0 if it is exact, but may have only memorised."""
+    is_in_doubt: bool = False
+    """Whether it is exact, but may have only memorised."""
 
 
 def refine(

@@ -27,7 +27,7 @@ def learn_chain(problems: ProblemCache, sweep: Sweep, states: int) -> Candidate 
     found = refit_on_counterexamples(
         problems, found, lambda more: fit_chain(sweep, more, states), problems.problem_set.rng(4)
     )
-    return found if found.wrong else replace(found, doubt=_doubt(found, states))
+    return found if found.wrong else replace(found, is_in_doubt=_is_in_doubt(found, states))
 
 
 def rival_chain(problems: ProblemCache, sweep: Sweep) -> Table | None:
@@ -50,8 +50,8 @@ def fit_chain(
     return min(found, key=lambda candidate: candidate.wrong, default=None)
 
 
-def _doubt(found: Candidate, states: int) -> float:
-    """Return 0 if the shorter problems give as many states, and a rule that suits the longer too.
+def _is_in_doubt(found: Candidate, states: int) -> bool:
+    """Return whether the shorter problems alone give a rule that fails on the longer.
 
     A counter's states grow with the size, and so do those of a table that has only memorised.
     """
@@ -65,12 +65,12 @@ def _doubt(found: Candidate, states: int) -> float:
         shorter = [_part(batch, slice(len(batch.inputs) // 4 + 1, None)) for batch in found.batches]
         longer = [_part(batch, slice(len(batch.inputs) // 4 + 1)) for batch in found.batches]
     if not (shorter := [batch for batch in shorter if batch.inputs.size]):
-        return 1.0
+        return True
     if (other := fit_chain(found.table.sweep, shorter, states)) is None:
-        return 1.0
+        return True
     wrong = other.table.wrong_share(longer)
     is_growing = wrong and other.table.counts.sum() < found.table.counts.sum()
-    return max(wrong, _DOUBT) if is_growing or wrong > _DOUBT else 0.0
+    return bool(is_growing) or wrong > _DOUBT
 
 
 def _part(batch: Batch, rows: slice) -> Batch:
