@@ -148,7 +148,8 @@ class _Reader:
         self.is_input, values = array in signature.inputs, array.alphabet.values
         self.unknown, spelling = values[0] - 1, column.spelling()
         known: Mapping[str, int] = {str(value): value for value in values}
-        if array.alphabet.letters or column.kind == "word":
+        letters = array.alphabet.letters or ""
+        if column.is_text or (letters and letters[0].isdecimal()):
             known = characters(array, self.style) or known
         self.codes = np.array(sorted(spelling), np.int64)
         self.texts = [spelling[code] for code in self.codes.tolist()]
