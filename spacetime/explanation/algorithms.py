@@ -111,15 +111,10 @@ def _names(program: Program) -> dict[str, str]:
     for readout in program.readouts:
         if (source := _copied(readout)) and source.name not in names:
             names[source.name] = readout.name
+    wanted = {name: word for name, word in wanted.items() if name not in names}
     for name, word in wanted.items():
-        twins = [
-            other
-            for other in wanted
-            if wanted[other] == word and other not in names.keys() - {name}
-        ]
-        numbered = (
-            f"{word}_{list(wanted).index(name) + 1}" if len(twins) > 1 or word in taken else word
-        )
+        twins = [other for other in wanted if wanted[other] == word]
+        numbered = f"{word}_{twins.index(name) + 1}" if twins[1:] or word in taken else word
         taken.add(names.setdefault(name, python_name(numbered, taken)))
     return names
 

@@ -47,7 +47,12 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
     """Return the plainest form of the model's rule, and whether it needed a proof."""
     substrate, rule = require_rule(model, "there is no algorithm to print")
     empty = answered_zeros(model.signature, model.origin.unanswered)
-    for guess in _guesses(model, substrate, rule):
+    if model.training.supervision == "steps":
+        own = model.recurrences
+        if own and not prove_equal(own, None, substrate, None, empty).obstacles:
+            return program_to_algorithm(own, substrate), True
+        return tables_to_algorithm(substrate), False
+    for guess in _guesses(substrate, rule):
         program, layouts = guess.task.program, guess.task.encodings
         assert program is not None
         if not prove_equal(program, next(iter(layouts), None), substrate, None, empty).obstacles:
@@ -55,10 +60,7 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
     return tables_to_algorithm(substrate), False
 
 
-def _guesses(model: Model, substrate: Substrate, rule: ExactRule) -> Iterator[Algorithm]:
-    if model.training.supervision == "steps":
-        yield from [program_to_algorithm(model.recurrences, substrate)] if model.recurrences else []
-        return
+def _guesses(substrate: Substrate, rule: ExactRule) -> Iterator[Algorithm]:
     has_one_window = len({str(list(map(str, r.ports))) for r in substrate.registers}) == 1
     for bodies in candidate_bodies(rule) if has_one_window else ():
         for is_bold in (True, False):

@@ -7,6 +7,7 @@ from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import flatten
+from spacetime.core.sampling import uniform_problem
 from spacetime.core.scratchpads import intermediate_values
 from spacetime.core.types import Progress, quiet
 from spacetime.inspection.fourier import Fourier, fit_fourier
@@ -51,7 +52,7 @@ class Inspection(BaseModel):
     sizes: dict[str, int]
     count: int
     accuracy: list[float]
-    """For each output symbol."""
+    """For each output symbol. It is empty if there is no task to compare with."""
     sensitivity: Sensitivity
     fourier: list[Fourier]
     history: History | None
@@ -75,7 +76,11 @@ def inspect_model(
     if not 8 <= count <= 100_000:
         raise SpacetimeError(f"the count is from 8 to 100,000, not {count}")
 
-    problems, truths = fresh_problems(model, sizes, count, rng)
+    if has_truth := bool(model.task or model.recurrences):
+        problems, truths = fresh_problems(model, sizes, count, rng)
+    else:
+        problems = [uniform_problem(signature, sizes, rng) for _ in range(count)]
+        truths = list(map(flatten, model.answers(problems)))
     group = rng.permutation(max(by_size(problems), key=len)).tolist()
     problems, sizes = [problems[k] for k in group], dict(problems[group[0]].sizes)
     inputs, outputs = np.stack([p.flat for p in problems]), np.stack([truths[k] for k in group])
@@ -89,7 +94,7 @@ def inspect_model(
         training=model.training,
         sizes=sizes,
         count=len(problems),
-        accuracy=(answers == outputs).mean(0).tolist(),
+        accuracy=(answers == outputs).mean(0).tolist() if has_truth else [],
         sensitivity=measure_sensitivity(model, sizes, inputs[:_CHANGED], rng, progress),
         fourier=[fit for pair in inside.over_digits.items() if (fit := fit_fourier(*pair))],
         history=_history(inside),

@@ -34,22 +34,27 @@ class Sensitivity(BaseModel):
 def measure_sensitivity(
     model: Model, sizes: Sizes, bases: Ints, rng: np.random.Generator, progress: Progress
 ) -> Sensitivity:
+    """Without a `solve` or recurrences, only the model's own dependencies can be measured."""
     task, signature = solved_task(model), model.signature
-    found, ranges = find_dependencies(task, sizes), symbol_ranges(signature, sizes)
-    moves, chances, followed = np.zeros((3, *found.found.shape))
-    truth = task.answers(sizes, bases)
+    has_truth = not task.examples and bool(model.task or model.recurrences)
+    found = find_dependencies(task, sizes) if has_truth else None
+    truth = task.answers(sizes, bases) if found else _answers(model, sizes, bases)
+    ranges = symbol_ranges(signature, sizes)
+    moves, chances, followed = np.zeros((3, truth.shape[1], len(ranges)))
     answer, logit = _respond(model, sizes, bases, truth)
     for position, values in enumerate(ranges):
         progress("input symbols", position, len(ranges))
         changed, shift = bases.copy(), 1 + rng.integers(max(len(values) - 1, 1), size=len(bases))
         codes = (bases[:, position] - values.start) // values.step
         changed[:, position] = np.array(values)[(codes + shift) % len(values)]
-        new_truth = task.answers(sizes, changed)
         new_answer, new_logit = _respond(model, sizes, changed, truth)
         effect: Floats = 1.0 * (new_answer != answer)
         if logit is not None and new_logit is not None:
             effect = np.abs(new_logit - logit)
         moves[:, position] = effect.mean(0)
+        if found is None:
+            continue
+        new_truth = task.answers(sizes, changed)
         trials = [(new_truth != truth, (answer == truth) & (new_answer == new_truth))]
         if not trials[0][0].any(0)[found.found[:, position]].all():
             trials += _witnessed(model, found, position, ~trials[0][0].any(0))
@@ -65,7 +70,7 @@ def measure_sensitivity(
         outputs=outputs,
         measure="answer" if logit is None else "logit",
         moves=moves.tolist(),
-        true=(found.found | (chances > 0)).tolist(),
+        true=((chances > 0) | (found.found if found else False)).tolist(),
         followed=np.where(chances > 0, followed / chances.clip(1), np.array(None)).tolist(),
         missed=[(outputs[y], inputs[x]) for y, x in np.argwhere(2 * followed < chances).tolist()],
     )

@@ -60,7 +60,10 @@ def _setting(found: Inspection) -> str:
 
 def _output_rows(found: Inspection) -> list[list[str]]:
     outputs = found.sensitivity.outputs[:_SHOWN]
-    rows = [["", *outputs], ["right", *map(percent, found.accuracy[:_SHOWN])]]
+    rows = [
+        ["", *outputs],
+        ["right", *(list(map(percent, found.accuracy[:_SHOWN])) or "-" * len(outputs))],
+    ]
     for value, probes in groupby(found.probes, lambda probe: probe.value):
         best = min(probes, key=lambda probe: sum(probe.errors))
         rows.append([f"error in {value}, {best.place}", *map(_short, best.errors[:_SHOWN])])
@@ -96,6 +99,8 @@ def _short(number: float) -> str:
 def _missed(found: Inspection) -> list[str]:
     sensitivity = found.sensitivity
     total = sum(map(sum, sensitivity.true))
+    if not total:
+        return ["No true dependency is known, so only the model's own are shown."]
     lines = [
         f"It follows {total - len(sensitivity.missed)} of the {total} true dependencies found."
     ]

@@ -73,7 +73,7 @@ class ProblemSet:
         if self.task.examples is None:
             return None
         rows = [b for b in self.task.examples.training if scale(b.sizes) <= self.size]
-        if not any(batch.inputs.size for batch in rows):
+        if not any(all(batch.sizes.values()) for batch in rows):
             raise SpacetimeError(f"{self.task.name} has no row to train on, up to size {self.size}")
         return rows
 
@@ -90,7 +90,9 @@ class ProblemSet:
         """Return every combination of sizes from 1, with the largest last."""
         names, most = self.signature.sizes, min(size or self.size, self.size)
         if self.examples:
-            return [b.sizes for b in self.examples if b.inputs.size and scale(b.sizes) <= most]
+            return [
+                b.sizes for b in self.examples if all(b.sizes.values()) and scale(b.sizes) <= most
+            ]
         scales = product(range(1, most + 1), repeat=len(names))
         return [dict(zip(names, some, strict=True)) for some in scales]
 
@@ -129,16 +131,16 @@ class ProblemSet:
         return self.solve(drawn[group[0]].sizes, np.stack([drawn[k].flat for k in group]))
 
     def _nearest(self, sizes: Sizes) -> Batch:
-        rows = (batch for batch in self.examples or () if batch.inputs.size)
+        rows = (batch for batch in self.examples or () if all(batch.sizes.values()))
         return min(rows, key=lambda b: sum(abs(b.sizes[name] - sizes[name]) for name in sizes))
 
     def batch(self, step: int, count: int) -> Batch:
         """Return a step's problems, the same for every learner. Every fourth has the full size."""
         rng = self.rng(0, step)
         if self.examples:
-            weights = np.array([len(b.inputs) * bool(b.inputs.size) for b in self.examples])
+            weights = np.array([len(b.inputs) * all(b.sizes.values()) for b in self.examples])
             chosen = self.examples[rng.choice(len(weights), p=weights / weights.sum())]
-            return _drawn(chosen if step % 4 else self.examples[-1], count, rng)
+            return _drawn(chosen if step % 4 else self._nearest(self.sizes()[-1]), count, rng)
         scales = rng.integers(1, self.size + 1, len(self.signature.sizes)).tolist()
         sizes = dict(zip(self.signature.sizes, scales, strict=True))
         return self.draw(sizes if step % 4 else self.signature.equal_sizes(self.size), count, rng)

@@ -22,7 +22,8 @@ BASICS = ROOT / "examples/functions/basics.py"
 
 
 def learned(function, size=6, **settings):
-    return spacetime.train(function, settings=settings, size=size, options={"distil": False})
+    options = {"distil": False, "attempts": 1}
+    return spacetime.train(function, settings=settings, size=size, options=options)
 
 
 def explained(model, folder):
@@ -50,7 +51,7 @@ def divider():
     ],
 )
 def test_a_learned_rule(name, line, tmp_path):
-    found = explained(learned(f"{BASICS}:{name}", 4 if name == "add" else 6), tmp_path)
+    found = explained(learned(f"{BASICS}:{name}", {"add": 4, "luhn": 16}.get(name, 6)), tmp_path)
     assert (line in found.source.splitlines(), found.closed_form) == (True, name != "luhn")
 
 
@@ -67,7 +68,9 @@ def test_the_file_analyses_trains_and_verifies(divider, cli):
         in printed["source"]
         == Path("found.py").read_text()
     )
-    assert json.loads(cli("analyze", "found.py", "--json").out)["verdicts"]["step"] == "local"
+    assert (
+        json.loads(cli("analyze", "found.py", "--json").out)["encodings"][1]["step"]["bound"] == 1
+    )
     assert cli("train", "found.py", "--out", "again", "--learner", "exact").code == 0
     for model in ("m", "again"):
         verdict = json.loads(cli("verify", model, "--task", "found.py", "--json").out)
@@ -101,7 +104,8 @@ def test_names_from_a_file_are_never_run(tmp_path):
     assert explained(learned(tmp_path / "a\nraise SystemExit.jsonl"), tmp_path).closed_form
 
 
-def test_inspect_uses_the_same_names(divider):
+def test_inspect_uses_the_same_names_and_needs_no_task(divider):
+    divider = replace(divider, task=None)
     reads = {
         read.read
         for register in spacetime.inspect(divider, count=8).rule

@@ -16,7 +16,7 @@ from spacetime.learners.nca.answers.refinement.candidates import (
     refine,
     refit_on_counterexamples,
 )
-from spacetime.learners.nca.answers.refinement.merging import merge_roughly
+from spacetime.learners.nca.answers.refinement.merging import merge_roughly, silence
 from spacetime.learners.nca.answers.starts.annealing import anneal
 from spacetime.learners.nca.answers.starts.projection import project
 from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
@@ -105,5 +105,7 @@ def _finished(
     problems: ProblemCache, table: Table, batches: Sequence[Batch], rng: np.random.Generator
 ) -> Candidate:
     found = refine(problems.problem_set, table, batches, rng)
+    if not found.wrong:
+        found = replace(found, table=silence(found.table, found.table.swept(batches)))
     refit = partial(refine, problems.problem_set, found.table, rng=rng)
     return refit_on_counterexamples(problems, found, refit, rng)

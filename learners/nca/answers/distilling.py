@@ -5,6 +5,7 @@ A message is numbered by the output that it gives when all else is 0, so a carry
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def distil(
     entries = TableEntries(windows[rows], np.where(known, table.rows, -1)[rows])
     # Merging has numbered a chain's states by their shortest prefixes, which suits it better.
     for offset in range(len(sweep.offsets) if len(sweep.offsets) > 1 else 0):
-        entries = _renumbered(table, entries, offset)
+        entries = _renumbered(table, known, entries, offset)
     substrate = entries_to_substrate(problem_set.task, sweep.cell_map, sweep.offsets, entries)
     how = problem_set.seed, problem_set.device, stopping(problem_set, _SPARE_SECONDS)
     if fit and (is_settled or not problem_set.searches_layout):
@@ -45,11 +46,15 @@ def distil(
     return substrate, compile_rule(substrate.program)
 
 
-def _renumbered(table: Table, entries: TableEntries, offset: int) -> TableEntries:
+def _renumbered(table: Table, known: Bools, entries: TableEntries, offset: int) -> TableEntries:
     """Return the entries with this offset's messages renumbered, if an output tells them apart."""
     radices, offsets = table.sweep.cell_map.radices, len(table.counts)
-    digits = entries.windows[:, : len(radices)] * table.sweep.shared[offset]
     by_digits = table.values.reshape(*radices, *table.values.shape[1:])
+    # "All else is 0" means a real cell: one in which each slot has its first symbol, or is empty.
+    reads = known[:, offsets:].reshape(*radices, -1).any(-1)
+    plain = product(*((0, radix - 1) for radix in radices))
+    rest = next((digits for digits in plain if reads[digits]), (0,) * len(radices))
+    digits = np.where(table.sweep.shared[offset], entries.windows[:, : len(radices)], rest)
     for output in range(offsets, table.values.shape[-1]):
         changed = TableEntries(entries.windows.copy(), entries.results.copy())
         for messages in (changed.windows[:, len(radices) + offset], changed.results[:, offset]):

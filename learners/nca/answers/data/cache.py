@@ -95,12 +95,12 @@ class ProblemCache:
 
     @staticmethod
     def _empty(examples: Sequence[Batch]) -> list[Batch]:
-        return [_wide(batch) for batch in examples if not batch.inputs.size]
+        return [_wide(batch) for batch in examples if 0 in batch.sizes.values()]
 
     @cached_property
     def _rows(self) -> list[Batch]:
         """As many of a file's rows as are worth learning from at once. Short ones come first."""
-        batches = [batch for batch in self.problem_set.examples or () if batch.inputs.size]
+        batches = [b for b in self.problem_set.examples or () if all(b.sizes.values())]
         found, room = list[Batch](), _MOST_SYMBOLS
         for number, batch in enumerate(batches := batches[:_MOST_SIZES]):
             width = batch.inputs.shape[1] + batch.outputs.shape[1]
@@ -111,7 +111,7 @@ class ProblemCache:
 
     def further_rows(self, rng: np.random.Generator) -> list[Batch]:
         """Return a sample of all of a file's rows, unless every one is learned from already."""
-        examples = [batch for batch in self.problem_set.examples or () if batch.inputs.size]
+        examples = [b for b in self.problem_set.examples or () if all(b.sizes.values())]
         if sum(len(b.inputs) for b in examples) == sum(len(b.inputs) for b in self._rows):
             return []
         some = [examples[k] for k in np.sort(rng.permutation(len(examples))[:_MOST_SIZES])]

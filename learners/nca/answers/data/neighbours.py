@@ -83,7 +83,7 @@ def _dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
 def _shown_dependencies(problem_set: ProblemSet) -> list[tuple[Sizes, Bools]]:
     """Return the same for a file, from its short rows that differ in one symbol."""
     found = []
-    for batch in [batch for batch in problem_set.examples or () if batch.inputs.size][:_SHOWN]:
+    for batch in [b for b in problem_set.examples or () if all(b.sizes.values())][:_SHOWN]:
         inputs, outputs = batch.inputs[:_ROWS], batch.outputs[:_ROWS]
         moved = np.zeros((outputs.shape[1], inputs.shape[1]), bool)
         for position in range(min(inputs.shape[1], _SHOWN)):

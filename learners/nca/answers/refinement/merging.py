@@ -4,6 +4,8 @@ A net has several codes for one meaning. The rare ones hide wrong entries, and o
 fatal at length.
 """
 
+from itertools import product
+
 import numpy as np
 
 from spacetime import Ints
@@ -33,6 +35,22 @@ def merge(
     table = table.copy()
     for offset in np.argsort(-table.counts, kind="stable").tolist():
         table = _merge_along(table, offset, swept, rng, tolerance)
+    return table
+
+
+def silence(table: Table, swept: SweptProblems) -> Table:
+    """Return the table with 0 for the messages that a kind of cell sends to no effect.
+
+    A kind is a choice of empty slots. Whatever a net happens to send there is hard to distil.
+    """
+    cell_map, table = table.sweep.cell_map, table.copy()
+    digits = np.indices(cell_map.radices).reshape(len(cell_map.radices), -1).T
+    is_empty = digits == [len(array.alphabet) for array in cell_map.inputs]
+    kinds, before = np.unique(is_empty, axis=0, return_inverse=True)[1], table.trace(swept)[0].sum()
+    for kind, offset in product(range(kinds.max() + 1), range(len(table.counts))):
+        trial = table.copy()
+        trial.values[kinds == kind, ..., offset] = 0
+        table = trial if trial.trace(swept)[0].sum() <= before else table
     return table
 
 

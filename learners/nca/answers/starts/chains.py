@@ -1,9 +1,10 @@
 """Learn a chain by merging states, and judge whether the problems have settled its rule."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from spacetime import Batch
+from spacetime import Batch, SpacetimeError
 from spacetime.learners.nca.answers.data.blanks import blank_guesses
 from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.sweeps import Sweep
@@ -21,7 +22,7 @@ def most_states(sweep: Sweep) -> int:
 
 def learn_chain(problems: ProblemCache, sweep: Sweep, states: int) -> Candidate | None:
     """Return the smallest table found. None if an output depends on cells that come after it."""
-    found = fit_chain(sweep, problems.for_chains, states)
+    found = fit_chain(sweep, _placed(problems, sweep), states)
     if found is None or found.wrong:
         return found
     found = refit_on_counterexamples(
@@ -34,8 +35,18 @@ def rival_chain(problems: ProblemCache, sweep: Sweep) -> Table | None:
     """Return another table that fits the problems, if merging has ties to break another way."""
     if len(sweep.offsets) != 1:
         return None
-    found = fit_chain(sweep, problems.for_chains, most_states(sweep), is_rival=True)
+    found = fit_chain(sweep, _placed(problems, sweep), most_states(sweep), is_rival=True)
     return found.table if found and not found.wrong else None
+
+
+def _placed(problems: ProblemCache, sweep: Sweep) -> list[Batch]:
+    """Return the problems, without any empty input that the layout has no cell for."""
+    found = []
+    for batch in problems.for_chains:
+        with suppress(*() if all(batch.sizes.values()) else [SpacetimeError]):
+            sweep.order(batch.sizes)
+            found.append(batch)
+    return found
 
 
 def fit_chain(
