@@ -1,4 +1,4 @@
-"""Follow each page from an empty file. Every line that it shows must be printed."""
+"""Follow each page from an empty folder. Every line that it shows must be printed."""
 
 import doctest
 import re
@@ -14,19 +14,30 @@ def untimed(line):
 
 
 @pytest.mark.parametrize(
-    ("page", "task"),
-    [("README.md", "times.py"), ("docs/tutorial.md", "greater.py"), ("docs/learners.md", "gru.py")],
+    ("page", "heading"),
+    [
+        pytest.param("README.md", "", marks=pytest.mark.slow),
+        ("README.md", "## If you know the algorithm"),
+        ("docs/tutorial.md", ""),
+        ("docs/learners.md", ""),
+    ],
 )
-def test_following(page, task, cli):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.S)
+def test_following(page, heading, cli):
+    """A block of Python goes in the file that its first line names, or else in the last one."""
+    whole, task = (ROOT / page).read_text(), "gru.py"
+    blocks = re.findall(r"```(\w+)\n(.*?)```", whole[whole.index(heading) :], re.S)
     assert {"python", "console"} <= {kind for kind, _ in blocks}
     for kind, text in blocks:
         if kind == "python":
+            task = named[1] if (named := re.match(r"# (\w+\.py)", text)) else task
             with Path(task).open("a") as file:
                 file.write(text)
         elif kind == "console":
             for command, *shown in map(str.splitlines, text.split("$ spacetime ")[1:]):
+                command, _, saved = command.partition(" > ")
                 result = cli(*shlex.split(command))
+                if saved:
+                    Path(saved).write_text(result.out)
                 printed = set(map(untimed, result.out.splitlines()))
                 assert (result.code, set(map(untimed, shown)) - printed) == (0, set())
         elif kind == "pycon":

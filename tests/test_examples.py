@@ -4,8 +4,14 @@ import runpy
 import shlex
 import sys
 
+import numpy as np
 import pytest
 from zoo import ROOT
+
+from spacetime import load_task
+from spacetime.core.agreement import find_disagreement
+from spacetime.core.sampling import mixed_problems
+from spacetime.core.system.budget import Budget
 
 EXAMPLES = {
     "atlas": ("--only cycle_navigation --lengths 41 --seconds 0", "| local | line |"),
@@ -26,6 +32,15 @@ EXAMPLES = {
 
 def test_none_is_left_out():
     assert {path.stem for path in ROOT.glob("examples/*.py")} == set(EXAMPLES)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("examples/hidden_states/*.py")), ids=lambda p: p.stem
+)
+def test_a_task_files_recurrences_agree_with_its_solve(path):
+    task = load_task(path)
+    problems = mixed_problems(task, task.signature.equal_sizes(12), 20, np.random.default_rng(0))
+    assert find_disagreement(task, problems, Budget(10)) is None
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -137,7 +137,7 @@ def _values(
                 raise ValueError
             return digits + [0] * (width - len(digits))
         digits = number_to_digits(abs(result), base)[::-1] or [0]
-        result = "-" * (result < 0) + "".join(map(str, digits))
+        result = ("-" if result < 0 else "") + "".join(map(str, digits))
         result = result if style == "blanks" else result.zfill(width)
     if isinstance(result, str):
         is_spelt = not isinstance(alphabet.letters, tuple) and result not in letters

@@ -69,7 +69,7 @@ class SourceWriter:
         names = {**self.symbols, **{name: name for name in self.indices[:axes]}}
         declared = f"{', '.join(names.values())} = symbols({_quoted(' '.join(names))})"
         blocks = [
-            [declared] * bool(names) + [self._declaration(array) for array in task.arrays],
+            [*([declared] if names else []), *map(self._declaration, task.arrays)],
             [line for name, table in self.tables.values() for line in _table_lines(name, table)],
             [*self._diagram(), *self._definitions()],
             self._layout(layout, names) if isinstance(layout, Layout) else [],
@@ -78,7 +78,8 @@ class SourceWriter:
         body = "\n\n".join("\n".join(block) for block in blocks if block)
         used = [name for name in _NOTATION.split() if f"{name}(" in body]
         imports = [f"from spacetime import {', '.join(used)}"]
-        imports += ["from spacetime.encodings.sequence import sequence"] * ("sequence(" in body)
+        if layout is None or layout.name != "sequence":
+            imports.append("from spacetime.encodings.sequence import sequence")
         head = [line for comment in comments for line in _comment(comment)]
         return "\n".join([*head, "", *imports, "", body, ""])
 
@@ -143,8 +144,8 @@ class SourceWriter:
             f"[{', '.join(self.arrays[array.name] for array in side)}]"
             for side in (signature.inputs, signature.outputs)
         )
-        encodings = [f"sequence({inputs}, {outputs})"] * (layout != "sequence")
-        encodings += ["layout"] * (layout is not None)
+        encodings = [] if layout == "sequence" else [f"sequence({inputs}, {outputs})"]
+        encodings += [] if layout is None else ["layout"]
         parts = [inputs, outputs, "solve=None", f"encodings=[{', '.join(encodings)}]"]
         if self.task.steps is not None:
             parts.append(f"steps={self.spelt(self.task.steps)}")

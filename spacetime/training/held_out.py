@@ -11,7 +11,7 @@ from spacetime.core.sampling import adversarial_problems
 from spacetime.core.system.budget import Budget
 from spacetime.core.types import Bools, Ints
 from spacetime.supervision.problem_sets import ProblemSet
-from spacetime.training.models import Automaton, Longest, Model
+from spacetime.training.models import Longest, Model
 from spacetime.training.scoring import (
     Marked,
     Score,
@@ -22,7 +22,7 @@ from spacetime.training.scoring import (
     true_answers,
 )
 
-_SCORED, _ROUNDS, _ROWS, _LONG_COUNT, _LONG_SECONDS = 500, 3, 2000, 100, 20.0
+_SCORED, _ROUNDS, _ROWS, _LONG_COUNT, _LONG_SECONDS = 500, 3, 2000, 100, 8.0
 
 
 def score_trained(model: Model, problem_set: ProblemSet, is_seen: Callable[[Ints], Bools]) -> bool:
@@ -33,7 +33,8 @@ def score_trained(model: Model, problem_set: ProblemSet, is_seen: Callable[[Ints
         return _score_rows(model, problem_set, model.task.examples, rng)
     is_right = _score_training_size(model, problem_set, is_seen, rng)
     # A search has many layouts to fit short problems with, so its choice is put to a harder test.
-    if isinstance(model, Automaton) and model.training.trials and not model.task.encodings:
+    is_own = any(encoding.name == model.training.encoding for encoding in model.task.encodings)
+    if model.training.trials and not is_own:
         with suppress(SpacetimeError), Budget(_LONG_SECONDS).spending():  # the function may refuse
             model.training.longest = _score_longer(model, problem_set.size, rng)
     return is_right and (model.training.longest is None or model.training.longest.exact == 1)

@@ -3,7 +3,7 @@
 Every choice is made on problems of training size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from itertools import chain, islice, zip_longest
 from spacetime import Encoding, ProblemSet, SpacetimeError
 from spacetime.learners.nca.answers.attempts import Attempt, attempts
 from spacetime.learners.nca.answers.data.cache import ProblemCache
-from spacetime.learners.nca.answers.data.neighbours import SweepFinder
+from spacetime.learners.nca.answers.data.neighbours import SweepFinder, likeliest_first
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.record import Outcome, Record
@@ -46,6 +46,17 @@ class Search:
     def _is_late(self) -> bool:
         return self.problem_set.seconds_left < self._spare
 
+    def _rounds(self) -> Iterator[Sequence[Encoding]]:
+        """Yield the task's own encodings singly. With no search, stop at the first that fits."""
+        task = self.problem_set.task
+        for encodings in self.problem_set.encodings():
+            if encodings[0] not in task.encodings:
+                yield encodings
+                continue
+            for encoding in likeliest_first(task, encodings):
+                if self.problem_set.searches_layout or not self.sweeps:
+                    yield [encoding]
+
     def _chains(self, encoding: Encoding) -> list[Sweep]:
         try:
             self.sweeps.append(sweeps := self.finder.sweeps(encoding))
@@ -57,8 +68,8 @@ class Search:
     def _merge_states(self) -> None:
         """Try every chain with few states, and then the most promising with many."""
         record, unfinished, is_done = self.record, [], self.record.notes["attempts"] > 0
-        for turn, encodings in enumerate(self.problem_set.encodings(), 1):
-            for number, encoding in enumerate(self.finder.ordered(encodings)):
+        for turn, encodings in enumerate(self._rounds(), 1):
+            for number, encoding in enumerate(encodings):
                 what = f"layouts (round {turn}, {encoding.name})"
                 self.problem_set.progress(what, number, len(encodings))
                 if not is_done and record.best and self._is_late():
@@ -93,11 +104,12 @@ class Search:
         """Make the attempts two at a time. The result is the same on any number of cores."""
         record, sweeps = self.record, self._sweeps_for_nets()
         first = record.notes.setdefault("before nets", record.notes["attempts"])
-        if record.notes.setdefault("was exact", record.is_exact):
+        is_bare = not self.problem_set.task.encodings
+        if record.notes.setdefault("was exact", record.is_exact) and is_bare:
             most_attempts = min(most_attempts, first + _AFTER_AN_EXACT_ONE)
         if not sweeps:
             return
-        if len(sweeps[0].offsets) <= 1 and not self.problem_set.task.encodings:
+        if len(sweeps[0].offsets) <= 1 and is_bare:
             most_attempts = min(most_attempts, first + _AT_ONCE)
         plan = attempts(sweeps, lambda: next(filter(record.is_best, sweeps), sweeps[0]))
         plan = islice(plan, record.notes["attempts"] - first, max(most_attempts - first, 0))

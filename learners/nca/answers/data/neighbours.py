@@ -24,12 +24,6 @@ class SweepFinder:
         self.needless: dict[Sweep, int] = {}
         """How many inputs each sweep joins to outputs that they were never seen to move."""
 
-    def ordered(self, encodings: Sequence[Encoding]) -> Sequence[Encoding]:
-        """Return a round of encodings, the likeliest first."""
-        if encodings[0] not in self.task.encodings:
-            return encodings
-        return sorted(encodings, key=lambda encoding: _is_a_plain_line(self.task, encoding))
-
     def sweeps(self, encoding: Encoding) -> list[Sweep]:
         """Return the sweeps that fit the dependencies, the likeliest first. None is an error."""
         if encoding in self.task.encodings:
@@ -42,6 +36,10 @@ class SweepFinder:
             raise SpacetimeError(reason)
         self.needless |= found
         return list(found)
+
+
+def likeliest_first(task: Task, encodings: Sequence[Encoding]) -> list[Encoding]:
+    return sorted(encodings, key=lambda encoding: _is_a_plain_line(task, encoding))
 
 
 def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
