@@ -43,12 +43,14 @@ def train(group, function, seed, budget):
 
 
 def outcome(model, function):
-    """Chance draws few members of a language, so `verify` searches for a wrong answer as well."""
     if not model.training.exact:
         return "not exact"
     (row,) = spacetime.evaluate(model, [1000], count=20, task=function).rows
     is_right = row.exact == row.adversarial.exact == 1
-    return "exact" if is_right and spacetime.verify(model).status != "refuted" else "refuted"
+    if is_right and row.non_members and (not row.members or row.members.count < 10):
+        # Chance draws few members of this language, so `verify` searches for a wrong answer too.
+        is_right = spacetime.verify(model).status != "refuted"
+    return "exact" if is_right else "refuted"
 
 
 print("function             seed  seconds  parameters  at 1,000   explained    layout")

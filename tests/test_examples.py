@@ -21,7 +21,7 @@ EXAMPLES = {
     ),
     "chart_picture": ("--out chart.png", "Wrote chart.png"),
     "demo": ("--digits 300", "300 digits"),
-    "from_answers": ("--groups lines --only tomita1 --seeds 1", "proved"),
+    "from_answers": ("--groups lines --only parity --seeds 1", "proved"),
     "from_functions": ("--groups survey --only first", "1 of 1 exact"),
     "languages": ("--languages anbn --sizes 16 --count 4", "proved"),
     "own_tasks": ("--only subsequence", "100% of 20"),

@@ -17,7 +17,7 @@ _LASSO = 1e-2
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledWindows:
     exact: Tensor
     """(inputs, windows)"""
     codes: Tensor
@@ -25,7 +25,7 @@ class Examples:
 
 def fit_net(
     net: Net,
-    examples: Examples,
+    examples: LabelledWindows,
     schedule: Schedule,
     device: str,
     report: Callable[[int, int], None],
@@ -79,7 +79,7 @@ def _pruned(net: Net) -> Net:
 
 
 @torch.no_grad()
-def _wrong(net: Net, examples: Examples) -> Tensor:
+def _wrong(net: Net, examples: LabelledWindows) -> Tensor:
     found = []
     for exact, codes in zip(
         torch.split(examples.exact, _CHUNK, 1), torch.split(examples.codes, _CHUNK), strict=True

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from spacetime import Neighbour, Recurrence, SpacetimeError, TransitionSet, symbols
-from spacetime.learners.nca.fitting import Examples, fit_net
+from spacetime.learners.nca.fitting import LabelledWindows, fit_net
 from spacetime.learners.nca.nets import Net, Shape
 from spacetime.learners.nca.rule import Hint, NeuralRule
 from spacetime.nn import Schedule, count_parameters, seeded
@@ -54,7 +54,7 @@ def grow_rule(
             hints, seen = list(_hints(rule, register, ports))[:_MOST_HINTS], context.get(name, [])
             blank = ports.new_zeros(len(seen), ports.shape[1])
             exact = rule.with_hints(hints, ports, blank)[: len(ports) + len(hints)]
-            examples = Examples(exact, (results - values.start) // values.step)
+            examples = LabelledWindows(exact, (results - values.start) // values.step)
             fields = rule.shape(name, hints, seen)
             key = str(fields), exact.numpy().tobytes(), examples.codes.numpy().tobytes()
             if key not in fitted:
@@ -72,7 +72,7 @@ def grow_rule(
 def _grow(
     fields: dict[str, Any],
     table: Shape,
-    examples: Examples,
+    examples: LabelledWindows,
     max_parameters: int,
     device: str,
     report: Callable[[int, int], None],
@@ -82,7 +82,10 @@ def _grow(
     for candidate in _NET_SIZES if fields["exact"] else _NET_SIZES[-1:]:
         shape = Shape.model_validate({"kind": candidate.kind, "width": candidate.width, **fields})
         if candidate.kind == "table":
-            shape, examples = table, Examples(examples.exact[: len(table.exact)], examples.codes)
+            shape, examples = (
+                table,
+                LabelledWindows(examples.exact[: len(table.exact)], examples.codes),
+            )
         if count_parameters(shape.build) > max_parameters:
             continue
         for _ in range(candidate.tries):

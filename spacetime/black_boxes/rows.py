@@ -130,7 +130,7 @@ def _groups(rows: Rows, signature: Signature) -> list[tuple[Sizes, Ints]]:
 
 def _batches(rows: Rows, signature: Signature) -> list[tuple[Batch, Ints]]:
     sides = [
-        [_Reader(column, array, signature) for column, array in zip(*pair, strict=True)]
+        [_ColumnReader(column, array, signature) for column, array in zip(*pair, strict=True)]
         for pair in ((rows.inputs, signature.inputs), (rows.outputs, signature.outputs))
     ]
     found = []
@@ -140,7 +140,7 @@ def _batches(rows: Rows, signature: Signature) -> list[tuple[Batch, Ints]]:
     return found
 
 
-class _Reader:
+class _ColumnReader:
     """A column's rows as an array's values. An answer that the array cannot hold matches none."""
 
     def __init__(self, column: Column, array: Array, signature: Signature) -> None:

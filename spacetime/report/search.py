@@ -56,7 +56,9 @@ def _advice(model: Model) -> list[str]:
             "bound, try a larger --size."
         )
     if nearest.right != 1:
-        found.append("Search for longer with --budget and --option attempts=N, or try --seed 1.")
+        found.append(
+            "Search for longer with --budget and with --option attempts=N, or try --seed 1."
+        )
     if not training.examples:
         found.append("Fewer symbols are easier: try --set base=2, or --set symbols=01.")
     return [*found, "If you know a layout that suits it, write that in a task file."]

@@ -164,7 +164,7 @@ def _score_examples(
         if not sizes or scale(batch.sizes) in sizes:
             by_length.setdefault(scale(batch.sizes), []).append(batch)
     if missing := [size for size in sizes if size not in by_length]:
-        raise SpacetimeError(f"no example has size {missing[0]}. Leave out --sizes to score all")
+        raise SpacetimeError(f"no example has size {missing[0]}. Score them all, without --sizes")
     if not by_length:
         raise SpacetimeError("there is no example to score")
     for length, batches in by_length.items():

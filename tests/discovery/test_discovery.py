@@ -134,6 +134,6 @@ def test_black_boxes_get_their_rearrangement(cli, name):
 
 
 def test_finding_nothing_is_not_called_a_proof(cli):
-    assert discovered(cli, black_box(X, "n", "[*accumulate(x, lambda u, v: (u + v) % 3)]")) == []
+    Path("t.py").write_text(black_box(X, "n", "sorted(x)"))
     text = " ".join(cli("discover", "t.py").out.split())
     assert ("folding" in text, "no proof that none exists" in text) == (True, True)

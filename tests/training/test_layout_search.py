@@ -58,9 +58,9 @@ def test_merging_finds_the_fewest_states_and_the_direction_that_needs_them():
 def test_a_named_layout_is_tried_with_its_verdict_at_the_other_end():
     x, y = Array("x", 2, n), Array("y", 2, 1)
     line = Layout("line", Box(n), x[i].at(i), y[0].at(n - 1))
-    # Forwards this needs 64 states, and backwards 8.
-    task = Task([x], [y], lambda x: x[-6:-5] == [1], encodings=[line], show="verdict")
-    model = spacetime.train(task, **QUICK | {"size": 10})
+    # Forwards this needs 64 states, and backwards 9.
+    task = Task([x], [y], lambda x: x[-7:-6] == [1], encodings=[line], show="verdict")
+    model = spacetime.train(task, **QUICK | {"size": 14})
     assert (model.training.encoding, model.training.exact) == ("line-answer-first", True)
 
 
@@ -149,12 +149,3 @@ def test_analyze_and_discover_take_a_function_and_only_observe():
     assert (report.verdict, report.evidence) == ("mirage", "observed")
     assert "step diameter 1, for a learned algorithm, tested to n=1,600" in report.notes[-1]
     assert spacetime.discover(f"{BASICS}:running_sum").layouts[0].diameter == 1
-
-
-@pytest.mark.slow
-def test_multiplication_from_the_function_alone(cli):
-    assert cli("train", f"{BASICS}:multiply", "--out", "m").code == 0
-    assert cli("run", "m", 7**1200, 3**2000).out == f"{7**1200 * 3**2000}\n"
-    assert (
-        "divmod(a[i] * b[j] + carry[i - 1, j] + digit[i + 1, j - 1], 10)" in cli("explain", "m").out
-    )

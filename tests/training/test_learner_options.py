@@ -76,7 +76,7 @@ def on_a_ring(solve):
 
 def test_from_answers_a_task_that_needs_the_wrap_is_refused():
     with pytest.raises(SpacetimeError, match="cannot use the wrap"):
-        spacetime.train(on_a_ring(lambda x: x[1:] + x[:1]), size=4)
+        spacetime.train(on_a_ring(lambda x: x[1:] + x[:1]), size=4, encoding="plain")
 
 
 def test_from_answers_nothing_leaks_round_a_ring():

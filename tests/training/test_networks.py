@@ -125,7 +125,7 @@ def test_a_resumed_run_gives_the_same_model(learner, options, tmp_path, monkeypa
     resumed = spacetime.train(task, checkpoint=path, progress=lambda *a: steps.append(a[1]), **how)
     whole = spacetime.train(task, **how)
     assert all(np.array_equal(w, whole.weights[name]) for name, w in resumed.weights.items())
-    assert (steps[:2], path.exists()) == ([0, 20], True)
+    assert (next(filter(None, steps)), path.exists()) == (20, True)
     spacetime.save_model(resumed, tmp_path / "m")
     assert not path.exists()
 

@@ -30,7 +30,7 @@ class Outcome:
         return cls(facts, table.values, used)
 
 
-class Record:
+class SearchRecord:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
         self.notes: dict[str, Any] = checkpoint.notes.setdefault(

@@ -15,7 +15,7 @@ from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.neighbours import SweepFinder, likeliest_first
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.deadlines import LateError, stopping
-from spacetime.learners.nca.answers.record import Outcome, Record
+from spacetime.learners.nca.answers.record import Outcome, SearchRecord
 from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
 
 _ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _AT_ONCE = 4, 4, 1000, 2
@@ -25,7 +25,7 @@ _SPARE_SHARE, _SPARE_SECONDS = 0.1, 15.0
 
 class Search:
     def __init__(self, problem_set: ProblemSet, hint: Sequence[tuple[int, ...]] | None) -> None:
-        self.problem_set, self.record = problem_set, Record(problem_set.checkpoint)
+        self.problem_set, self.record = problem_set, SearchRecord(problem_set.checkpoint)
         self.problems, self.finder = ProblemCache(problem_set), SweepFinder(problem_set, hint)
         self.sweeps: list[list[Sweep]] = []
         """For each layout, those that fit the dependencies, the likeliest first."""
