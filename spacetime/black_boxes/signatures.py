@@ -53,6 +53,7 @@ def fit_inputs(
     shapes: dict[str, list[Expr]] = {column.name: [] for column in columns}
     for column, lengths in axes:
         is_fixed = not np.ptp(lengths) and (any_varies or lengths[0] == 1 < longest)
+        is_fixed |= column.kind == "verdict"
         own = list(map(str, shapes[column.name]))
         # A grid that happens to be square still has a height and a width.
         twins = (s for other, s in known if (other == lengths).all() and s.name not in own)

@@ -68,6 +68,7 @@ def test_files_as_people_save_them_give_the_same_rows(name, text, settings, load
         ("a.csv", "01,10\n10,01\n1,1,1\n0,0\n", r"a.csv:3: "),
         ("a.csv", "0110\n", r"a.csv:1: .* has one cell"),
         ("a.csv", "\n", "holds no example"),
+        ("a.csv", "a,b\n1,2\n2,3\nn/a,4\n4,5\n5,6\n", r"a.csv:4: a is 'n/a'"),
         ("a.jsonl", '{"x": "0", "y": "1"}\n{"x": "0"\n', r"a.jsonl:2: this is not JSON"),
         ("a.jsonl", '{"x": "0", "y": "1"}\n\n{"x": "1"}\n', r"a.jsonl:3: this example has no 'y'"),
         ("a.jsonl", '{"x": 1, "y": 1}\n{"x": 2.5, "y": 1}\n', r"a.jsonl:2: x is 2.5"),
@@ -75,11 +76,16 @@ def test_files_as_people_save_them_give_the_same_rows(name, text, settings, load
         ("a.jsonl", "[" * 100_000, r"a.jsonl:1: .* nested too deeply"),
         ("a.json", '{"train": [{"input": [[1]]}]}', r"train pair 1: a pair needs"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_row_is_named(name, text, message, load):
     with pytest.raises(SpacetimeError, match=message):
         load(name, text)
+
+
+def test_a_truth_value_may_be_an_input(load):
+    text = '{"flip": true, "y": "0"}\n{"flip": false, "y": "1"}\n'
+    assert texts(load("a.jsonl", text)) == [("accept", "0"), ("reject", "1")]
 
 
 def test_fields_are_words_unless_they_are_shown_as_numbers(load):

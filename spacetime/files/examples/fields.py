@@ -13,7 +13,7 @@ import numpy as np
 from spacetime.black_boxes.columns import BadValueError, Column, Kind, guess_kind
 from spacetime.black_boxes.rows import Rows
 from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.notices import warn
 
@@ -103,6 +103,8 @@ def records_to_rows(
     if not columns:
         raise SpacetimeError("the file holds no example", path)
     for column in columns:
+        if column.kind == "word" and settings.show != "symbols" and signature is None:
+            _require_numerals(column, locate)
         _warn_of_strays(column, locate)
     return Rows(columns[: len(inputs)], columns[len(inputs) :], locate)
 
@@ -189,6 +191,22 @@ def _base(numbers: Sequence[Sequence[Any]], signature: Signature | None) -> int:
     if counts[10:].sum() > counts.sum() // 20:  # a few letters are slips
         return 16
     return max(int(np.flatnonzero(counts[:10])[-1]) + 1, 2) if counts.sum() > _MANY_DIGITS else 10
+
+
+def _require_numerals(column: Column, locate: Callable[[int], str]) -> None:
+    """Refuse the few cells that are not digits, such as n/a, where all the others are."""
+    others = [code for code in column.counts if chr(code) not in "0123456789"]
+    count, most = len(column.shapes), max(len(column.shapes) // 100, 1)
+    if not others or count < 5 or sum(column.counts[code] for code in others) > 20 * most:
+        return
+    places = np.flatnonzero(np.isin(column.codes, others))
+    if len(rows := np.unique(np.searchsorted(column.starts, places, "right") - 1)) <= most:
+        text = "".join(map(chr, column.codes[slice(*column.starts[rows[0] : rows[0] + 2])]))
+        raise SpacetimeError(
+            f"{column.name} is {shorten(text)!r}, and in other rows it has only digits. "
+            "If that is meant, give --set show=symbols",
+            locate(int(rows[0])),
+        )
 
 
 def _warn_of_strays(column: Column, locate: Callable[[int], str]) -> None:

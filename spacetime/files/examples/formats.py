@@ -22,7 +22,11 @@ def holds_examples(path: Path) -> bool:
 
 def file_to_task(path: str, settings: FileSettings, signature: Signature | None = None) -> Task:
     """Return the task. With a model's `signature`, the rows are read as its problems."""
-    return rows_to_task(_rows(path, settings, signature), signature)
+    try:
+        return rows_to_task(_rows(path, settings, signature), signature)
+    except SpacetimeError as error:
+        error.place = error.place or (None if path in error.cause else path)
+        raise
 
 
 def _rows(path: str, settings: FileSettings, signature: Signature | None) -> Rows:
