@@ -73,6 +73,8 @@ def fit_output(
     column: Column, sizes: Mapping[str, Ints], values: Values | None = None
 ) -> tuple[Array, str]:
     """Return the output's array and its style, given each row's sizes."""
+    if not sizes:
+        raise SpacetimeError("every input is a truth value, so there is no length to grow")
     values, style = values or column_values(column), input_style(column.kind)
     if column.kind in ("verdict", "label", "value"):
         return _array(column, values, [Const(1)]), style

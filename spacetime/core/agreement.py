@@ -1,7 +1,8 @@
 """Test a task's recurrences against its `solve`.
 
 A difference at the usual sizes is an error in the task. Beyond them lie the inputs that people
-forget: empty ones, lopsided ones, and those just past a constant. A difference there is reported.
+forget: empty ones, lopsided ones, long repeats, and those just past a constant. A difference there
+is reported.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -119,7 +120,7 @@ def check_agreement(task: Task, budget: Budget, share: float = 1.0) -> Agreement
                     raise
                 continue  # solve or sample cannot go so far, and so nothing was tested there
             if found := agreement.disagreement:
-                if sizes in usual:
+                if sizes in usual and not _is_a_long_repeat(found):
                     raise SpacetimeError(found.cause, found.line)
                 agreement.stalled_at = None
                 return agreement
@@ -128,6 +129,13 @@ def check_agreement(task: Task, budget: Budget, share: float = 1.0) -> Agreement
             agreement.stalled_at = None
     agreement.note_unreached(program)
     return agreement
+
+
+def _is_a_long_repeat(found: Disagreement) -> bool:
+    """Whether the input repeats three or four symbols, which few people would think to try."""
+    inputs = found.inputs
+    repeats = [inputs[period:] == inputs[:-period] for period in (2, 3, 4)]
+    return len(inputs) >= _PERIODIC_FROM and not repeats[0] and any(repeats)
 
 
 def require_agreement(task: Task, seconds: float = 15.0) -> Agreement:

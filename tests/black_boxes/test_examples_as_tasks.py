@@ -84,8 +84,8 @@ def test_a_bad_row_is_named(name, text, message, load):
 
 
 def test_a_truth_value_may_be_an_input(load):
-    text = '{"flip": true, "y": "0"}\n{"flip": false, "y": "1"}\n'
-    assert texts(load("a.jsonl", text)) == [("accept", "0"), ("reject", "1")]
+    text = '{"flip": true, "x": "1", "y": "0"}\n{"flip": false, "x": "1", "y": "1"}\n'
+    assert texts(load("a.jsonl", text)) == [("accept", "1", "0"), ("reject", "1", "1")]
 
 
 def test_fields_are_words_unless_they_are_shown_as_numbers(load):

@@ -60,7 +60,7 @@ def test_a_named_layout_is_tried_with_its_verdict_at_the_other_end():
     line = Layout("line", Box(n), x[i].at(i), y[0].at(n - 1))
     # Forwards this needs 64 states, and backwards 9.
     task = Task([x], [y], lambda x: x[-7:-6] == [1], encodings=[line], show="verdict")
-    model = spacetime.train(task, **QUICK | {"size": 14})
+    model = spacetime.train(task, **QUICK | {"size": 16})
     assert (model.training.encoding, model.training.exact) == ("line-answer-first", True)
 
 

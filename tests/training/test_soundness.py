@@ -70,12 +70,12 @@ def test_a_model_that_always_answers_0_is_not_proved(tmp_path):
 
 def rare_overflow():
     x, c, y = Array("x", "abc", n), Array("c", 48, n), Array("y", 2, n)
-    c[i], y[i] = where(x[i] == c[i - 1] % 11 % 3, c[i - 1] + 1, x[i] == 0), c[i] >= 42
+    c[i], y[i] = where(x[i] == c[i - 1] % 3, c[i - 1] + 1, x[i] == 0), c[i] >= 42
 
     def solve(x):
         counts = [0]
         for symbol in x:
-            counts.append(counts[-1] + 1 if symbol == counts[-1] % 11 % 3 else int(symbol == 0))
+            counts.append(counts[-1] + 1 if symbol == counts[-1] % 3 else int(symbol == 0))
         return [count >= 42 for count in counts[1:]]
 
     return Task([x], [y], solve, encodings=in_place(Box(n), x, c, y))
@@ -83,10 +83,10 @@ def rare_overflow():
 
 def test_an_overflow_on_rare_input_stops_every_engine_and_is_refuted(tmp_path):
     model = reloaded(exact(rare_overflow()), tmp_path)
-    assert model.run(("abcabcabcab" * 5)[:45]) == "0" * 41 + "1" * 4
+    assert model.run("abc" * 15) == "0" * 41 + "1" * 4
     for engine in ("auto", "ticks", "sweep", "compiled"):
         with pytest.raises(SpacetimeError, match=r"c\[47\] = 48 is out of range"):
-            model.run("abcabcabcab" * 6, engine=engine)
+            model.run("abc" * 20, engine=engine)
     found = verify(model, rare_overflow())
     assert (found.status, found.answer[:8]) == ("refuted", "an error")
 

@@ -99,12 +99,14 @@ def _merge(memory: Any, moves: int, symbols: int, evidence: Any, root: int, is_r
     """
     width, most = _OUTPUTS + len(evidence), (len(memory) - moves) // symbols
     log, pairs = np.empty((moves, 2), np.int32), np.empty((moves // width + 1, 2), np.int32)
-    memory[moves:], states, prefix = _NONE, 0, root
+    memory[moves:], states, prefix, parent = _NONE, 0, root, 0
     while prefix != _NONE:
         best, strongest = _NONE, -1.0
         for state in range(states):
             agreed = _fold(memory, moves, symbols, evidence, prefix, state, log, pairs, False)
-            if agreed > strongest + 1e-9 or (is_rival and agreed >= max(strongest - 1e-9, 0)):
+            # A tie goes to the prefix's own parent, as in a state that is never left.
+            is_tied = agreed >= max(strongest - 1e-9, 0)
+            if agreed > strongest + 1e-9 or (is_tied and (state == parent) != is_rival):
                 best, strongest = state, agreed
         if best != _NONE:
             _fold(memory, moves, symbols, evidence, prefix, best, log, pairs, True)
@@ -117,10 +119,10 @@ def _merge(memory: Any, moves: int, symbols: int, evidence: Any, root: int, is_r
                 child = memory[child * width + _SIBLING]
             states += 1
         prefix, heaviest = _NONE, -1
-        for edge in memory[moves : moves + states * symbols]:
+        for move, edge in enumerate(memory[moves : moves + states * symbols]):
             is_open = edge != _NONE and memory[edge * width + _STATE] == _NONE
             if is_open and memory[edge * width + _WEIGHT] > heaviest:
-                prefix, heaviest = edge, memory[edge * width + _WEIGHT]
+                prefix, parent, heaviest = edge, move // symbols, memory[edge * width + _WEIGHT]
 
 
 @kernel(inline="always")
