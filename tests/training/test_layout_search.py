@@ -61,7 +61,8 @@ def test_a_named_layout_is_tried_with_its_verdict_at_the_other_end():
     # Forwards this needs 64 states, and backwards 9.
     task = Task([x], [y], lambda x: x[-7:-6] == [1], encodings=[line], show="verdict")
     model = spacetime.train(task, **QUICK | {"size": 16})
-    assert (model.training.encoding, model.training.exact) == ("line-answer-first", True)
+    (moved,) = (trial for trial in model.training.trials if trial.layout == "line-answer-first")
+    assert (moved.offsets, moved.right, model.training.exact) == ([(1,)], 1, True)
 
 
 @pytest.mark.parametrize("name", ["multiply", "luhn"])
