@@ -13,7 +13,7 @@ from spacetime.learners.nca.answers.starts.state_merging import merge_states
 from spacetime.learners.nca.answers.tables import Table
 
 FEW_STATES = 32
-_MOST_STATES, _MOST_ENTRIES, _DOUBT = 512, 20_000, 0.02
+_MOST_STATES, _MOST_ENTRIES, _DOUBT, _ROWS_AN_ENTRY = 512, 20_000, 0.02, 20
 
 
 def most_states(sweep: Sweep) -> int:
@@ -79,9 +79,19 @@ def _is_in_doubt(found: Candidate, states: int) -> bool:
         return True
     if (other := fit_chain(found.table.sweep, shorter, states)) is None:
         return True
+    if other.wrong or other.table.counts.sum() > found.table.counts.sum():
+        return not _is_well_shown(found, shorter)  # merging went astray, which says nothing
     wrong = other.table.wrong_share(longer)
     is_growing = wrong and other.table.counts.sum() < found.table.counts.sum()
     return bool(is_growing) or wrong > _DOUBT
+
+
+def _is_well_shown(found: Candidate, shorter: Sequence[Batch]) -> bool:
+    """Return whether the shorter problems alone use every entry, and far outnumber them."""
+    table = found.table
+    some, every = (table.visits(table.swept(part)) > 0 for part in (shorter, found.batches))
+    count = sum(len(batch.inputs) for batch in shorter)
+    return bool((some == every).all()) and count >= _ROWS_AN_ENTRY * every.any(-1).sum()
 
 
 def _part(batch: Batch, rows: slice) -> Batch:
