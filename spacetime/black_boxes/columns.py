@@ -1,6 +1,7 @@
 """The values of one input or output over many examples, as arrays of symbols."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,9 @@ Kind = Literal["number", "word", "tokens", "label", "value", "list", "grid", "ve
 VERDICTS = {"accept": True, "reject": False, "true": True, "false": False}
 _TRUTHS = VERDICTS | {"0": False, "1": True}
 _MOST_LABELS, _MOST_TOKENS, _LARGEST = 16, 256, 1 << 30
+_DIGIT_VALUES = np.array(
+    [(string.digits + string.ascii_lowercase).find(chr(k)) for k in range(128)], np.int8
+)
 _FAULTS = TypeError, ValueError, KeyError, OverflowError
 _SPACED = re.compile(r"(\S+( \S+)*)?")
 _DESCRIPTIONS = {
@@ -89,9 +93,12 @@ class Column:
             shown = "missing" if values[row] is None else shorten(repr(values[row]))
             cause = f"{self.name} is {shown}, where it should be {_DESCRIPTIONS[self.kind]}"
             raise BadValueError(cause, sum(len(s) for _, s in self._chunks) + row) from None
-        used, counts = np.unique(codes, return_counts=True)
+        if is_byte := codes.min(initial=0) >= 0 and codes.max(initial=0) < 256:
+            used = np.flatnonzero(counts := np.bincount(codes))
+            counts = counts[used]
+        else:
+            used, counts = np.unique(codes, return_counts=True)
         self.counts.update(dict(zip(used.tolist(), counts.tolist(), strict=True)))
-        is_byte = codes.min(initial=0) >= 0 and codes.max(initial=0) < 256
         self._chunks.append((codes.astype(np.uint8 if is_byte else np.int32), shapes))
 
     def _suits(self, value: Any) -> bool:
@@ -133,17 +140,17 @@ class Column:
 
     def _digits(self, values: Sequence[Any]) -> tuple[Ints, Ints]:
         """Text is in the column's base already, and keeps its leading zeros."""
-        if self.base == 10 and set(map(type, values)) == {int} and max(values) < 1 << 9999:
+        types = set(map(type, values))
+        if types == {str} or (types == {int} and self.base == 10 and max(values) < 1 << 9999):
             texts = list(map(str, values))
         else:
             texts = [v if type(v) is str else self._numeral(v) for v in values]
-        points = _code_points(["".join(texts[::-1]).lower()])[::-1].astype(np.int32)
-        digits = np.where(points > ord("9"), points - ord("a") + 10, points - ord("0"))
-        is_letter = points > ord("9")
+        points = _code_points(["".join(texts[::-1]).lower()])[::-1]
+        digits = _DIGIT_VALUES.take(points, mode="clip")
         if (
             not all(texts)
             or len(points) != sum(map(len, texts))
-            or ((digits < 10 * is_letter) | (digits >= self.base)).any()
+            or ((digits < 0) | (digits >= self.base)).any()
         ):
             raise ValueError
         return digits, _lengths(texts)

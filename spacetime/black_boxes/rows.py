@@ -153,6 +153,7 @@ class _ColumnReader:
             known = characters(array, self.style) or known
         self.codes = np.array(sorted(spelling), np.int64)
         self.texts = [spelling[code] for code in self.codes.tolist()]
+        self.ranks = _ranks(self.codes, column.codes)
         is_small = self.unknown >= -128 and values[-1] < 128
         found = [known.get(text, self.unknown) for text in self.texts]
         self.values = np.array([*found, self.unknown], np.int8 if is_small else np.int32)
@@ -165,10 +166,12 @@ class _ColumnReader:
         lengths = column.starts[numbers + 1, None] - starts
         is_reversed = (column.kind == "number") != (self.style == "number")
         padding = {"number": 0, "blanks": self.array.alphabet.values[-1]}
-        found = np.full((len(numbers), width), padding.get(self.style, self.unknown))
+        found = np.full(
+            (len(numbers), width), padding.get(self.style, self.unknown), self.values.dtype
+        )
         is_given = place < lengths
         sources = (starts + (lengths - 1 - place if is_reversed else place))[is_given]
-        ranks = np.searchsorted(self.codes, column.codes[sources])
+        ranks = self.ranks[sources]
         found[is_given] = self.values[ranks]
         if self.is_input and len(strange := np.flatnonzero(self.values[ranks] == self.unknown)):
             cause = f"{self.texts[ranks[strange[0]]]!r} is outside the alphabet of "
@@ -181,12 +184,19 @@ class _ColumnReader:
             digits = column.codes[starts[row, 0] :][: lengths[row, 0]]
             if column.kind != "number" or self.style != "number" or digits[width:].any():
                 found[row] = self.unknown
-        return found.astype(self.values.dtype)
+        return found
+
+
+def _ranks(used: Ints, codes: Ints) -> Ints:
+    """Return each code's place among those that are used."""
+    if codes.dtype == np.uint8:
+        return np.asarray(np.searchsorted(used, np.arange(256)).astype(np.uint8)[codes])
+    return np.searchsorted(used, codes).astype(np.int32)
 
 
 def _distinct(rows: Rows, signature: Signature, batch: Batch, numbers: Ints) -> Batch:
     """Return the batch without repeats. Two answers to one input are an error."""
-    _, first, twin = np.unique(_as_keys(batch.inputs), return_index=True, return_inverse=True)
+    first, twin = _twins(batch.inputs)
     if len(clashes := np.flatnonzero((batch.outputs != batch.outputs[first[twin]]).any(1))):
         later, earlier = clashes[0], first[twin[clashes[0]]]
         inputs, one, other = (
@@ -205,10 +215,14 @@ def _distinct(rows: Rows, signature: Signature, batch: Batch, numbers: Ints) -> 
     return select(batch, first)
 
 
-def _as_keys(inputs: Ints) -> Any:
-    """Return each row as one item, which sorts far faster than rows do."""
-    padded = np.ascontiguousarray(np.pad(inputs, ((0, 0), (0, 1))))
-    return padded.view(f"V{padded.shape[1] * padded.itemsize}")[:, 0]
+def _twins(inputs: Ints) -> tuple[Ints, Ints]:
+    """Return the first of each distinct row, and which of those each row is."""
+    # Hashes sort far faster than rows do.
+    multipliers = np.random.default_rng(0).integers(1 << 62, size=inputs.shape[1])
+    _, first, twin = np.unique(inputs @ multipliers, return_index=True, return_inverse=True)
+    if (inputs != inputs[first[twin]]).any():
+        _, first, twin = np.unique(inputs, return_index=True, return_inverse=True, axis=0)
+    return first, twin
 
 
 def _split(signature: Signature, batches: list[Batch]) -> tuple[list[Batch], list[Batch]]:

@@ -39,10 +39,20 @@ def read_rows(
     path: str, lines: Iterable[Line], delimiter: str, *, trim: bool = True
 ) -> Iterator[Row]:
     """The rows as they are read, without those whose cells are all empty."""
-    numbers: list[int] = []
+    numbers, rest = list[int](), iter(lines)
+    # Until a quote is met, a row is a line, and splitting it is three times as fast.
+    for number, text in rest:
+        if '"' in text:
+            rest = chain([(number, text)], rest)
+            break
+        cells = text.split(delimiter)
+        if trim and not text.replace(delimiter, "").isalnum():
+            cells = [cell.strip() for cell in cells]
+        if any(cells) and (len(cells) > 1 or cells[0].strip()):
+            yield number, cells
 
     def texts() -> Iterator[str]:
-        for number, text in lines:
+        for number, text in rest:
             numbers.append(number)
             yield text
 
@@ -109,9 +119,10 @@ def pick_columns(
             raise SpacetimeError(f"two columns are named {name}", f"{path}:{header.line}")
     columns, widths = [header.places(name)[0] for name in names], set[int]()
     least, most = header.width, len(header.cells)
+    is_whole = columns == list(range(most))
     first, is_open = min(columns), max(columns) + 1 < least
     for number, cells in rows:
-        widths.add(max(len(cells), most))
+        widths.add(len(cells) if len(cells) > most else most)
         # An extra empty cell may be an empty last column, pushed along by an unquoted delimiter.
         may_have_slipped = is_open and len(widths) > 1
         if len(cells) < least or any(cells[most:]) or may_have_slipped:
@@ -124,4 +135,4 @@ def pick_columns(
         if first and any(map(_TOTAL.fullmatch, cells[:first])):
             cause = "this row may be a total of those above. Delete it, or change its label"
             raise SpacetimeError(cause, f"{path}:{number}")
-        yield number, [cells[column] for column in columns]
+        yield number, cells if is_whole and len(cells) == most else [cells[k] for k in columns]

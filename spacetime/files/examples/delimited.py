@@ -29,7 +29,7 @@ def table_to_rows(path: str, settings: FileSettings, signature: Signature | None
     head = list(islice(lines, _SAMPLE))
     delimiter, sample = _split(path, head)
     header = _header(path, sample, delimiter, settings.header, signature)
-    rest = (line for line in chain(head, lines) if line[0] >= header.line)
+    rest = chain((line for line in head if line[0] >= header.line), lines)
     rows = islice(read_rows(path, rest, delimiter), int(header.line > 0), None)
     inputs, outputs = choose_fields(path, header.cells[: header.width], settings, signature)
     picked = pick_columns(path, header, rows, inputs + outputs)
