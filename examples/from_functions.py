@@ -20,7 +20,7 @@ LINES = {name: function for name, function in BASICS.items() if name != "multipl
 # Each group: its functions, its seeds, and its budget in seconds.
 GROUPS = {
     "lines": (LINES, 10, 60),
-    "rows": (LINES, 10, 120),
+    "rows": (LINES, 3, 120),
     "multiply": ({"multiply": BASICS["multiply"]}, 10, 300),
     "survey": (functions("survey.py"), 1, 120),
 }

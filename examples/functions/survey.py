@@ -1,4 +1,4 @@
-"""Thirty functions that no part of the search was tuned on.
+"""Thirty functions that were written before the search was tuned.
 
 The first eighteen restate tasks from the list of MIPS (Michaud et al., 2024), and the rest
 languages from that of FLaRe (Butoi et al., 2025). A default sets the function's alphabet.
