@@ -51,7 +51,7 @@ def _renumbered(table: Table, known: Bools, entries: TableEntries, offset: int) 
     radices, offsets = table.sweep.cell_map.radices, len(table.counts)
     by_digits = table.values.reshape(*radices, *table.values.shape[1:])
     # "All else is 0" means a real cell: one in which each slot has its first symbol, or is empty.
-    reads = known[:, offsets:].reshape(*radices, -1).any(-1)
+    reads = np.asarray(known[:, offsets:].reshape(*radices, -1).any(-1))
     plain = product(*((0, radix - 1) for radix in radices))
     rest = next((digits for digits in plain if reads[digits]), (0,) * len(radices))
     digits = np.where(table.sweep.shared[offset], entries.windows[:, : len(radices)], rest)
