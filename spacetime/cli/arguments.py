@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacetime.core.errors import SpacetimeError
-from spacetime.files.plugins import Unparsed
+from spacetime.files.keywords import Unparsed
 
 _TASK = "A function as file.py:name, a file of examples, a task file, or a bundled task's name."
 TaskName = Annotated[str, Argument(metavar="TASK", help=_TASK)]

@@ -9,7 +9,8 @@ from typing import Any
 from spacetime.comparison.jobs import Source
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
-from spacetime.files.plugins import Unparsed, function_in_file, is_bundled
+from spacetime.files.keywords import Unparsed
+from spacetime.files.plugins import function_in_file, is_bundled
 from spacetime.supervision.learners import Learner
 from spacetime.training.sources import loaded_modules
 

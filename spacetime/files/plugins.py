@@ -16,11 +16,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import PydanticUserError, TypeAdapter, ValidationError
-
 from spacetime.black_boxes.functions import function_to_task
 from spacetime.black_boxes.parameters import function_name, settings_taker
-from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
+from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.folders import PLUGINS
 from spacetime.core.system.overwriting import is_file
@@ -28,15 +26,12 @@ from spacetime.core.system.text import read_text
 from spacetime.core.tasks import Task
 from spacetime.files.examples.fields import FileSettings
 from spacetime.files.examples.formats import SUFFIXES, file_to_task, holds_examples
+from spacetime.files.keywords import checked_keywords, taken_settings
 from spacetime.grammar.reading import GrammarError
 from spacetime.supervision.learners import Learner
 
 _MODULES = {"aux": "auxiliary"}
 """By bundled name, a module that cannot bear it: Windows allows no file called aux."""
-
-
-class Unparsed(str):
-    """A setting or an option as it was typed. It gets the type that its parameter declares."""
 
 
 @cache
@@ -109,12 +104,12 @@ def configured_task(
     if reader := _readers().get(Path(source).suffix.lower()):
         return _read_task(str(source), *reader, settings, signature)
     definition, filename, name = _definition("task", str(source))
-    settings = _taken(definition, settings) if leniently else settings
+    settings = taken_settings(definition, settings) if leniently else settings
     defined: object = None
     if isinstance(definition, Task):
-        defined, keywords = definition, _keywords(lambda: None, settings, "--set", filename)
+        defined, keywords = definition, checked_keywords(lambda: None, settings, "--set", filename)
     elif callable(definition):
-        keywords = _keywords(definition, settings, "--set", filename)
+        keywords = checked_keywords(definition, settings, "--set", filename)
         with _blaming(filename, "the task function"):
             defined = definition(**keywords)
     if not isinstance(defined, Task):
@@ -124,12 +119,6 @@ def configured_task(
     made.recipe = (name, keywords) if name else made.recipe
     made.file = None if is_bundled("task", str(source)) else Path(source).absolute()
     return made
-
-
-def _taken(definition: object, settings: Mapping[str, Any]) -> dict[str, Any]:
-    taken = inspect.signature(definition).parameters if callable(definition) else {}
-    is_open = any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values())
-    return {key: value for key, value in settings.items() if is_open or key in taken}
 
 
 def function_in_file(source: str) -> tuple[str, str] | None:
@@ -159,7 +148,9 @@ def _function_task(
     function: Callable[..., Any], settings: Mapping[str, Any], signature: Signature | None
 ) -> Task:
     taker, name = settings_taker(function), function_name(function)
-    keywords = _keywords(taker, _taken(taker, settings) if signature else settings, "--set", name)
+    keywords = checked_keywords(
+        taker, taken_settings(taker, settings) if signature else settings, "--set", name
+    )
     made = function_to_task(function, keywords, signature)
     made.name, made.settings = name, keywords
     return made
@@ -167,8 +158,10 @@ def _function_task(
 
 def _examples_task(path: str, settings: Mapping[str, Any], signature: Signature | None) -> Task:
     if signature:  # whether there is a header is a fact about the other file
-        settings = {k: v for k, v in _taken(FileSettings, settings).items() if k != "header"}
-    keywords = _keywords(FileSettings, settings, "--set", path)
+        settings = {
+            k: v for k, v in taken_settings(FileSettings, settings).items() if k != "header"
+        }
+    keywords = checked_keywords(FileSettings, settings, "--set", path)
     made = file_to_task(path, FileSettings(**keywords), signature)
     made.file = Path(path).absolute()
     made.name, made.settings = made.file.resolve().stem, keywords
@@ -216,7 +209,7 @@ def configured_learner(
         return source
     definition = learner_class(source)
     place = source.__name__ if isinstance(source, type) else str(source)
-    keywords = _keywords(definition, options, "--option", place)
+    keywords = checked_keywords(definition, options, "--option", place)
     with _blaming(place, "the learner"):
         return definition(**keywords)
 
@@ -266,49 +259,3 @@ def _blaming(filename: str, what: str) -> Iterator[None]:
         raise SpacetimeError(f"syntax error: {error.msg}", place) from None
     except (Exception, SystemExit) as error:
         raise blame(error, what, filename) from error
-
-
-def _keywords(
-    function: Callable[..., Any], given: Mapping[str, Any], flag: str, place: str
-) -> dict[str, Any]:
-    """Return the keywords, with their names checked and any `Unparsed` text parsed."""
-    parameters = inspect.signature(function).parameters
-    named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
-    place = (defining_line(function) or place) if parameters else place
-    is_open = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
-    for name in given:
-        if name not in named and not is_open:
-            known = ", ".join(named) or "none"
-            raise SpacetimeError(f"unknown option {name!r} to {flag}; it takes {known}", place)
-    for name, parameter in named.items():
-        if parameter.default is parameter.empty and name not in given:
-            raise SpacetimeError(f"{name} has no default: give {flag} {name}=...", place)
-    keywords = dict(given)
-    for name, text in given.items():
-        try:
-            if isinstance(text, Unparsed):
-                keywords[name] = _typed(str(text), named.get(name))
-        except ValidationError as error:
-            cause = f"{flag} {name}={text}: {error.errors()[0]['msg'].lower()}"
-            raise SpacetimeError(cause, place) from None
-    return keywords
-
-
-def _typed(text: str, parameter: inspect.Parameter | None) -> Any:
-    kind: Any = Any
-    if parameter and parameter.annotation is not parameter.empty:
-        kind = parameter.annotation
-    elif parameter and parameter.default not in (parameter.empty, None):
-        kind = type(parameter.default)
-    if kind in (str, "str"):
-        return text
-    try:
-        value = ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        value = text
-    if kind == str | list[str] and not isinstance(value, str | list | tuple):
-        return text  # the alphabet 10 is two symbols, and not a number
-    try:
-        return TypeAdapter(kind).validate_python(value)
-    except PydanticUserError:  # a type that pydantic does not know
-        return value
