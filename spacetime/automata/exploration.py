@@ -102,5 +102,5 @@ class Exploration:
             parents.append(child.flat)
         # Lengthening is a change already, so some go as they are.
         rows = mutate(signature, sizes, np.array(parents), count, self.rng)
-        rows[: count // 4] = parents[: count // 4]
+        rows[: count // 4] = np.array(parents)[: count // 4]
         return [Problem(sizes, unflatten(row, signature.inputs, sizes)) for row in rows]

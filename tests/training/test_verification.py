@@ -11,6 +11,7 @@ from zoo import BUNDLED, TASKS, i, in_place, n
 
 import spacetime
 from spacetime import Array, Box, Task, verify, where
+from spacetime.automata.exploration import Exploration
 from spacetime.automata.proofs.edges import edge_cases
 from spacetime.automata.proofs.method import prove_equal
 from spacetime.automata.proofs.reachability import reachable_windows
@@ -197,3 +198,9 @@ def test_an_edited_weight_in_a_file_changes_run_and_is_refuted(cli, trained):
         == document["answer"]
         != str(a * b)
     )
+
+
+def test_exploring_goes_on_when_a_batch_has_very_few_mutants():
+    task = spacetime.load_task("parity")
+    batches = list(Exploration(task, task.program, effort=4))
+    assert max(batch[0].sizes["n"] for batch in batches) > 8
