@@ -24,7 +24,7 @@ MODULES = (
     "spacetime",
     "spacetime.results",
     "spacetime.nn",
-    "spacetime.nn.sweeps",
+    "spacetime.nn.automata",
     "spacetime.nn.intervals",
 )
 INTRODUCTION = """# API reference

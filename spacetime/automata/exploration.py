@@ -43,7 +43,7 @@ class Exploration:
         for sizes in self._sizes():
             work = self.task.signature.symbol_count(sizes) * 8 + 1
             if self.program:
-                work = self.program.element_count(sizes) * self.program.step_count(sizes) + 1
+                work = self.program.element_count(sizes) * self.program.likely_step_count(sizes) + 1
             if work > _WORK and max(sizes.values(), default=0) > 8:
                 continue
             count = min(max(_WORK // work, 4), self.effort)

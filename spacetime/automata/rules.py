@@ -5,10 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 
+from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Neighbour
 from spacetime.automata.windows import every_window, table_origin, table_shape, values_on
 from spacetime.core import limits
@@ -155,3 +157,11 @@ def compile_rule(program: Program) -> ExactRule:
         for r in program.registers
     )
     return ExactRule(replace(program, registers=registers))
+
+
+@lru_cache(8)
+def as_tables(rule: ExactRule) -> ExactRule:
+    """Return a rule that was kept as formulas in the form that compiled engines need."""
+    if len(rule.tables) == len(rule.registers):
+        return rule
+    return compile_rule(split_wide_registers(rule.program))

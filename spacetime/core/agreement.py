@@ -197,7 +197,7 @@ def _distinct(found: Iterable[Sizes]) -> list[Sizes]:
 def _work(signature: Signature, program: Program | None, sizes: Sizes) -> int:
     if program is None:
         return 8 * signature.symbol_count(sizes)
-    return program.element_count(sizes) * program.step_count(sizes)
+    return program.element_count(sizes) * program.likely_step_count(sizes)
 
 
 def _affordable(

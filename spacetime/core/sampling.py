@@ -10,6 +10,7 @@ import numpy as np
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
+from spacetime.core.pictures import picture
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes, describe_sizes
 
@@ -100,6 +101,10 @@ def structured_problems(
         )
     for turn in count():
         inputs = [_patterned(array, sizes, turn, rng) for array in arrays]
+        for k, array in enumerate(arrays):
+            if len(array.shape) == 2 and inputs[k].size and turn % 2:
+                codes = picture(array.extent(sizes), len(array.alphabet), turn // 2, rng)
+                inputs[k] = array.alphabet.decoded(codes)
         for k, array in enumerate(arrays[1:], 1):
             if array.alphabet == arrays[0].alphabet and inputs[k].shape == inputs[0].shape:
                 mirror = array.alphabet.values[0] + array.alphabet.values[-1] - inputs[0]

@@ -43,6 +43,7 @@ def candidate_rounds(task: Task, may_ask: bool = False) -> Iterator[list[Layout]
         chain(builder.lines(STRAIGHT + BENT, [0]), builder.tables(), builder.pictures()),
         builder.lines(STRAIGHT, [1, -1]),
         chain(builder.lines(STRAIGHT, [2, -2, 3, -3]), builder.lines(STRAIGHT + BENT, [1, -1])),
+        chain(builder.stacks() if may_ask else (), builder.wrapped()),
         measured_layouts(task) if may_ask else (),
     )
     for layouts in rounds:
@@ -101,7 +102,7 @@ def _cells(signature: Signature, encoding: Encoding) -> tuple[bytes, ...] | None
                 mirrored = shape[0] - 1 - copies.cells if len(shape) == 1 else copies.cells
                 for side, cells in zip(found, (copies.cells, mirrored), strict=True):
                     side.append(copies.elements.tobytes() + cells.tobytes())
-        return tuple(min(found))
+        return (*min(found), bytes(getattr(encoding.lattice, "wrap", ())).strip(b"\0"))
     return None
 
 
@@ -227,6 +228,20 @@ class _Builder:
             elif str(length) == str(n) and first is not last:
                 placed.append(product_[way.cell(i, n)].at(i, m))
                 yield self._layout(name, (n, m + 1), placed)
+
+    def stacks(self) -> Iterator[Layout]:
+        """Yield a layout with a row for each symbol of a word, to hold the stack after it."""
+        if self.are_words and len(self.signature.arrays) == 2 and self.inputs and self.verdicts:
+            (i, depth), ((n,), word) = index(2), (self.inputs[0].shape, self.inputs[0])
+            placed = [word[i].at(i, depth), *_in_cell(self.verdicts, (n - 1, 0))]
+            yield self._layout("stack", (n, n), placed)
+
+    def wrapped(self) -> Iterator[Layout]:
+        """Yield the plainest layout with its ends joined, if every array has one shape."""
+        if len({str(array.shape) for array in self.signature.arrays}) == 1 and self.inputs:
+            cell = index(len(lengths := self.inputs[0].shape))
+            placed = (array[cell].at(*cell) for array in self.signature.arrays)
+            yield Layout("torus" if cell[1:] else "ring", Box(*lengths, wrap=True), *placed)
 
     def pictures(self) -> Iterator[Layout]:
         """Yield layouts that keep inputs of several axes in place, and turn or flip the outputs."""

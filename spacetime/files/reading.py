@@ -90,6 +90,7 @@ class Reader:
             tuple(map(self.recurrence, record.registers)),
             tuple(map(self.recurrence, record.readouts)),
             None if record.steps is None else positions([self.expr(record.steps)], "steps")[0],
+            record.must_settle,
         )
         defined = sorted(array.name for array in program.arrays)
         _require(defined == sorted(self.arrays), "an array is not defined exactly once")

@@ -46,6 +46,7 @@ class ProgramRecord(_Record):
     registers: list[RecurrenceRecord]
     readouts: list[RecurrenceRecord]
     steps: Postfix | None
+    must_settle: bool = False
 
 
 class LayoutRecord(_Record):

@@ -139,6 +139,7 @@ class _RecordWriter:
             registers=list(map(self.recurrence, program.registers)),
             readouts=list(map(self.recurrence, program.readouts)),
             steps=None if program.steps is None else self.expr(program.steps),
+            must_settle=program.must_settle,
         )
 
     def layout(

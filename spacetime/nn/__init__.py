@@ -1,6 +1,6 @@
 """The kit for writing learners: the training loop, layers, batching and saving weights.
 
-The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.sweeps` and the
+The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.automata` and the
 top-level names. Importing it imports torch.
 """
 

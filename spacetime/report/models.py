@@ -26,15 +26,16 @@ def training_sentences(model: Model) -> list[str]:
     training = model.training
     parameters = plural(training.parameters, "parameter")
     if training.parameters_before_distilling is not None and not model.weights:
-        parameters = "a table with no net"
+        parameters = "a rule with no net"
     elif training.parameters_before_distilling is not None:
         parameters += f" after distilling and {training.parameters_before_distilling:,} before"
     attempts = f", {plural(training.attempts, 'attempt')}" if training.attempts else ""
+    method = f", by {training.method}" if training.method else ""
     seconds = "" if training.seconds is None else f", {training.seconds:.1f} s"
     return [
         _outline(model),
-        f"{training.learner}: {parameters}, supervised on {supervision_text(training)}, "
-        f"seed {training.seed}{attempts}{seconds}.",
+        f"{training.learner}: {parameters}, supervised on {supervision_text(training)}"
+        f"{method}, seed {training.seed}{attempts}{seconds}.",
         _fit(model),
     ]
 

@@ -89,3 +89,7 @@ class LearnedAutomaton:
     """The best on each layout that was tried."""
     questions: Sequence[Problem] = ()
     """Inputs on which the rule had to guess, since no example settles them."""
+    method: str | None = None
+    """The stage that found it."""
+    note: str | None = None
+    """What the user should know of where it is right."""

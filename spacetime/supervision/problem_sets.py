@@ -15,7 +15,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, scale, select
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
-from spacetime.core.notation.signatures import Signature
+from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.sampling import is_held_out
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.forks import forked
@@ -56,6 +56,8 @@ class ProblemSet:
     """When the budget ends, by `time.monotonic`."""
     searches_layout: bool = False
     """Whether layouts other than the task's own may be tried."""
+    admits: Callable[[Problem], bool] = lambda problem: True
+    """Whether a problem is in the task's domain."""
 
     @property
     def signature(self) -> Signature:

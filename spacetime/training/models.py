@@ -73,6 +73,8 @@ class Training(BaseModel):
     parameters: int
     parameters_before_distilling: int | None = None
     attempts: int | None = None
+    method: str | None = None
+    """From answers, the stage that found the rule."""
     exact: bool = False
     """Right on every window, or else on every problem of training size that was tried."""
     windows: int = 0

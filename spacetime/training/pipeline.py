@@ -97,7 +97,8 @@ def task_to_model(
                 key = fingerprint(task, size, how, code_digest(task, learner, sources))
                 saved = Checkpoint(checkpoint, key, input_digests(task, learner, sources))
             problem_set = ProblemSet(
-                shown, size, encoding, seed, device, progress, saved, deadline, searches
+                *(shown, size, encoding, seed, device, progress, saved, deadline, searches),
+                admits=task.signature.admits,
             )
             model = _from_problems(task, learner, problem_set, facts)
         elif size is not None:
@@ -171,7 +172,9 @@ def _from_problems(
     model: Model
     if isinstance(made, LearnedAutomaton):
         facts["parameters_before_distilling"] = made.parameters_before_distilling
-        facts["attempts"] = made.attempts
+        facts |= {"attempts": made.attempts, "method": made.method}
+        if made.note:
+            warn(f"the rule is {made.note}")
         model = rule_to_model(task, learner, made.substrate, made.net, facts)
         model.training.trials = list(made.trials) if problem_set.searches_layout else []
         model.training.questions = [problem_to_line(task.signature, p) for p in made.questions]

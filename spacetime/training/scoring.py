@@ -90,7 +90,15 @@ class Marked:
 
 
 def mark(model: Model, problems: list[Problem], truths: list[Ints], **how: Any) -> Marked:
-    pairs = zip(model.answers(problems, **how), truths, strict=True)
+    try:
+        pairs = zip(model.answers(problems, **how), truths, strict=True)
+    except UndefinedError:
+        if not (isinstance(model, Automaton) and model.substrate.program.must_settle):
+            raise
+        if len(problems) == 1:  # a rule that never settles gives no symbol right
+            return Marked(problems, truths, [np.zeros(len(truths[0]), bool)])
+        singly = (mark(model, [p], [t], **how) for p, t in zip(problems, truths, strict=True))
+        return Marked(problems, truths, [marked.right[0] for marked in singly])
     return Marked(problems, truths, [flatten(answer) == truth for answer, truth in pairs])
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from spacetime import Bools, ProblemSet, Rule, Substrate, TransitionSet, compile_rule
 from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.nn.sweeps import TableEntries, entries_to_substrate
+from spacetime.nn.automata import TableEntries, entries_to_substrate
 
 _SPARE_SECONDS = 1.0
 

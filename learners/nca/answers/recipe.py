@@ -8,6 +8,8 @@ from spacetime.learners.nca.answers.questions import open_questions
 from spacetime.learners.nca.answers.search import Search
 from spacetime.learners.nca.answers.starts.chains import rival_chain
 from spacetime.learners.nca.answers.tables import Table
+from spacetime.learners.nca.answers.two_way.fitting import Fitted
+from spacetime.nn.automata import substrate_rule
 
 
 def learn_automaton(
@@ -16,10 +18,17 @@ def learn_automaton(
     attempts: int,
     fit: Callable[[TransitionSet], Rule] | None,
 ) -> LearnedAutomaton:
-    """Return the best table of up to `attempts`, with the net that `fit` distils from it."""
+    """Return the best rule of up to `attempts`. If it is a sweep, `fit` distils a net from it."""
     search = Search(problem_set, hint)
     sweep, record = search.run(attempts), search.record
     assert record.best is not None
+    how = {"method": record.best["method"], "note": record.best.get("note")}
+    if isinstance(sweep, Fitted):
+        is_exact, rule = record.is_exact and not sweep.note, substrate_rule(sweep.substrate)
+        attempts = max(record.notes["attempts"], 1)
+        return LearnedAutomaton(
+            sweep.substrate, rule, 0, attempts, is_exact, record.trials(), **how
+        )
     tensors = problem_set.checkpoint.tensors
     table, used, questions = Table(sweep, tensors["table"]), tensors["used"], []
     if problem_set.examples and record.is_exact:
@@ -33,4 +42,5 @@ def learn_automaton(
         record.is_exact,
         record.trials(),
         questions,
+        **how,
     )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from spacetime import Bools, Checkpoint, Ints, Trial
+from spacetime import Checkpoint, Trial
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.refinement.candidates import Candidate
+from spacetime.learners.nca.answers.two_way.fitting import Fitted
 
 
 @dataclass(frozen=True)
@@ -13,8 +14,7 @@ class Outcome:
     """What is kept of a candidate: plain data, which can come from another process."""
 
     facts: dict[str, Any]
-    values: Ints
-    used: Bools
+    tensors: dict[str, Any]
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Outcome":
@@ -27,7 +27,20 @@ class Outcome:
             "method": candidate.method,
             "parameters": candidate.parameters or table.values.size,
         }
-        return cls(facts, table.values, used)
+        return cls(facts, {"table": table.values, "used": used})
+
+    @classmethod
+    def of_two_way(cls, found: Fitted) -> "Outcome":
+        facts = {
+            "rank": [found.wrong, found.doubt, found.size],
+            "layout": found.substrate.encoding_name,
+            "offsets": [list(offset) for offset in found.substrate.offsets if any(offset)],
+            "method": found.method,
+            "parameters": found.size,
+            "is two-way": True,
+            "note": found.note,
+        }
+        return cls(facts, {})
 
 
 class SearchRecord:
@@ -52,7 +65,8 @@ class SearchRecord:
 
     def is_best(self, sweep: Sweep) -> bool:
         own = sweep.cell_map.encoding.name, list(map(list, sweep.offsets))
-        return self.best is not None and own == (self.best["layout"], self.best["offsets"])
+        best = self.best or {"is two-way": True}
+        return not best.get("is two-way") and own == (best["layout"], best["offsets"])
 
     def add(self, outcome: Outcome) -> None:
         facts, layouts = outcome.facts, self.notes["layouts"]
@@ -60,7 +74,7 @@ class SearchRecord:
             layouts[facts["layout"]] = facts
         if self.best is None or facts["rank"] < self.best["rank"]:
             self.notes["best"] = facts
-            self.checkpoint.tensors |= {"table": outcome.values, "used": outcome.used}
+            self.checkpoint.tensors |= outcome.tensors
 
     def refuse(self, layout: str, reason: str) -> None:
         self.notes["layouts"].setdefault(layout, {"note": reason})
@@ -75,7 +89,7 @@ def _trial(layout: str, facts: dict[str, Any]) -> Trial:
     if "rank" not in facts:
         return Trial(layout=layout, note=facts["note"])
     wrong, doubt, _ = facts["rank"]
-    note = "may have only memorised" if doubt else None
+    note = "may have only memorised" if doubt else facts.get("note")
     return Trial(
         layout=layout, offsets=facts["offsets"], method=facts["method"], right=1 - wrong, note=note
     )

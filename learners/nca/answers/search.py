@@ -1,4 +1,4 @@
-"""Search the layouts and their sweeps for a table: by merging states first, and then with nets.
+"""Search the layouts for a rule: by merging states, by the two-way stages, and then with nets.
 
 Every choice is made on problems of training size.
 """
@@ -17,10 +17,14 @@ from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.record import Outcome, SearchRecord
 from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
+from spacetime.learners.nca.answers.two_way.fitting import Fitted
+from spacetime.learners.nca.answers.two_way.stages import TwoWayStages
 
 _ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _AT_ONCE = 4, 4, 1000, 2
 _SPARE_SHARE, _SPARE_SECONDS = 0.1, 15.0
 """What is kept back from the budget, for distilling and scoring."""
+_PLAIN, _NOT_SWEPT = ("line", "backwards", "picture"), ("ring", "torus", "stack")
+"""The layouts of the search on which the two-way stages run. On the second kind, only they do."""
 
 
 class Search:
@@ -30,18 +34,36 @@ class Search:
         self.sweeps: list[list[Sweep]] = []
         """For each layout, those that fit the dependencies, the likeliest first."""
         self._spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
+        watched = replace(problem_set, progress=self._watch)
+        self.two_way = TwoWayStages(watched, self.problems)
+        self._fitted: list[Fitted] = []
+        self._one_way: set[str] = set()
+        """The layouts on which, for all that a function's answers show, one sweep would do."""
 
-    def run(self, most_attempts: int) -> Sweep:
-        """Search until a table is settled, or the attempts or the budget end. Return its sweep."""
+    def run(self, most_attempts: int) -> Sweep | Fitted:
+        """Search until a rule is settled, or the attempts or the budget end.
+
+        Return the best two-way rule, or the sweep of the best table, which the checkpoint has.
+        """
         with suppress(LateError):
             self._merge_states()
             self._train_nets(most_attempts)
         if self.record.best is None:
             raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
-        return self._best_sweep()
+        found = self._best()
+        assert found is not None
+        return found
 
-    def _best_sweep(self) -> Sweep:
-        return next(filter(self.record.is_best, chain.from_iterable(self.sweeps)))
+    def _best(self) -> Sweep | Fitted | None:
+        """Return None until a resumed run has come to it again."""
+        fitted = (f for f in self._fitted if Outcome.of_two_way(f).facts == self.record.best)
+        sweeps = filter(self.record.is_best, chain.from_iterable(self.sweeps))
+        return next(chain(fitted, sweeps), None)
+
+    def _watch(self, what: str, done: int, total: int) -> None:
+        if self._is_late() and (self._best() or not self.record.best):
+            raise LateError
+        self.problem_set.progress(what, done, total)
 
     def _is_late(self) -> bool:
         return self.problem_set.seconds_left < self._spare
@@ -57,17 +79,52 @@ class Search:
                 if self.problem_set.searches_layout or not self.sweeps:
                     yield [encoding]
 
+    def _is_eager(self, encodings: Sequence[Encoding]) -> bool:
+        return encodings[0] in self.problem_set.task.encodings or self.two_way.has_few_rows
+
     def _chains(self, encoding: Encoding) -> list[Sweep]:
+        if encoding.name in _NOT_SWEPT and encoding not in self.problem_set.task.encodings:
+            return []
         try:
             self.sweeps.append(sweeps := self.finder.sweeps(encoding))
         except SpacetimeError as error:
             self.record.refuse(encoding.name, error.cause)
             return []
+        if not self.problem_set.examples:
+            self._one_way.add(encoding.name)
         return [sweep for sweep in sweeps if len(sweep.offsets) <= 1]
+
+    def _try_two_way(self, encodings: Sequence[Encoding]) -> None:
+        """From few rows, a rule that ignores the symbols' names may beat a settled table."""
+        record, task = self.record, self.problem_set.task
+        for encoding in encodings:
+            is_two_way = (record.best or {}).get("is two-way")
+            is_done = record.is_settled and (is_two_way or not self.two_way.has_few_rows)
+            if self._best() and (is_done or record.notes["attempts"]):
+                return
+            if encoding in task.encodings or encoding.name in _PLAIN + _NOT_SWEPT:
+                self._fit_two_way(encoding)
+
+    def _fit_two_way(self, encoding: Encoding) -> None:
+        is_one_way, fitted = encoding.name in self._one_way, len(self._fitted)
+        if is_one_way and len(encoding.shape(self.problem_set.signature.equal_sizes(1))) == 1:
+            return
+        try:
+            cell_map = self.finder.cell_map(encoding)
+        except SpacetimeError:  # the record has the reason already
+            return
+        for found in self.two_way.fitted(cell_map):
+            self._fitted.append(found)
+            self.record.add(Outcome.of_two_way(found))
+            if not (found.wrong or found.doubt):
+                return
+        if encoding.name in _NOT_SWEPT and fitted == len(self._fitted):
+            self.record.refuse(encoding.name, "no two-way rule fits")
 
     def _merge_states(self) -> None:
         """Try every chain with few states, and then the most promising with many."""
         record, unfinished, is_done = self.record, [], self.record.notes["attempts"] > 0
+        waiting: list[Encoding] = []
         for turn, encodings in enumerate(self._rounds(), 1):
             for number, encoding in enumerate(encodings):
                 what = f"layouts (round {turn}, {encoding.name})"
@@ -78,9 +135,14 @@ class Search:
                 for sweep in () if is_done else chains:  # a resumed run only lists the sweeps
                     if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
                         unfinished.append((wrong, sweep))
-            has_best = any(map(record.is_best, chain.from_iterable(self.sweeps)))
-            if record.is_settled and has_best:
+            # On the first lines, the two-way stages wait for the bent ones, which are quick.
+            due, waiting = [*waiting, *encodings], []
+            if due[0].name == _PLAIN[0] and len(due) == len(encodings) and not self._is_eager(due):
+                due, waiting = [], due
+            self._try_two_way(due)
+            if record.is_settled and self._best():
                 break
+        self._try_two_way(waiting)
         # Two directions that both fail look alike, so the plainest layouts come first.
         nearest = [sweep for _, sweep in sorted(unfinished, key=lambda pair: pair[0])]
         chosen = [sweep for _, sweep in unfinished[:_ENLARGED]] + nearest[:_ENLARGED]
@@ -96,6 +158,7 @@ class Search:
         name = sweep.cell_map.encoding.name
         if (found := learn_chain(self.problems, sweep, states)) is None:
             self.record.refuse(name, "an output depends on cells that come after it")
+            self._one_way.discard(name)
             return None
         self.record.add(Outcome.of(found))
         return found.wrong
@@ -107,7 +170,7 @@ class Search:
         is_bare = not self.problem_set.task.encodings
         if record.notes.setdefault("was exact", record.is_exact) and is_bare:
             most_attempts = min(most_attempts, first + _AFTER_AN_EXACT_ONE)
-        if not sweeps:
+        if not sweeps or record.is_settled:
             return
         if len(sweeps[0].offsets) <= 1 and is_bare:
             most_attempts = min(most_attempts, first + _AT_ONCE)
@@ -171,7 +234,7 @@ class Search:
             found.append(reason if names[0] in reason.split() else f"on {listed}, {reason}")
         if self.problem_set.searches_layout:
             found.append(
-                "information may have to flow both ways, which one sweep cannot do. Give a layout "
-                "of your own in a task file, or try --learner neural-gpu"
+                "no two-way rule fits either. Give a layout of your own in a task file, or try "
+                "--learner neural-gpu"
             )
         return "; ".join(found) or "the task has no encoding"

@@ -8,7 +8,7 @@ import numpy as np
 
 from spacetime import Batch, Ints, Sizes
 from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
-from spacetime.nn.sweeps import kernel
+from spacetime.nn.automata import kernel
 
 
 @dataclass

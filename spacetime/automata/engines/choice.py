@@ -3,15 +3,16 @@
 from typing import Literal, get_args
 
 from spacetime.automata.engines.compiled import find_stages, run_compiled
+from spacetime.automata.engines.events import event_tables, run_events
 from spacetime.automata.engines.fronts import find_fronts
 from spacetime.automata.engines.sweep import run_sweep
 from spacetime.automata.engines.unrolled import run_unrolled
-from spacetime.automata.rules import ExactRule, Rule
+from spacetime.automata.rules import ExactRule, Rule, as_tables
 from spacetime.automata.substrates import Substrate
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
-Engine = Literal["auto", "ticks", "sweep", "compiled", "unrolled"]
+Engine = Literal["auto", "ticks", "sweep", "compiled", "events", "unrolled"]
 _WORTH_COMPILING = 3_000_000
 """Reads. A smaller job is over before numba has loaded."""
 _READS_A_BATCH = 500
@@ -44,7 +45,19 @@ def run_engine(
         is_wide = isinstance(rule, ExactRule) or program.element_count(sizes) > _WORTH_COMPILING
         if engine == "sweep" or is_wide:
             return run_sweep(fronts, rule, sizes, inputs, progress)
-    if engine == "compiled" or (is_large and program.uses_previous):
+    if engine == "events" or (is_large and program.must_settle):
+        if isinstance(rule, ExactRule) and (tables := event_tables(rule)):
+            return run_events(tables, sizes, inputs, progress)
+        if engine == "events":
+            raise SpacetimeError(
+                "events need a rule of tables, in which each register reads only those before it "
+                "or the last tick. The engines ticks and unrolled run any rule"
+            )
+    if engine == "compiled" and program.must_settle:
+        raise SpacetimeError("this rule runs to a fixed point, which suits the engine events")
+    if engine == "compiled" or (is_large and program.uses_previous and not program.must_settle):
+        rule = as_tables(rule) if isinstance(rule, ExactRule) else rule
+        program = rule.program if isinstance(rule, ExactRule) else program
         if isinstance(rule, ExactRule) and (stages := find_stages(program, rule, sizes)):
             return run_compiled(stages, rule, sizes, inputs, progress)
         if engine == "compiled" and program.registers:
@@ -60,7 +73,7 @@ def _work(substrate: Substrate, sizes: Sizes, problems: int) -> int:
     reads = sum(len(r.ports) * r.array.count(sizes) for r in program.registers)
     levels = 1 if program.is_layered else sum(sizes.values())
     batches = levels * len(program.registers)
-    return (reads * (problems + 2) + _READS_A_BATCH * batches) * program.step_count(sizes)
+    return (reads * (problems + 2) + _READS_A_BATCH * batches) * program.likely_step_count(sizes)
 
 
 def check_device(device: str) -> str:

@@ -39,7 +39,7 @@ def run_ticks(
         for r in program.registers
     ]
     injected = wiring.elements[CONSTANTS : wiring.spans[program.signature.inputs[-1].name].stop]
-    steps, outputs = program.step_count(sizes), []
+    steps, outputs = program.step_count(sizes), list[Ints]()
     for batch in batches(inputs, 3 * wiring.count):
         state = torch.zeros((3, wiring.count, batch.shape[1]), dtype=torch.int64, device=device)
         nodes = state.flatten(0, 1)
@@ -58,6 +58,10 @@ def run_ticks(
                     watch(wiring, state[_NOW].cpu().numpy())
             if torch.equal(state[_NOW], state[_LATCHED]):
                 break
+            if step == steps - 1:
+                is_moving = (state[_NOW] != state[_LATCHED]).any(0).tolist()
+                done = sum(some.shape[1] for some in outputs)
+                program.require_settled(sizes, [False] * done + is_moving)
             state[_LATCHED] = state[_NOW]
         outputs.append(read_out(wiring, state[_NOW].cpu().numpy()) * (steps > 0))
     return np.hstack(outputs)

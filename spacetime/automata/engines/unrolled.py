@@ -3,6 +3,7 @@
 import numpy as np
 
 from spacetime.automata.rules import Rule
+from spacetime.core.errors import UndefinedError
 from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
@@ -29,4 +30,11 @@ def run_unrolled(
             return np.asarray(recurrence.compute(window))
         return rule.decide_alone(recurrence, window)
 
-    return np.hstack([dataflow.run(b, decide, progress) for b in batches(inputs, dataflow.count)])
+    outputs: list[Ints] = []
+    for batch in batches(inputs, dataflow.count):
+        try:
+            outputs.append(dataflow.run(batch, decide, progress))
+        except UndefinedError as error:
+            error.problem += sum(some.shape[1] for some in outputs)
+            raise
+    return np.hstack(outputs)

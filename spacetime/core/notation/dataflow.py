@@ -135,6 +135,8 @@ class Dataflow:
                 state[nodes] = decide(recurrence, state.take(sources, 0), nodes)
             if not program.uses_previous or np.array_equal(state[:count], state[count:]):
                 break
+            if step == steps - 1:
+                program.require_settled(self.sizes, (state[:count] != state[count:]).any(0))
             state[count:] = state[:count]
             progress("ticks", step + 1, steps)
         return state[self.nodes(*program.signature.outputs)]

@@ -6,12 +6,12 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.recurrences import Recurrence, definition_to_recurrence
 from spacetime.core.notation.signatures import Signature
-from spacetime.core.types import Sizes, describe_sizes
+from spacetime.core.types import Bools, Sizes, describe_sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Program:
     registers: tuple[Recurrence, ...]
     readouts: tuple[Recurrence, ...]
     steps: Expr | None = None
+    must_settle: bool = False
+    """Whether it has an answer only at a fixed point. `steps` is then the limit on its ticks."""
 
     @property
     def recurrences(self) -> tuple[Recurrence, ...]:
@@ -57,6 +59,21 @@ class Program:
         if self.steps is None or not self.uses_previous:
             return 1
         return max(int(self.steps.evaluate(sizes)), 0)
+
+    def likely_step_count(self, sizes: Sizes) -> int:
+        """Return the ticks to plan for. A rule that stops itself seldom comes near its limit."""
+        steps = self.step_count(sizes)
+        return min(steps, 4 * sum(sizes.values()) + 4) if self.must_settle else steps
+
+    def require_settled(self, sizes: Sizes, is_moving: Sequence[bool] | Bools) -> None:
+        """Raise if some problem of a batch was still changing at the last tick, and may not."""
+        if self.must_settle and any(is_moving):
+            raise UndefinedError(
+                f"there is no answer: the rule has not reached a fixed point after "
+                f"{self.step_count(sizes):,} ticks, which is its limit at {describe_sizes(sizes)}",
+                None,
+                list(is_moving).index(True),
+            )
 
     def element_count(self, sizes: Sizes) -> int:
         return sum(array.count(sizes) for array in self.arrays)

@@ -52,12 +52,12 @@ class ProblemCache:
     def every(self, sweep: Sweep) -> list[Batch]:
         """Return many problems of every size."""
         if self.problem_set.examples:
-            return self._rows
+            return self.rows
         drawn = [self._at(sizes, self.count(sweep)) for sizes in self.problem_set.sizes()]
         return self._with_bred(drawn)
 
     @cached_property
-    def _bred(self) -> list[Batch]:
+    def bred(self) -> list[Batch]:
         drawn = (self._at(sizes, _FEWEST) for sizes in self.problem_set.sizes())
         return breed_rare_answers(self.problem_set, drawn)
 
@@ -65,14 +65,14 @@ class ProblemCache:
         """Return one batch for each size, with the problems that were bred for it."""
         found = []
         for sizes in {tuple(batch.sizes.values()): batch.sizes for batch in batches}.values():
-            own = [(b.inputs, b.outputs) for b in (*batches, *self._bred) if b.sizes == sizes]
+            own = [(b.inputs, b.outputs) for b in (*batches, *self.bred) if b.sizes == sizes]
             found.append(distinct(Batch(sizes, *map(np.vstack, zip(*own, strict=True)))))
         return found
 
     def long(self, sweep: Sweep) -> list[Batch]:
         """Return a few problems of every size, and many of the largest."""
         if self.problem_set.examples:
-            return self._rows
+            return self.rows
         every, count = self.problem_set.sizes(), 4 * self.count(sweep)
         few = [self._at(sizes, count // len(every) + 1) for sizes in every]
         return [distinct(batch) for batch in (*few, self._at(every[-1], count))]
@@ -82,7 +82,7 @@ class ProblemCache:
         """The problems that states are merged on, the shortest first."""
         problem_set = self.problem_set
         if problem_set.examples:
-            return self._empty(problem_set.examples) + self._rows
+            return self._empty(problem_set.examples) + self.rows
         every = problem_set.sizes()
         count = min(_FEWEST, 50 * _FEWEST // len(every) + 1)
         batches = [*(self._at(sizes, count) for sizes in every), self._at(every[-1], 4 * _FEWEST)]
@@ -98,7 +98,7 @@ class ProblemCache:
         return [_wide(batch) for batch in examples if 0 in batch.sizes.values()]
 
     @cached_property
-    def _rows(self) -> list[Batch]:
+    def rows(self) -> list[Batch]:
         """As many of a file's rows as are worth learning from at once. Short ones come first."""
         batches = [b for b in self.problem_set.examples or () if all(b.sizes.values())]
         found, room = list[Batch](), _MOST_SYMBOLS
@@ -112,7 +112,7 @@ class ProblemCache:
     def further_rows(self, rng: np.random.Generator) -> list[Batch]:
         """Return a sample of all of a file's rows, unless every one is learned from already."""
         examples = [b for b in self.problem_set.examples or () if all(b.sizes.values())]
-        if sum(len(b.inputs) for b in examples) == sum(len(b.inputs) for b in self._rows):
+        if sum(len(b.inputs) for b in examples) == sum(len(b.inputs) for b in self.rows):
             return []
         some = [examples[k] for k in np.sort(rng.permutation(len(examples))[:_MOST_SIZES])]
         return list(map(_wide, thinned(some, _MOST, rng)))

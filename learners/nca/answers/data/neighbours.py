@@ -1,6 +1,7 @@
 """Find the fewest neighbours that join each output to the inputs that it depends on."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations, product
 
 import numpy as np
@@ -9,7 +10,7 @@ from spacetime import Bools, Box, Encoding, ProblemSet, Sizes, SpacetimeError, T
 from spacetime.learners.nca.answers.data.problems import draw
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.nn import require_fair
-from spacetime.nn.sweeps import AffineCellMap, sweep_direction
+from spacetime.nn.automata import AffineCellMap, sweep_direction
 
 Offset = tuple[int, ...]
 _MOST_OFFSETS, _MOST_SYMBOLS, _BASES = 3, 4096, 100
@@ -19,6 +20,7 @@ _SHOWN, _ROWS = 12, 3000
 class SweepFinder:
     def __init__(self, problem_set: ProblemSet, hint: Sequence[Offset] | None = None) -> None:
         self.task, self.hint = problem_set.task, hint
+        self.cell_map = cache(partial(_cell_map, self.task))
         is_file = problem_set.examples is not None
         self.needs = _shown_dependencies(problem_set) if is_file else _dependencies(problem_set)
         self.needless: dict[Sweep, int] = {}
@@ -26,9 +28,7 @@ class SweepFinder:
 
     def sweeps(self, encoding: Encoding) -> list[Sweep]:
         """Return the sweeps that fit the dependencies, the likeliest first. None is an error."""
-        if encoding in self.task.encodings:
-            require_fair(self.task, encoding)
-        found = _sweeps(_cell_map(self.task, encoding), self.needs, self.hint)
+        found = _sweeps(self.cell_map(encoding), self.needs, self.hint)
         if not found:
             reason = "no sweep takes each input to the outputs that it moves"
             if isinstance(encoding.lattice, Box) and any(encoding.lattice.wrap):
@@ -53,6 +53,8 @@ def _is_a_plain_line(task: Task, encoding: Encoding) -> tuple[bool, bool]:
 
 
 def _cell_map(task: Task, encoding: Encoding) -> AffineCellMap:
+    if encoding in task.encodings:
+        require_fair(task, encoding)
     if (cell_map := AffineCellMap(task.signature, encoding)).symbol_count > _MOST_SYMBOLS:
         raise SpacetimeError(
             f"a cell can hold {cell_map.symbol_count:,} combinations of inputs, "

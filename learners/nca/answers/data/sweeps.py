@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacetime import Batch, Bools, Ints, Sizes
-from spacetime.nn.sweeps import AffineCellMap, sweep_direction
+from spacetime.nn.automata import AffineCellMap, sweep_direction
 
 _PROBE = 4
 

@@ -13,7 +13,7 @@ import numpy as np
 from spacetime import Ints, Progress
 from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
 from spacetime.learners.nca.answers.tables import Table, entry_at
-from spacetime.nn.sweeps import kernel
+from spacetime.nn.automata import kernel
 
 _TEMPERATURES, _MOVES = np.geomspace(4, 12, 6), 10_000
 _SIZES, _OF_EACH, _NEARLY, _ADDED = 8, 100, 25.0, 10

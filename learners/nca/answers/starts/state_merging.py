@@ -11,7 +11,7 @@ import numpy as np
 from spacetime import Ints
 from spacetime.learners.nca.answers.data.sweeps import Sweep, SweptProblems
 from spacetime.learners.nca.answers.tables import Table
-from spacetime.nn.sweeps import kernel
+from spacetime.nn.automata import kernel
 
 # A record for each edge of the prefix tree, which stands for the prefix that it leads to as well.
 _SYMBOL, _CHILD, _SIBLING, _STATE, _WEIGHT, _OUTPUTS = range(6)

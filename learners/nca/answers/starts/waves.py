@@ -10,7 +10,7 @@ from torch import Tensor
 from spacetime import Batch, Ints
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.starts.soft_rule import SoftRule
-from spacetime.nn.sweeps import levels
+from spacetime.nn.automata import levels
 
 _NOISE = 0.7
 

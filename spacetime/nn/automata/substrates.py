@@ -8,17 +8,16 @@ import numpy as np
 from spacetime.automata.slots import cell_space
 from spacetime.automata.substrates import Substrate
 from spacetime.automata.windows import table_origin, table_shape
-from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
-from spacetime.core.notation.expressions import Const, Expr, Lookup, Symbol, as_expr
-from spacetime.core.notation.functions import where
+from spacetime.core.notation.expressions import Const, Lookup
 from spacetime.core.notation.programs import Program
-from spacetime.core.notation.recurrences import Port, Recurrence, definition_to_recurrence, slot
-from spacetime.core.notation.signatures import Answer, Problem, unflatten
+from spacetime.core.notation.recurrences import Port, Recurrence, slot
+from spacetime.core.notation.signatures import Answer
 from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 from spacetime.core.types import Cell, Ints
-from spacetime.nn.sweeps.affine_cells import AffineCellMap, element_indices
+from spacetime.nn.automata.affine_cells import AffineCellMap
+from spacetime.nn.automata.readouts import empty_answer, read_from
 
 _UNKNOWN = -1
 """It is out of every range, so a window that has it is never a label."""
@@ -64,18 +63,7 @@ def entries_to_substrate(
             entries = unmarked
         else:
             marked.append(number)
-    return _SubstrateWriter(cell_map, offsets, entries, marked).substrate(_empty_answer(task))
-
-
-def _empty_answer(task: Task) -> Answer | None:
-    signature = task.signature
-    sizes = signature.equal_sizes(0)
-    if len(sizes) > 1 or signature.symbol_count(sizes) or "number" in signature.styles.values():
-        return None
-    try:
-        return task.answer(Problem(sizes, unflatten(np.zeros(0, int), signature.inputs, sizes)))
-    except SpacetimeError:  # a task need not define it
-        return None
+    return _SubstrateWriter(cell_map, offsets, entries, marked).substrate(empty_answer(task))
 
 
 class _SubstrateWriter:
@@ -93,7 +81,7 @@ class _SubstrateWriter:
             affine.box.lengths,
         )
         self.cell, self.outputs = cell_space(affine)[1], cell_map._formulas[count:]
-        self.offsets, self.results = offsets, entries.results
+        self.cell_map, self.offsets, self.results = cell_map, offsets, entries.results
         self.ports: list[Port] = []
         self.window: list[Ints] = []
         self.messages: dict[int, Array] = {}
@@ -148,28 +136,12 @@ class _SubstrateWriter:
             tables[holder] = np.maximum(table, tables.get(holder, table))
         order = sorted(tables, key=lambda array: _quadratic_residual(tables[array]))
         registers = tuple(self._register(array, tables[array]) for array in order)
-        readouts = tuple(
-            self._readout(array, holders, empty[k] if empty else None)
-            for k, array in enumerate(self.signature.outputs)
-        )
+        readouts = read_from(self.cell_map, holders, empty)
         placed = (array[tuple(self.cell)].at(*self.cell) for array in tables)
         layout = Layout(self.layout.name, self.layout.spacetime, *self.layout.placements, *placed)
         offsets = sorted({(0,) * len(self.cell), *(self.offsets[k] for k in self.messages)})
         program = Program(self.signature, registers, readouts)
         return Substrate(program, layout.name, layout, tuple(offsets))
-
-    def _readout(self, output: Array, holders: list[Array], empty: Ints | None) -> Recurrence:
-        value: Expr | None = None
-        for held, holder in zip(self.outputs, holders, strict=True):
-            if held.array is output and held.cell:
-                read = holder[held.cell.index]
-                value = read if value is None else where(held.cell.guard, read, value)
-        value = as_expr(0 if value is None else value)
-        if empty is not None and empty.size == 1:
-            value = where(Symbol(self.signature.sizes[0]) == 0, empty.item(), value)
-        draft = Array(output.name, output.alphabet.values, *output.shape)
-        draft[tuple(map(Symbol, element_indices(output)))] = value
-        return replace(definition_to_recurrence(draft), array=output, line=None)
 
 
 def _quadratic_residual(table: Ints) -> float:
