@@ -18,7 +18,7 @@ from spacetime.explanation.algorithms import (
 )
 from spacetime.explanation.formulas import candidate_bodies
 from spacetime.explanation.source import SourceWriter
-from spacetime.training.models import Model, require_rule
+from spacetime.training.models import Automaton, Model, require_rule
 
 
 class Explanation(BaseModel):
@@ -37,7 +37,9 @@ def explain_model(model: Model) -> Explanation:
     if is_checked:
         comments.append("These recurrences equal the model's rule on every window that can occur.")
     else:
-        comments.append("These are the model's own tables.")
+        comments.append("These are the model's own formulas and tables.")
+    if isinstance(model, Automaton) and model.substrate.program.must_settle:
+        comments.append("It runs until nothing changes; steps is only a limit.")
     if not training.exact:
         comments.append("The model is NOT EXACT, so neither is this.")
     return Explanation(source=writer.source(comments), closed_form=not writer.tables)
@@ -52,6 +54,8 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
         if own and not prove_equal(own, None, substrate, None, empty).obstacles:
             return program_to_algorithm(own, substrate), True
         return tables_to_algorithm(substrate), False
+    if rule.tables.keys() < rule.registers.keys():  # it was learned as formulas
+        return program_to_algorithm(substrate.program, substrate), False
     for guess in _guesses(substrate, rule):
         program, layouts = guess.task.program, guess.task.encodings
         assert program is not None

@@ -14,6 +14,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
 from spacetime.discovery.source import layout_arguments
 from spacetime.explanation.algorithms import index_names
+from spacetime.explanation.wrapping import wrapped
 
 _WIDTH, _MOST_DRAWN = 100, 24
 _NOTATION = "Array Box Global Layout Task VonNeumann lookup maximum minimum symbols where"
@@ -38,7 +39,17 @@ class SourceWriter:
 
     def _value(self, array: Array) -> Expr:
         assert array.definition is not None
-        return self.spelt(array.definition.value, array)
+        return self._result(array.definition.value, array)
+
+    def _result(self, value: Expr, array: Array) -> Expr:
+        """Return the value as it is spelt, with its constant results as words if those are its."""
+        words = array.alphabet.letters
+        if isinstance(words, tuple) and isinstance(value, Const) and 0 <= value.value < len(words):
+            return Symbol(_quoted(words[value.value]))
+        if isinstance(value, Apply) and value.name == "where":
+            test, *arms = value.args
+            return Apply("where", self.spelt(test, array), *(self._result(a, array) for a in arms))
+        return self.spelt(value, array)
 
     def spelt(self, expr: Expr, owner: Array | None = None) -> Expr:
         """Return an expression that prints as the file needs it."""
@@ -112,7 +123,7 @@ class SourceWriter:
                 targets = f"{self._target(array)}, {self._target(arrays[pairs[name]])}"
                 yield f"{targets} = divmod({parts[name][1]})"
             elif name not in pairs.values():
-                yield f"{self._target(array)} = {values[name]}"
+                yield from wrapped(values[name], f"{self._target(array)} = ")
 
     def _diagram(self) -> Iterator[str]:
         """Yield a state diagram, for a table over a state and one input."""

@@ -134,7 +134,18 @@ def _covered(proof: ProofAttempt, *, has_net: bool, has_empty: bool) -> list[str
         "the start read 0, which every window allows; each step is given the ticks that it needs",
         f"{rules} the recurrences' value on {proof.windows:,} windows",
     ]
-    if proof.pairs is not None:
+    if proof.method == "ticks":
+        facts = [
+            f"both run for the same number of ticks, and after each the outputs agree on all "
+            f"{proof.pairs:,} pairs of learned and reference states that a cell can have"
+        ]
+    elif proof.method == "fixed points":
+        facts = [
+            "both reach a fixed point within their ticks, and the outputs agree on all "
+            f"{proof.pairs:,} pairs of learned and reference states that a cell can end with",
+            "the answer is the same in whatever order the cells take their steps, after the first",
+        ]
+    elif proof.pairs is not None:
         facts = [
             f"{proof.pairs:,} pairs of learned and reference states are closed under a step "
             "of every kind of cell, at the edges too, and every readout agrees on them",

@@ -19,6 +19,7 @@ from spacetime.learners.nca.answers.record import Outcome, SearchRecord
 from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
 from spacetime.learners.nca.answers.two_way.fitting import Fitted
 from spacetime.learners.nca.answers.two_way.stages import TwoWayStages
+from spacetime.nn.automata import AffineCellMap
 
 _ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _AT_ONCE = 4, 4, 1000, 2
 _SPARE_SHARE, _SPARE_SECONDS = 0.1, 15.0
@@ -36,6 +37,7 @@ class Search:
         self._spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
         watched = replace(problem_set, progress=self._watch)
         self.two_way = TwoWayStages(watched, self.problems)
+        self._tried: list[Encoding] = []
         self._fitted: list[Fitted] = []
         self._one_way: set[str] = set()
         """The layouts on which, for all that a function's answers show, one sweep would do."""
@@ -105,14 +107,20 @@ class Search:
             if encoding in task.encodings or encoding.name in _PLAIN + _NOT_SWEPT:
                 self._fit_two_way(encoding)
 
+    def _cell_map(self, encoding: Encoding) -> AffineCellMap | None:
+        try:
+            return self.finder.cell_map(encoding)
+        except SpacetimeError as error:
+            self.record.refuse(encoding.name, error.cause)
+            return None
+
     def _fit_two_way(self, encoding: Encoding) -> None:
         is_one_way, fitted = encoding.name in self._one_way, len(self._fitted)
         if is_one_way and len(encoding.shape(self.problem_set.signature.equal_sizes(1))) == 1:
             return
-        try:
-            cell_map = self.finder.cell_map(encoding)
-        except SpacetimeError:  # the record has the reason already
+        if (cell_map := self._cell_map(encoding)) is None or encoding in self._tried:
             return
+        self._tried.append(encoding)
         for found in self.two_way.fitted(cell_map):
             self._fitted.append(found)
             self.record.add(Outcome.of_two_way(found))
@@ -131,7 +139,10 @@ class Search:
                 self.problem_set.progress(what, number, len(encodings))
                 if not is_done and record.best and self._is_late():
                     raise LateError
-                chains = self._chains(encoding)
+                cell_map = self._cell_map(encoding)
+                is_first = bool(cell_map and self.two_way.come_first(cell_map))
+                self._try_two_way([encoding] if is_first else [])
+                chains = [] if is_first and record.is_settled else self._chains(encoding)
                 for sweep in () if is_done else chains:  # a resumed run only lists the sweeps
                     if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
                         unfinished.append((wrong, sweep))

@@ -5,6 +5,7 @@ is the same, at every size and tick. A window whose value is out of range must n
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class ProofAttempt:
     """Wrong, but proved never to occur."""
     pairs: int | None = None
     """Of learned and reference states, where those are not the same."""
+    method: Literal["ticks", "fixed points"] | None = None
+    """How runs of many ticks, or of two sweeps, were compared."""
     obstacles: list[str] = field(default_factory=list)
 
 

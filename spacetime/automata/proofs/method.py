@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from spacetime.automata.proofs.by_closure import close_pairs
+from spacetime.automata.proofs.by_fixed_points import compare_runs
 from spacetime.automata.proofs.by_windows import ProofAttempt, compare_rules, wiring_difference
 from spacetime.automata.proofs.empty_lattices import agree_trivially
 from spacetime.automata.rules import Rule
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Substrate
+from spacetime.automata.sweep_order import sweep_direction
 from spacetime.core.empty_inputs import Zeros, size_condition
 from spacetime.core.notation.programs import Program
 from spacetime.core.space.encodings import Encoding
+from spacetime.core.types import Cell
 
 
 def prove_equal(
@@ -23,7 +26,7 @@ def prove_equal(
     """Try a proof for all sizes from 1 and each case of `empty`. With no obstacle, it holds."""
     signature, program = recurrences.signature, automaton.program
     difference = wiring_difference(split_wide_registers(recurrences), program)
-    if difference is None:
+    if difference is None and not program.must_settle:
         by_windows = compare_rules(
             recurrences, program, net, size_condition(signature, [(), *empty])
         )
@@ -32,9 +35,17 @@ def prove_equal(
         # The closure keeps a cell's registers together, so it excuses more windows.
         by_closure = _by_closure(recurrences, automaton.encoding, automaton, net, empty)
         return by_windows if by_closure.obstacles else by_closure
-    if program.uses_previous or placement is None:
-        return ProofAttempt(obstacles=[f"the model and the recurrences differ in {difference}"])
-    return _by_closure(recurrences, placement, automaton, net, empty)
+    if not (program.uses_previous or recurrences.uses_previous):
+        if placement is None:
+            return ProofAttempt(obstacles=[f"the model and the recurrences differ in {difference}"])
+        by_closure = _by_closure(recurrences, placement, automaton, net, empty)
+        if not by_closure.obstacles or sweep_direction(_moves(automaton)) is not None:
+            return by_closure
+    return compare_runs(recurrences, program, net, size_condition(signature, [(), *empty]))
+
+
+def _moves(automaton: Substrate) -> list[Cell]:
+    return [offset for offset in automaton.offsets if any(offset)]
 
 
 def _by_closure(

@@ -51,7 +51,9 @@ class AutomatonWriter:
         self._registers: list[Array] = []
         self._offsets = {(0,) * len(self.cell)}
 
-    def register(self, name: str, values: int, value: Expr | int | None = None) -> Array:
+    def register(
+        self, name: str, values: int | Sequence[str], value: Expr | int | None = None
+    ) -> Array:
         """Return a new register. A cell computes them in the order in which they are made."""
         while any(array.name == name for array in self._task.signature.arrays):
             name += "_"

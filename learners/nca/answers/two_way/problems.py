@@ -13,6 +13,7 @@ from spacetime.nn.automata import varied_rows
 
 Source = Callable[[int, int], list[Batch]]
 """From a count and the number of a draw, to a batch at each of several sizes."""
+_SCALES = 24
 
 
 class Sources:
@@ -21,7 +22,7 @@ class Sources:
     def __init__(self, problem_set: ProblemSet) -> None:
         self.problem_set, signature, top = problem_set, problem_set.signature, problem_set.size
         scales = product({1, min(2, top), min(4, top), top}, repeat=len(signature.sizes))
-        chosen = [*scales, *((n,) * len(signature.sizes) for n in range(1, top + 1))]
+        chosen = [*scales, *((n,) * len(signature.sizes) for n in _scales(top))]
         ordered = sorted(set(chosen), key=lambda some: (np.prod(some), some))
         self.sizes = [dict(zip(signature.sizes, some, strict=True)) for some in ordered]
         self.own, self.admitted, self.anything = (
@@ -68,6 +69,11 @@ class Sources:
     def _is_admitted(self, sizes: Sizes, rows: Ints) -> Bools:
         problems = (Problem.of_row(self.problem_set.signature, sizes, row) for row in rows)
         return np.array(list(map(self.problem_set.admits, problems)), bool)
+
+
+def _scales(top: int) -> list[int]:
+    """Return every small size, and ever fewer large ones."""
+    return np.geomspace(1, top, _SCALES).round().astype(int).tolist()
 
 
 def chosen(batch: Batch, rows: Bools | Ints) -> Batch:

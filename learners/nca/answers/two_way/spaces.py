@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -54,6 +55,10 @@ class Space:
         self.wrap, self.symbol_count = box.wrap, cell_map.symbol_count
         self._radices = [len(array.alphabet) for array in cell_map.outputs]
         self.answer_count = math.prod(self._radices)
+
+    @property
+    def answer_names(self) -> list[str]:
+        return [f"={','.join(some)}" for some in product(*map(_names, self.cell_map.outputs))]
 
     def writer(self) -> AutomatonWriter:
         return AutomatonWriter(self.problem_set.task, self.cell_map)

@@ -37,6 +37,10 @@ class TwoWayStages:
     def has_few_rows(self) -> bool:
         return bool(self.problem_set.examples) and count_of(self.problems.rows) < FEW_ROWS
 
+    def come_first(self, cell_map: AffineCellMap) -> bool:
+        """Whether to run before states are merged, which on a stack's layout takes long."""
+        return has_a_stack(Space(self.problem_set, cell_map))
+
     def fitted(self, cell_map: AffineCellMap) -> Iterator[Fitted]:
         """Yield what each stage finds."""
         space = Space(self.problem_set, cell_map)
@@ -52,7 +56,7 @@ class TwoWayStages:
     def _methods(self, space: Space) -> Sequence[Method]:
         if has_a_stack(space) and not self.problem_set.examples:
             return [
-                Method("a stack", partial(fit_pushdown, self._bred), 6000, leaves_the_domain=True)
+                Method("a stack", partial(fit_pushdown, self._bred), 3000, leaves_the_domain=True)
             ]
         if not space.is_answered_everywhere or space.answer_count > _MOST_ANSWERS:
             return []

@@ -56,13 +56,24 @@ def cover(
             found.append(Cube(tests, int(labels[seed]), support))
         else:
             misses += 1
-    return found
+    return _irredundant(found, windows)
+
+
+def _irredundant(cubes: list[Cube], windows: Ints) -> list[Cube]:
+    """Return the cubes without any whose windows the others cover, the narrowest going first."""
+    covered = {cube: cube.covers(windows) for cube in cubes}
+    times = np.sum(list(covered.values()), 0)
+    for cube in sorted(cubes, key=lambda cube: covered[cube].sum()):
+        if (times[covered[cube]] > 1).all():
+            times -= covered.pop(cube)
+    return list(covered)
 
 
 def _tests(seed: Ints, others: Ints, own: Ints, counts: Ints) -> dict[int, Bools]:
     """Return a cube round the seed: few fields, each with the values that cover more of `own`."""
     agrees, helps = others == seed[:, None], own == seed[:, None]
-    fields, left, kept = list[int](), np.ones(others.shape[1], bool), counts.astype(float)
+    # The cell's own symbol is always tested, or a cube would count on others to have fired first.
+    fields, left, kept = [0], agrees[0], counts * helps[0] * 1.0
     while left.any():  # take the field that shuts out the most for what it loses
         passed, gains = agrees[:, left].sum(1), helps @ kept
         shut = np.log((left.sum() + 0.5) / (passed + 0.5))
@@ -70,7 +81,7 @@ def _tests(seed: Ints, others: Ints, own: Ints, counts: Ints) -> dict[int, Bools
             field := int((shut / (np.log((kept.sum() + 1) / (gains + 1)) + 0.1)).argmax())
         )
         left, kept = left & agrees[field], kept * helps[field]
-    for field in fields[::-1]:
+    for field in fields[:0:-1]:
         if not agrees[[k for k in fields if k != field]].all(0).any():
             fields.remove(field)
     tests = {field: np.arange(_VALUES) == seed[field] for field in sorted(fields)}

@@ -15,7 +15,7 @@ from spacetime import Batch, Ints, SpacetimeError, Substrate, lookup, where
 from spacetime.learners.nca.answers.two_way.spaces import Space
 
 Word = tuple[int, ...]
-_MOST_STATES, _MOST_ASKED, _MOST_SYMBOLS, _RARE = 160, 150_000, 32, 0.3
+_MOST_STATES, _MOST_ASKED, _MOST_SYMBOLS = 160, 150_000, 32
 _OPENING, _CLOSING = "([{<", ")]}>"
 
 
@@ -55,14 +55,15 @@ def fit_pushdown(
 
 
 def _brackets(space: Space, answers: dict[Word, int]) -> Iterator[tuple[set[int], set[int]]]:
-    """Yield the symbols that are balanced in the words with some answer, and the usual brackets."""
+    """Yield the symbols that nest in the words with some answer, and the usual brackets."""
     found = []
     for answer in sorted(set(answers.values())):
         words = [word for word, own in answers.items() if own == answer and len(word) > 1][-200:]
         pairs = [
             pair
             for pair in permutations(range(space.symbol_count), 2)
-            if any(pair[0] in word for word in words) and all(_is_balanced(w, *pair) for w in words)
+            if all(word.count(pair[0]) == word.count(pair[1]) for word in words)
+            and _nests(words, *pair)
         ]
         found += [some for k in (3, 2, 1) for some in combinations(pairs[:6], k)]
     letters = list(space.cell_map.inputs[0].alphabet.letters or "")
@@ -72,10 +73,9 @@ def _brackets(space: Space, answers: dict[Word, int]) -> Iterator[tuple[set[int]
     yield from [(left, right) for left, right in sides if left.isdisjoint(right)][:3]
 
 
-def _is_balanced(word: Word, opening: int, closing: int) -> bool:
-    if word.count(opening) != word.count(closing):
-        return False
-    return bool(np.cumsum([(s == opening) - (s == closing) for s in word]).min() >= 0)
+def _nests(words: Sequence[Word], opening: int, closing: int) -> bool:
+    depths = np.cumsum([0, *((s == opening) - (s == closing) for word in words for s in word)])
+    return bool(depths.min() >= 0 and depths.max() > 1)
 
 
 @dataclass

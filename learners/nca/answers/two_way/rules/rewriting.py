@@ -2,7 +2,7 @@
 
 The answer has to be a fixed point, so only a window that no answer has may be rearranged. Each
 such window gets the order that brings the symbols nearest to their places. Where windows overlap,
-the last goes first.
+the last goes first, counting from whichever end works.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,9 +27,9 @@ def fit_rewriting(space: Space, batches: Sequence[Batch]) -> Substrate | None:
         return None
     cells = space.lay_out(batches)
     some = space.lay_out(thinned(batches, _PROBLEMS, space.problem_set.rng(25)))
-    for width, axis in product(_WIDTHS, range(space.axes)):
+    for width, axis, sign in product(_WIDTHS, range(space.axes), (1, -1)):
         reach = (along(axis, step, space.axes) for step in range(1 - width, width) if step)
-        every = _Lines(space, cells, axis, width)
+        every = _Lines(space, cells, axis, sign, width)
         if space.wrap[axis] or not all(map(space.allows, reach)) or not every.keeps_symbols():
             continue
         for classes in _window_classes(space, cells, width):
@@ -37,9 +37,9 @@ def fit_rewriting(space: Space, batches: Sequence[Batch]) -> Substrate | None:
             free = np.setdiff1d(classes[classes > 0], classes[every.windows(every.answers)])
             if len(free) <= _MOST_CLASSES and all(
                 lines.descend(classes, orders, free)
-                for lines in (_Lines(space, some, axis, width), every)
+                for lines in (_Lines(space, some, axis, sign, width), every)
             ):
-                return _written(space, axis, width, orders[classes])
+                return _written(space, axis, sign, width, orders[classes])
     return None
 
 
@@ -61,7 +61,7 @@ def _window_classes(space: Space, cells: LaidOut, width: int) -> Iterator[Ints]:
 class _Lines:
     """Every line of cells along an axis, end to end with a 0 between them."""
 
-    def __init__(self, space: Space, cells: LaidOut, axis: int, width: int) -> None:
+    def __init__(self, space: Space, cells: LaidOut, axis: int, sign: int, width: int) -> None:
         assert space.copies is not None
         self.space, self.width, self.orders = space, width, np.array(_orders(width))
         symbol_of = np.full(space.answer_count + 1, -1)
@@ -69,7 +69,9 @@ class _Lines:
         self.ticks = _TICKS_A_CELL * max(shape[axis + 1] for shape in cells.shapes)
 
         def strung(symbols: Ints) -> Ints:
-            blocks = (np.moveaxis(block + 1, axis + 1, -1) for block in cells.blocks(symbols))
+            blocks = (
+                np.moveaxis(block + 1, axis + 1, -1)[..., ::sign] for block in cells.blocks(symbols)
+            )
             lines = (np.pad(b.reshape(-1, b.shape[-1]), ((0, 0), (0, 1))).ravel() for b in blocks)
             return np.concatenate([*lines, np.zeros(2 * width, int)])
 
@@ -121,16 +123,16 @@ def _orders(width: int) -> list[tuple[int, ...]]:
     return list(permutations(range(width)))
 
 
-def _written(space: Space, axis: int, width: int, moves: Ints) -> Substrate:
+def _written(space: Space, axis: int, sign: int, width: int, moves: Ints) -> Substrate:
     writer, values = space.writer(), space.symbol_count + 1
     used = sorted({0, *moves.tolist()})
     order, state = writer.register("order", len(used)), writer.register("state", values)
 
     def held(step: int) -> Expr:
-        return writer.beside(state, along(axis, step, space.axes), previous=True)
+        return writer.beside(state, along(axis, sign * step, space.axes), previous=True)
 
     def order_at(step: int) -> Expr:
-        return writer.beside(order, along(axis, step, space.axes))
+        return writer.beside(order, along(axis, sign * step, space.axes))
 
     table = np.searchsorted(used, moves).reshape([values] * width)
     order[writer.cell] = lookup(table, *map(held, range(width)))

@@ -6,7 +6,7 @@ it has seen. Cells that are still open at the fixed point take a default for the
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_, or_
 
 import numpy as np
@@ -14,10 +14,11 @@ import numpy as np
 from spacetime import Batch, Bools, Expr, Floats, Ints, Substrate, lookup, where
 from spacetime.learners.nca.answers.two_way.rules.cubes import MIXED, Cube, cover, verdicts
 from spacetime.learners.nca.answers.two_way.spaces import NO_ANSWER, Offset, Space
+from spacetime.nn import thinned
 
 _OUTSIDE, _OPEN, _SETTLED = range(3)
 """A cell's states. One that has settled on answer a holds `_SETTLED + a`."""
-_MOST_RUNS, _NEARLY, _RARE = 16, 0.1, 0.02
+_MOST_RUNS, _NEARLY, _RARE, _SAMPLE = 16, 0.1, 0.02, 60
 _CUBES_A_FIELD, _MOST_WORK = 4, 100_000_000
 """For each answer and field, the most cubes; and the most fields that covering may look at."""
 _NATS = 10.0
@@ -63,8 +64,15 @@ class _Board:
     ) -> None:
         cells, self.space, self.sees_inputs = space.lay_out(batches), space, sees_inputs
         self.answers, self.symbols = cells.answers, np.append(cells.symbols, 0).astype(np.int16)
+        self.batches, self.offsets = batches, offsets
         self.near = cells.neighbours(offsets)
         self.readers = cells.neighbours([tuple(-step for step in offset) for offset in offsets])
+
+    @cached_property
+    def sample(self) -> "_Board":
+        """A few of the problems, on which most bad rules fail sooner."""
+        some = thinned(self.batches, _SAMPLE, self.space.problem_set.rng(28))
+        return _Board(self.space, some, self.offsets, sees_inputs=self.sees_inputs)
 
     def run(self, decide: Callable[[Ints, Ints], Ints]) -> Ints:
         """Return the states at the fixed point. `decide` is given windows, and their cells."""
@@ -159,18 +167,17 @@ class _Evidence:
 def _pruned(board: _Board, cubes: list[Cube]) -> list[Cube]:
     """Return the cubes without any answer's, or any rare ones, that are not needed."""
     total = sum(cube.support for cube in cubes)
-    answers = sorted({cube.answer for cube in cubes})
-    groups = [[cube for cube in cubes if cube.answer == answer] for answer in answers]
-    rare = sorted((c for c in cubes if c.support < _RARE * total), key=lambda cube: cube.support)
-    pending = [rare, *sorted(groups, key=len)]
-    while pending:  # a group of rare ones that cannot go as a whole is tried by halves
+    groups = [[c for c in cubes if c.answer == answer] for answer in {c.answer for c in cubes}]
+    rare = [cube for cube in cubes if cube.support < _RARE * total]
+    for group in (
+        *sorted(groups, key=len)[::-1],
+        rare,
+        *zip(sorted(rare, key=lambda c: c.support)),
+    ):
         board.space.problem_set.progress("pruning", 0, 1)
-        group = [cube for cube in pending.pop() if cube in cubes]
         kept = [cube for cube in cubes if cube not in group]
-        if group and not board.score(kept)[0]:
+        if len(kept) < len(cubes) and not (board.sample.score(kept)[0] or board.score(kept)[0]):
             cubes = kept
-        elif len(group) > 1 and all(cube in rare for cube in group):
-            pending += [group[len(group) // 2 :], group[: len(group) // 2]]
     return cubes
 
 
@@ -178,7 +185,10 @@ def _written(
     space: Space, offsets: Sequence[Offset], cubes: list[Cube], defaults: Ints
 ) -> Substrate:
     writer, states = space.writer(), _SETTLED + space.answer_count
-    state, symbols = writer.register("state", states), writer.symbols
+    state, symbols = (
+        writer.register("state", ["outside", "open", *space.answer_names]),
+        writer.symbols,
+    )
 
     def test(field: int, allowed: Bools) -> Expr:
         offset = offsets[(field - 1) % len(offsets)]
@@ -189,7 +199,15 @@ def _written(
 
     value: Expr | int = _OPEN
     for answer in sorted({cube.answer for cube in cubes}, reverse=True):
-        own = [[test(*pair) for pair in c.tests.items()] for c in cubes if c.answer == answer]
+        own = [
+            [
+                test(k, allowed)
+                for k, allowed in c.tests.items()
+                if k or not allowed[: space.symbol_count].all()
+            ]
+            for c in cubes
+            if c.answer == answer
+        ]
         condition = reduce(or_, (reduce(and_, tests) for tests in own)) if all(own) else 1
         value = where(condition, _SETTLED + answer, value)
     last = state.previous[writer.cell]
