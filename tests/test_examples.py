@@ -1,5 +1,6 @@
 """Every example runs, at a small size, and prints what it is there to show."""
 
+import json
 import runpy
 import shlex
 import sys
@@ -14,6 +15,7 @@ from spacetime.core.sampling import mixed_problems
 from spacetime.core.system.budget import Budget
 
 EXAMPLES = {
+    "arc": ("types", "100.0% of 1 test pairs"),
     "atlas": ("--only cycle_navigation --lengths 41 --seconds 0", "| local | line |"),
     "chain_of_thought": (
         "--learners icot --count 16 --size 2 --option steps=4 --option depth=1 --option heads=1",
@@ -27,6 +29,7 @@ EXAMPLES = {
     "own_tasks": ("--only subsequence", "100% of 20"),
     "paper_recipe": ("--seeds 1 --steps 2 --count 2", "322"),
     "paper_table": ("--seeds 1 --count 2 --sizes 16", "1 of 1 seeds"),
+    "two_way": ("--only sort_2 --seeds 1", "1 of 1 exact"),
 }
 
 
@@ -47,6 +50,9 @@ def test_a_task_files_recurrences_agree_with_its_solve(path):
 def test_example(name, tmp_path, monkeypatch, capsys):
     flags, expected = EXAMPLES[name]
     monkeypatch.chdir(tmp_path)
+    pairs = [{"input": [[*[0] * k, k, 0]], "output": [[*[0] * k, 0, k]]} for k in range(1, 10)]
+    (tmp_path / "types/move").mkdir(parents=True)
+    (tmp_path / "types/move/0.json").write_text(json.dumps({"train": pairs[1:], "test": pairs[:1]}))
     monkeypatch.setattr(sys, "argv", [name, *shlex.split(flags)])
     monkeypatch.setattr(sys, "set_int_max_str_digits", lambda limit: None)
     runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")

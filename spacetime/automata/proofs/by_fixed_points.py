@@ -88,6 +88,7 @@ class _Passage:
         self.pair, self.held, self.moving, self.allowed = pair, held, moving, allowed
         # Two sweeps relate a state to what comes the other way, so each cell notes what it read.
         is_swept = not any(run.program.uses_previous for run in (*held, moving))
+        is_swept &= not any(w.wraps for r in (*held, moving) for ws in r.wires.values() for w in ws)
         wires = [w for wires in held[0].wires.values() for w in wires if is_swept and any(w.offset)]
         self.noted = {(*held[0].source(wire)[:2], wire.offset): wire for wire in wires}
 
@@ -110,8 +111,11 @@ class _Passage:
                 new, is_possible = new | fields, [*is_possible, is_valid]
             is_possible += [new[n] == rows[n] for run in self.held for n in run.fields if n in rows]
             for name in (name for name in rows if name[0].endswith(" seen")):
-                own = new[name[0].removesuffix(" seen"), name[1]]
-                is_possible.append((rows[name] == UNKNOWN) | (rows[name] == own))
+                source = name[0].removesuffix(" seen"), name[1]
+                own = new[source]
+                back = tuple(-step for step in name[-1] if isinstance(step, int))
+                may_not_read = self.noted[*source, back].is_guarded
+                is_possible.append((rows[name] == own) | (rows[name] == UNKNOWN) & may_not_read)
             for name, wire in self.noted.items():
                 new[name] = rows[name] if kind[wire.flag] else np.full(count_rows(rows), UNKNOWN)
             new = distinct_rows(selected(new, np.all(is_possible, 0)), list(new))

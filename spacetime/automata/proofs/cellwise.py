@@ -37,6 +37,7 @@ class Wire(NamedTuple):
     offset: Cell = ()
     previous: bool = False
     wraps: bool = False
+    is_guarded: bool = False
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,14 @@ class CellwisePair:
         offset, wraps = zip(*(self._step(port.read, k) for k in range(len(self.cell))), strict=True)
         if (any(offset) or any(wraps)) and not self._has_the_shape(port.read.array):
             raise NoPairingError(f"{port.read.array.name} does not have the shape of the output")
-        return Wire(flag, port.read.array.name, offset, port.read.previous, any(wraps))
+        return Wire(
+            flag,
+            port.read.array.name,
+            offset,
+            port.read.previous,
+            any(wraps),
+            not port.is_unguarded,
+        )
 
     def _step(self, read: Read, axis: int) -> tuple[int, bool]:
         index, length = read.args[axis], str(tidy(self.shape[axis]))

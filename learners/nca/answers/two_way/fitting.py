@@ -74,15 +74,15 @@ def fit_to_function(method: Method, space: Space, sources: Sources) -> Fitted | 
     if (found := _fitted(method, space, first(method.problems, 0))) is None:
         return None
     found = _challenged(method, space, found, first)
-    for source in wider if not (found.wrong or found.doubt) else ():
-        other = _challenged(method, space, found, source)
-        if not (other.wrong or other.doubt):
-            found = other
-        else:
-            return replace(found, note=_ONLY_SAMPLED)
-    if method.leaves_the_domain and not (found.wrong or found.doubt) and sources.has_domain():
+    if found.wrong or found.doubt:
+        return found
+    if method.leaves_the_domain and sources.has_domain():
         other = _challenged(method, space, found, sources.anything)
-        return found if other.wrong or other.doubt else other
+        if not (other.wrong or other.doubt):
+            return other
+    for source in wider:
+        other = _challenged(method, space, found, source)
+        return replace(found, note=_ONLY_SAMPLED) if other.wrong or other.doubt else other
     return found
 
 

@@ -7,7 +7,7 @@ state each new frame has, as in the algorithm of Kearns and Vazirani (1994).
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, permutations, product
+from itertools import accumulate, combinations, permutations, product
 
 import numpy as np
 
@@ -105,21 +105,23 @@ class _Learner:
             if len(self.answers) > self.known + _MOST_ASKED:
                 raise SpacetimeError("too many questions")
             problem_set.progress("a stack", len(self.frames), _MOST_STATES)
+            if len(word) > problem_set.size:
+                raise SpacetimeError("a question is past the training size")
             given, wanted = (array.alphabet for array in problem_set.signature.arrays)
-            inputs = given.decoded(np.array([word], np.int64))
+            sizes = problem_set.signature.equal_sizes(len(word))
             try:
-                batch = problem_set.solve(problem_set.signature.equal_sizes(len(word)), inputs)
+                outputs = problem_set.task.answers(sizes, given.decoded(np.array([word], np.int64)))
             except SpacetimeError:
                 if word:
                     raise
                 return -1  # a task need not define the empty input
-            self.answers[word] = int(wanted.codes(batch.outputs)[0, 0])
+            self.answers[word] = int(wanted.codes(outputs[0, 0]))
         return self.answers[word]
 
     def _is_inner(self, frame: Word) -> bool:
         """Whether it starts with a bracket that it does not close."""
-        depths = np.cumsum([(s in self.opening) - (s in self.closing) for s in frame])
-        return bool(frame) and bool(depths.min() > 0)
+        depths = accumulate((s in self.opening) - (s in self.closing) for s in frame)
+        return min(depths, default=0) > 0
 
     def _state(self, frame: Word) -> int:
         if (node := self.nodes.get(frame)) is None:

@@ -19,7 +19,7 @@ from spacetime.nn import thinned
 _OUTSIDE, _OPEN, _SETTLED = range(3)
 """A cell's states. One that has settled on answer a holds `_SETTLED + a`."""
 _MOST_RUNS, _NEARLY, _RARE, _SAMPLE = 16, 0.1, 0.02, 60
-_CUBES_A_FIELD, _MOST_WORK = 4, 100_000_000
+_CUBES_A_FIELD, _MOST_WORK = 4, 40_000_000
 """For each answer and field, the most cubes; and the most fields that covering may look at."""
 _NATS = 10.0
 """How unlikely it must be that a cube's cells agree by chance."""
