@@ -5,7 +5,6 @@ import statistics
 import time
 
 import spacetime
-from spacetime.core.system.budget import Budget
 
 # The first 15 are those of Delétang et al. (2023). Two operands share a length between them.
 ATLAS = {
@@ -26,20 +25,26 @@ ATLAS = {
     "bucket sort": ("bucket_sort", {}),
     "sorting": ("sort", {}),
     "edit distance": ("edit_distance", {}),
+    "reach in a maze": ("maze", {}),
+    "path in a maze": ("maze_path", {}),
     "Life": ("life", {}),
     "Rule 110": ("rule110", {}),
 }
+LARGEST_SIDE = 100
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", help="bundled names")
 parser.add_argument("--lengths", type=int, nargs="+", default=[41, 42, 100, 251, 500])
 parser.add_argument("--count", type=int, default=20, help="problems at each length")
 parser.add_argument("--seconds", type=float, default=100, help="to learn from answers; 0 skips it")
+parser.add_argument("--answers-only", action="store_true", help="print the last column alone")
 given = parser.parse_args()
 
 
 def judged(model, operands):
     sizes = [-(-length // operands) for length in given.lengths]
+    if any(len(array.shape) > 1 for array in model.signature.inputs):
+        sizes = [size for size in sizes if size <= LARGEST_SIDE] or sizes[:1]
     rows = spacetime.evaluate(model, sizes, count=given.count).rows
     exact, per_symbol = (
         statistics.mean(getattr(r, k) for r in rows) for k in ("exact", "per_symbol")
@@ -49,16 +54,13 @@ def judged(model, operands):
 
 
 def from_answers(task, operands):
-    model, signature = None, task.signature
+    signature = task.signature
     size = max(n for n in range(41) if signature.symbol_count(signature.equal_sizes(n)) <= 40)
     try:
-        with Budget(given.seconds).spending():
-            model = spacetime.train(task, supervision="answers", size=size)
+        model = spacetime.train(task, supervision="answers", size=size, budget=given.seconds)
     except spacetime.SpacetimeError as error:
-        return "no sweep fits" if "no sweep" in error.cause else "refused"
-    if model is None:
-        return "out of time"
-    return judged(model, operands) + ("" if model.training.exact else ", did not fit")
+        return f"refused: {error.cause}"
+    return judged(model, operands) if model.training.exact else "did not fit"
 
 
 print("| Task | One-shot | Step | Best layout | Parameters | On steps | On answers alone |")
@@ -68,7 +70,11 @@ for title, (name, settings) in ATLAS.items():
     if given.only and name not in given.only:
         continue
     task = spacetime.load_task(name, **settings)
-    report, operands = spacetime.analyze(task), len(task.signature.inputs)
+    operands = len(task.signature.inputs)
+    if given.answers_only:
+        print(f"| {title} | {from_answers(task, operands)} |", flush=True)
+        continue
+    report = spacetime.analyze(task)
     local = [e for e in report.encodings if e.fair and e.step.growth == "bounded"]
     best = min(local, key=lambda e: (e.step.largest.diameter, e.price.cells))
     model = spacetime.train(task, encoding=best.name)

@@ -79,6 +79,8 @@ def fit_output(
     if column.kind in ("verdict", "label", "value"):
         return _array(column, values, [Const(1)]), style
     shape = [fit_length(sizes, lengths) for lengths in column.shapes.T]
+    if column.kind == "grid" and np.array_equal(column.shapes.T, [*sizes.values()]):
+        shape = list(map(Symbol, sizes))  # square examples alone fit other shapes too
     fitted = [np.broadcast_to(length.evaluate(sizes), len(column.shapes)) for length in shape]
     is_short = (np.maximum(np.column_stack(fitted), 0) != column.shapes).any(1)
     if is_short.any() and column.kind == "grid":

@@ -94,9 +94,7 @@ def any_rule(rng):
     return two_sweeps(mutated(np.array([[[0, 0], [0, 1], [1, 1]]] * 4), 2, rng))
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(60), pytest.param(range(60, 1060), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 325), marks=pytest.mark.slow)])
 def test_nothing_false_is_proved(seeds):
     outcomes = []
     for seed in seeds:

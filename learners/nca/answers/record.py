@@ -32,7 +32,7 @@ class Outcome:
     @classmethod
     def of_two_way(cls, found: Fitted) -> "Outcome":
         facts = {
-            "rank": [found.wrong, found.doubt, found.size],
+            "rank": [found.wrong, found.doubt, 0 if found.renames else found.size],
             "layout": found.substrate.encoding_name,
             "offsets": [list(offset) for offset in found.substrate.offsets if any(offset)],
             "method": found.method,

@@ -63,7 +63,7 @@ class Search:
         return next(chain(fitted, sweeps), None)
 
     def _watch(self, what: str, done: int, total: int) -> None:
-        if self._is_late() and (self._best() or not self.record.best):
+        if self._is_late() and self._best():
             raise LateError
         self.problem_set.progress(what, done, total)
 

@@ -86,11 +86,14 @@ class _Passage:
         self, pair: CellwisePair, held: Sequence[Run], moving: Run, allowed: Columns | None
     ) -> None:
         self.pair, self.held, self.moving, self.allowed = pair, held, moving, allowed
-        # Two sweeps relate a state to what comes the other way, so each cell notes what it read.
-        is_swept = not any(run.program.uses_previous for run in (*held, moving))
-        is_swept &= not any(w.wraps for r in (*held, moving) for ws in r.wires.values() for w in ws)
-        wires = [w for wires in held[0].wires.values() for w in wires if is_swept and any(w.offset)]
-        self.noted = {(*held[0].source(wire)[:2], wire.offset): wire for wire in wires}
+        # A sweep's state relates to what comes the other way, so each cell notes what it read.
+        every = [(run, w) for run in (*held, moving) for some in run.wires.values() for w in some]
+        self.noted = {
+            (*run.source(wire)[:2], wire.offset): wire
+            for run, wire in every
+            if run is not moving and not run.program.uses_previous and any(wire.offset)
+            if not any(other.wraps for _, other in every)
+        }
 
     def pool(self, guesses: Columns) -> Columns:
         """Return the closed pool, given a superset of the held states."""

@@ -49,6 +49,8 @@ class Fitted:
     doubt: float = 0.0
     """The share of unseen problems that it, or a rule fitted without them, gets wrong."""
     note: str | None = None
+    renames: bool = False
+    """Whether it treats symbols alike, and so answers for those that no row has."""
 
     @property
     def size(self) -> int:
@@ -154,4 +156,5 @@ def _validated(method: Method, space: Space, found: Fitted) -> Fitted:
         if other.doubt < found.doubt or (other.doubt == found.doubt and is_small):
             found, kept = other, more
             used.append(name)
-    return replace(found, method=f"{method.name}, up to {', '.join(used)}") if used else found
+    name = f"{method.name} (up to {', '.join(used)})" if used else method.name
+    return replace(found, method=name, renames="renaming" in used)
