@@ -10,6 +10,7 @@ from spacetime.analysis.fairness import Fairness, check_fairness
 from spacetime.analysis.growth import Evidence
 from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.mirage import Judgement, Measured, Verdict, judge, overall
+from spacetime.analysis.next_symbol.radius import NextSymbol, measure_next_symbol, note_proofs
 from spacetime.analysis.one_shot.diameter import (
     FanIn,
     OneShot,
@@ -35,6 +36,7 @@ class EncodingReport(BaseModel):
     fairness: Fairness
     one_shot: Measure
     step: StepMeasure | None
+    next_symbol: NextSymbol | None = None
     price: Price
     solves_task: bool
     """Whether every output is only a copy of an input in the same cell."""
@@ -70,6 +72,9 @@ class Report(BaseModel):
     """The task itself, for pictures."""
     searches_layout: bool = Field(default=False, exclude=True, repr=False)
     """Whether the encodings were chosen for a black box, as `train` would do again."""
+    source: str | None = Field(default=None, exclude=True, repr=False)
+    settings: dict[str, object] = Field(default={}, exclude=True, repr=False)
+    """How the task was named, for advice that can be pasted."""
 
 
 def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) -> Report:
@@ -80,11 +85,16 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     """
     validate(task, sizes, budget)
     clock = Budget(budget)
-    return make_report(task, check_agreement(task, clock, 0.5), clock, sizes)
+    return make_report(task, check_agreement(task, clock, 0.5), clock, sizes, for_decoders=True)
 
 
 def make_report(
-    task: Task, agreement: Agreement, clock: Budget, sizes: Sequence[int] = ()
+    task: Task,
+    agreement: Agreement,
+    clock: Budget,
+    sizes: Sequence[int] = (),
+    *,
+    for_decoders: bool = False,
 ) -> Report:
     """`analyze`, for a task whose recurrences have already been tested against `solve`."""
     program, encodings = task.program, list(task.encodings)
@@ -92,6 +102,10 @@ def make_report(
     steps = [measure_step(program, e, sizes, clock) if program else None for e in encodings]
     one_shot = _one_shot(task, steps, agreement, clock, sizes)
     is_trusted = _is_trusted(agreement)
+    found = measure_next_symbol(task, encodings, clock) if for_decoders else []
+    for one, measure, step in zip(found, one_shot.measures, steps, strict=False):
+        note_proofs(task, one, measure, step if is_trusted else None)
+    radii: Sequence[NextSymbol | None] = found or [None] * len(encodings)
     notes = [f"{warning[0].upper()}{warning[1:]}." for warning in agreement.warnings]
     if task.signature.domain:
         notes.append("One-shot witnesses come from every input, in the task's domain or not.")
@@ -125,11 +139,18 @@ def make_report(
                 fairness=fair,
                 one_shot=measure,
                 step=step,
+                next_symbol=radius,
                 price=price_of(task, encoding),
                 solves_task=copies or (is_wiring and step is not None and step.radius == 0),
             )
-            for encoding, fair, measure, step, copies in zip(
-                encodings, fairness, one_shot.measures, steps, one_shot.only_copies, strict=True
+            for encoding, fair, measure, step, radius, copies in zip(
+                encodings,
+                fairness,
+                one_shot.measures,
+                steps,
+                radii,
+                one_shot.only_copies,
+                strict=True,
             )
         ],
         fan_in=one_shot.fan_in,

@@ -11,17 +11,20 @@ from spacetime.comparison.pipeline import compare_learners
 from spacetime.comparison.planning import Request
 from spacetime.comparison.summary import Comparison
 from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.report.comparison import check_comparison_folder, write_comparison
 from spacetime.supervision.learners import Learner
+from spacetime.training.models import Model, Network
+from spacetime.training.trained import Trained
 
 _MOST_PROBLEMS = 100_000
 
 
 def compare(
     task: Task | str | Path | Callable[..., Any],
-    learners: Iterable[Learner | type[Learner] | str | Path] | str = (),
+    learners: Iterable[Learner | type[Learner] | Model | str | Path] | str = (),
     *,
     out: str | Path | None = None,
     seeds: int = 1,
@@ -45,6 +48,8 @@ def compare(
     `options` go to every name, file or class that takes them. With `out`, the table, the plot and
     each finished run are kept in that folder, and a second call carries on from them.
 
+    A trained net, from `Format.wrap`, may stand in for a learner.
+
     Each run has a process of its own. A `Task` or a `Learner` is pickled for it, with any
     functions and classes that a notebook defined.
 
@@ -59,7 +64,7 @@ def compare(
     request = Request(
         task=str(task) if isinstance(task, Path) else task,
         settings=settings or {},
-        learners=[str(each) if isinstance(each, Path) else each for each in learners],
+        learners=list(map(_entrant, learners)),
         options=options or {},
         preset=preset,
         supervision=supervision,
@@ -79,3 +84,11 @@ def compare(
     if out is not None:
         comparison.files = write_comparison(comparison, Path(out))
     return comparison
+
+
+def _entrant(given: Learner | type[Learner] | Model | str | Path) -> Learner | type[Learner] | str:
+    if isinstance(given, Network):
+        return Trained.of(given)
+    if isinstance(given, Model):
+        raise SpacetimeError("an automaton is compared by its learner's name, such as nca")
+    return str(given) if isinstance(given, Path) else given

@@ -48,6 +48,7 @@ def analyze(
     >>> analyze("parity").verdicts.one_shot
     'intrinsic'
     """
+    source = str(task) if isinstance(task, str | Path) else None
     task = configured_task(task, settings or {})
     if html is not None:
         protect_sources(html, [task.file, *named_files(task.settings).values()])
@@ -60,6 +61,7 @@ def analyze(
         pipeline.validate(task, sizes := as_sizes(sizes), budget)
         learned = None if task.program else learned_steps(task, budget)
         report = analyze_bare(task, learned, sizes, budget)
+    report.source, report.settings = source, dict(task.settings) if settings else {}
     if html is not None:
         write_file(html, report_to_page(report))
     return report

@@ -27,7 +27,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Force = Annotated[bool, Option("--force", help="Replace files that spacetime did not write, too.")]
 Seed = Annotated[int, Option(min=0)]
 Device = Annotated[str, Option(help="A torch device, such as cpu or cuda.")]
-EngineName = Annotated[str, Option("--engine", help="auto, ticks, sweep, compiled or unrolled.")]
+EngineName = Annotated[
+    str, Option("--engine", help="auto, ticks, sweep, compiled, events or unrolled.")
+]
 UseNet = Annotated[bool, Option("--net", help="Run the net itself, not its projected rule.")]
 OwnTask = Annotated[
     str | None, Option("--task", help="The task, function or examples to compare with.")

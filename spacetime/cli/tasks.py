@@ -10,6 +10,7 @@ from spacetime.analysis.pipeline import BUDGET
 from spacetime.api import tasks as api
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
+from spacetime.core.errors import SpacetimeError
 from spacetime.files.inputs import given_problems
 from spacetime.files.plugins import bundled, load_task
 from spacetime.files.starter import write_starter
@@ -122,14 +123,27 @@ def sample(
     count: Annotated[int, Option(min=1, help="How many rows.")],
     settings: args.Settings = None,
     seed: args.Seed = 0,
+    tokens: Annotated[
+        bool, Option("--tokens", help="Print tokens, position ids and a mask, for a decoder.")
+    ] = False,
+    encoding: Annotated[str | None, Option(help="With --tokens, the layout to follow.")] = None,
     as_json: args.AsJson = False,
 ) -> None:
     """Print answered problems as JSON lines, which train reads back."""
     given = args.pairs(settings, "--set")
+    if encoding is not None and not tokens:
+        raise SpacetimeError("--encoding goes with --tokens")
     with working() as progress:
-        rows = api.sample(
-            task, size=size, count=count, settings=given, seed=seed, progress=progress
-        )
+        if tokens:
+            from spacetime.api.formats import Format  # imports torch
+
+            form = Format(task, encoding=encoding, settings=given)
+            size_known = {"vocabulary_size": form.vocabulary_size}
+            rows = [row | size_known for row in form.records(size, count, seed)]
+        else:
+            rows = api.sample(
+                task, size=size, count=count, settings=given, seed=seed, progress=progress
+            )
     emit({"examples": rows}, "" if as_json else "\n".join(map(json.dumps, rows)), as_json=as_json)
 
 

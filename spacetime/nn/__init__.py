@@ -4,6 +4,9 @@ The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.auto
 top-level names. Importing it imports torch.
 """
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from spacetime.core.examples import thinned
 from spacetime.core.mutation import mutate
 from spacetime.nn.attention import TransformerBlock, position_angles, sinusoids
@@ -16,6 +19,16 @@ from spacetime.nn.loop import Schedule, optimize, seeded
 from spacetime.nn.predictors import TorchPredictor
 from spacetime.nn.weights import count_parameters, load_module, module_weights
 
+if _TYPE_CHECKING:
+    from spacetime.api.formats import Format
+else:
+
+    def __getattr__(name):
+        if name == "Format":  # it loads tasks and trains rules, so it lies above this layer
+            return _import_module("spacetime.api.formats").Format
+        raise AttributeError(f"module 'spacetime.nn' has no attribute {name!r}")
+
+
 __all__ = [
     "CellEmbedding",
     "CellMap",
@@ -23,6 +36,7 @@ __all__ = [
     "DecoderLearner",
     "DecoderObjective",
     "DecoderPass",
+    "Format",
     "LatticeBody",
     "LatticeLearner",
     "Lines",

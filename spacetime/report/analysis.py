@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from spacetime.analysis.measures import Measure, StepMeasure, Value, show_cell
 from spacetime.analysis.mirage import Judgement
 from spacetime.analysis.pipeline import EncodingReport, Report
+from spacetime.report.decoders import decoder_advice, next_symbol_lines
 from spacetime.report.text import paragraph, plural, short_sizes, table
 
 _MEANINGS = {
@@ -27,7 +28,7 @@ def report_to_text(report: Report, train_command: str, *, with_values: bool = Fa
     ]
     for reason in reasons(report):
         lines += paragraph(reason.lstrip(), len(reason) - len(reason.lstrip()))
-    return "\n".join([*lines, "", _next(report, train_command)])
+    return "\n".join([*lines, "", _next(report, train_command), *decoder_advice(report)])
 
 
 def headline(report: Report) -> str:
@@ -51,6 +52,7 @@ def reasons(report: Report) -> list[str]:
         lines += _explain(report, report.judgements.step, "step")
     else:
         lines += _indented("Not measured: the task has no recurrences, so it is a black box.", 2)
+    lines += next_symbol_lines(report)
     for note in [*(note for e in report.encodings for note in _remarks(e)), *report.notes]:
         lines += _indented(note)
     if report.assumptions:

@@ -1,0 +1,171 @@
+"""`spacetime.nn.Format`: a task as tokens, for a decoder that the user trains."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from spacetime.api.arguments import as_count
+from spacetime.api.tasks import train
+from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.pictures import varied_rows
+from spacetime.core.tasks import Task
+from spacetime.core.types import Ints, Sizes
+from spacetime.decoding.choosing import choose_writer
+from spacetime.decoding.greedy import GreedyDecoder, additive, input_codes
+from spacetime.decoding.tokens import PADDING, Tokeniser, TokenLine
+from spacetime.files.loading import attach_task
+from spacetime.files.plugins import configured_task
+from spacetime.supervision.problem_sets import ProblemSet
+from spacetime.training.models import Model
+from spacetime.training.scoring import solved_task
+from spacetime.training.trained import wrapped_model
+
+_IGNORED = -100
+
+
+class Format:
+    """Tokens, position ids, a mask and labels for your own decoder, from a task's layout.
+
+    Where the next-symbol radius is bounded, the answer alone is written. Otherwise the decoder
+    writes a scratchpad: the registers of the task's recurrences or, if it has none, of a rule that
+    is learned from its answers. `scratchpad=False` forbids one and `True` demands one. A model,
+    as `scratchpad` or in place of the task, gives its own registers.
+
+    `positions="plain", mask="causal"` is the control, on the same tokens. With `scramble`, half of
+    a batch's scratchpads are fed random values, each labelled by its step, so that rare windows
+    are seen.
+
+    `vocabulary_size` counts the tokens, `encoding` names the layout, and `supervision` is
+    "answers" or "steps".
+
+    >>> form = Format("add")
+    >>> form.supervision, tuple(form.batch(size=3, count=2, seed=0)["attention_mask"].shape)
+    ('answers', (2, 1, 14, 14))
+    """
+
+    def __init__(
+        self,
+        task: Task | Model | str | Path | Callable[..., Any],
+        *,
+        encoding: str | None = None,
+        positions: Literal["layout", "plain"] = "layout",
+        mask: Literal["local", "causal"] = "local",
+        scratchpad: bool | Model | None = None,
+        scramble: bool = True,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        if positions not in ("layout", "plain"):
+            raise SpacetimeError(f'positions is "layout" or "plain", not {positions!r}')
+        if mask not in ("local", "causal"):
+            raise SpacetimeError(f'mask is "local" or "causal", not {mask!r}')
+        if not isinstance(scratchpad, bool | Model | None):
+            raise SpacetimeError(f"scratchpad is True, False or a model, not {scratchpad!r}")
+        if isinstance(task, Model):
+            attach_task(task)
+            scratchpad = task if scratchpad in (None, True) else scratchpad
+            task = solved_task(task)
+        self._task = own = configured_task(task, settings or {})
+        writer = choose_writer(
+            own,
+            encoding,
+            scratchpad,
+            lambda: train(own, encoding=encoding, options={"distil": False}),
+        )
+        self._tokeniser = Tokeniser(writer, has_plain_positions=positions == "plain")
+        self._options = {"positions": positions, "mask": mask}
+        self._scrambles, self._largest = scramble, 0
+        self.vocabulary_size: int = self._tokeniser.size
+        self.encoding: str = writer.encoding.name
+        self.supervision: str = writer.supervision
+
+    def batch(self, size: int, count: int, seed: int = 0) -> dict[str, Tensor]:
+        """Return `input_ids`, `position_ids`, `attention_mask` and `labels` for `count` problems.
+
+        Half have the full `size`, and the rest are shorter and padded. The mask is added to the
+        scores, and is (count, 1, tokens, tokens). A label belongs to the token before it, and
+        -100 is none, as in Hugging Face's causal models.
+        """
+        parts = list(self._lines(size, count, seed))
+        length, count = max(len(line.bases) for line, _, _ in parts), sum(len(p[1]) for p in parts)
+        limits.require(length, limits.MASKED_TOKENS, f"tokens in a problem of size {size}")
+        limits.require(5 * count * length**2, limits.MEMORY, "bytes in this batch's mask")
+        ids, positions, labels = (np.full((count, length), fill) for fill in (PADDING, 0, _IGNORED))
+        masks, start = [], 0
+        for line, own_ids, own_labels in parts:
+            rows, used = slice(start, start := start + len(own_ids)), len(line.bases)
+            ids[rows, :used], labels[rows, :used] = own_ids, own_labels
+            positions[rows, :used], allowed = line.position_ids, np.eye(length, dtype=bool)
+            allowed[:used, :used] = line.mask(is_local=self._options["mask"] == "local")
+            masks.append(additive(allowed).expand(len(own_ids), 1, -1, -1))
+        return {
+            "input_ids": torch.tensor(ids),
+            "position_ids": torch.tensor(positions),
+            "attention_mask": torch.cat(masks),
+            "labels": torch.tensor(labels),
+        }
+
+    def records(self, size: int, count: int, seed: int = 0) -> list[dict[str, Any]]:
+        """Return the same problems as plain lists, unpadded, for other frameworks.
+
+        Under a local mask, `sees` lists for each token the earlier ones that it may attend to.
+        """
+        found = []
+        for line, ids, labels in self._lines(size, count, seed):
+            sees: list[list[int]] = [[] for _ in line.bases]
+            for query, seen in zip(line.queries.tolist(), line.sees, strict=True):
+                sees[query] = seen[seen >= 0].tolist()
+            shared: dict[str, Any] = {"position_ids": line.position_ids.tolist()}
+            shared |= {"sees": sees} if self._options["mask"] == "local" else {}
+            pairs = zip(ids.tolist(), labels.tolist(), strict=True)
+            found += [{"input_ids": own, "labels": wanted, **shared} for own, wanted in pairs]
+        return found
+
+    def _lines(self, size: int, count: int, seed: int) -> Iterator[tuple[TokenLine, Ints, Ints]]:
+        """Yield groups of problems of one size, with their tokens and labels."""
+        size, count = as_count("the size", size), as_count("the count", count)
+        rng, signature = np.random.default_rng(as_count("the seed", seed, 0)), self._task.signature
+        signature.require_size(signature.equal_sizes(size))
+        self._largest, problems = max(self._largest, size), ProblemSet(self._task, size)
+        for number, share in enumerate((count - count // 4 * 2, count // 4, count // 4)):
+            sizes = {n: int(rng.integers(1, size + 1)) if number else size for n in signature.sizes}
+            if share:
+                sizes, inputs, outputs = self._drawn(problems, sizes, share, rng)
+                is_scrambled = (np.arange(share) % 2 == 1) & self._scrambles
+                fed, wanted = self._tokeniser.writer.written(
+                    sizes, inputs, outputs, is_scrambled, rng
+                )
+                line, given = (
+                    self._tokeniser.line(sizes),
+                    input_codes(self._tokeniser, sizes, inputs),
+                )
+                labels, values = np.full((share, len(line.bases)), _IGNORED), line.queries + 1
+                labels[:, values] = np.where(wanted < 0, _IGNORED, line.bases[values] + wanted)
+                yield line, line.input_ids(given, fed), labels
+
+    def _drawn(
+        self, problems: ProblemSet, sizes: Sizes, count: int, rng: np.random.Generator
+    ) -> tuple[Sizes, Ints, Ints | None]:
+        """Return the task's own problems, or else uniform ones with a quarter that have runs."""
+        if self._task.examples or self._task.sample:
+            batch = problems.draw(sizes, count, rng)
+            return batch.sizes, batch.inputs, batch.outputs
+        inputs = problems.uniform(sizes, count, rng)
+        inputs[count - count // 4 :] = varied_rows(self._task.signature, sizes, count // 4, rng)
+        return sizes, inputs, None
+
+    def wrap(self, net: nn.Module) -> Model:
+        """Return the trained net as a model, for `run`, `evaluate`, `compare` and `inspect`.
+
+        The net is called with `input_ids`, `position_ids` and `attention_mask`, and returns logits
+        or something with `.logits`. It decodes greedily, and `solve` is never called.
+        """
+        if not isinstance(net, nn.Module):
+            raise SpacetimeError(f"wrap takes a torch.nn.Module, not {type(net).__name__}")
+        decoder = GreedyDecoder(net, self._tokeniser, is_local=self._options["mask"] == "local")
+        name = "{} ({positions} positions, {mask} mask)".format(type(net).__name__, **self._options)
+        return wrapped_model(self._task, decoder, name, self.supervision, self._largest)

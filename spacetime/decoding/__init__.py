@@ -1,0 +1,1 @@
+"""A user's own decoder: tokens, position ids and a mask that follow from a layout."""

@@ -1,0 +1,79 @@
+"""Choose a layout for a decoder, and whether it writes the answer alone or a scratchpad."""
+
+import copy
+from collections.abc import Callable
+from itertools import islice
+
+from spacetime.analysis.fairness import check_fairness
+from spacetime.analysis.next_symbol.radius import NextSymbol, measure_next_symbol
+from spacetime.automata.generation import task_to_substrate
+from spacetime.core.agreement import require_agreement
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.budget import Budget
+from spacetime.core.system.notices import warn
+from spacetime.core.tasks import Task
+from spacetime.decoding.scripts import AnswerWriter, ScratchpadWriter, ScriptWriter
+from spacetime.discovery.candidates import candidate_rounds, with_layouts
+from spacetime.explanation.pipeline import model_to_algorithm
+from spacetime.training.models import Model, require_rule
+
+_SECONDS, _WIDEST, _MOST_LAYOUTS = 60.0, 8, 12
+
+
+def choose_writer(
+    task: Task, encoding: str | None, scratchpad: bool | Model | None, learn: Callable[[], Model]
+) -> ScriptWriter:
+    if isinstance(scratchpad, Model):
+        return _from_model(task, scratchpad)
+    if not scratchpad and task.examples is None:
+        measured = _measured(task, encoding)
+        local = [(e, found) for e, found in measured if found.radius is not None]
+        if local or (measured and scratchpad is False):
+            layout, found = (
+                min(local, key=lambda pair: pair[1].radius or 0) if local else measured[-1]
+            )
+            return AnswerWriter(
+                task, layout, found.order, _WIDEST if found.radius is None else found.radius
+            )
+    if task.program is not None:
+        for warning in require_agreement(task).warnings:
+            warn(warning)
+        layout = task.encoding(task_to_substrate(task, encoding).encoding_name)
+        return ScratchpadWriter(task, layout, task.program, None)
+    model = learn()
+    if task.examples and not scratchpad:  # a file answers no new input, so its rule is measured
+        rule = model_to_algorithm(model)[0].task
+        (found,) = measure_next_symbol(rule, rule.encodings, Budget(_SECONDS))
+        if found.radius is not None or scratchpad is False:
+            radius = _WIDEST if found.radius is None else found.radius
+            return AnswerWriter(task, rule.encodings[0], found.order, radius)
+    return _from_model(task, model)
+
+
+def _measured(task: Task, named: str | None) -> list[tuple[Encoding, NextSymbol]]:
+    """Return the fair layouts with their radii: the task's own, or the search's likeliest."""
+    if named is not None:
+        rounds = [[with_layouts(task, named).encoding(named)]]
+    elif task.encodings:
+        rounds = [[e for e in task.encodings if not check_fairness(task, e).faults]]
+    else:
+        rounds = [[*some[:_MOST_LAYOUTS]] for some in islice(candidate_rounds(task), 2)]
+    found: list[tuple[Encoding, NextSymbol]] = []
+    for layouts in rounds:
+        if not any(measure.radius is not None for _, measure in found):
+            found += zip(layouts, measure_next_symbol(task, layouts, Budget(_SECONDS)), strict=True)
+    return found
+
+
+def _from_model(task: Task, model: Model) -> ScratchpadWriter:
+    substrate, rule = require_rule(model, "it has no registers for a scratchpad")
+    if substrate.encoding is None:
+        raise SpacetimeError(
+            f"{substrate.encoding_name} exists only as Python. Load it with its task"
+        )
+    if not model.training.exact:
+        warn("the scratchpad comes from a rule that is NOT EXACT, so some of its answers are wrong")
+    own = copy.copy(task)
+    own.signature = model.signature
+    return ScratchpadWriter(own, substrate.encoding, rule.program, rule)

@@ -1,0 +1,300 @@
+"""What a decoder is given and what it writes, in order, with what each written symbol reads."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from spacetime.analysis.geometry import Geometry, Wiring
+from spacetime.analysis.next_symbol.distances import Order, output_cells, writing_order
+from spacetime.automata.rules import ExactRule
+from spacetime.core import limits
+from spacetime.core.mutation import uniform_rows
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.dataflow import CONSTANTS, Dataflow, levels
+from spacetime.core.notation.programs import Program
+from spacetime.core.pictures import varied_rows
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.tasks import Task
+from spacetime.core.types import Bools, Ints, Sizes
+
+NOTHING = -1
+_PROBE, _BASES = 12, 64
+
+
+@dataclass(frozen=True)
+class Script:
+    """The symbols of a problem at given sizes: first those `given`, then those to be written."""
+
+    given: Ints
+    """The input symbol that each of the first is."""
+    arrays: Ints
+    """Each symbol's array, by its place in the writer's list."""
+    cells: Ints
+    """(symbols, axes). If there are several ticks, the last axis counts them."""
+    reads: Ints
+    """(written symbols, most reads): earlier symbols, or `NOTHING`."""
+    markers: Ints
+    """For each written symbol, the bits of the markers that hold there."""
+
+    def stages(self) -> list[Ints]:
+        """Return the written symbols in groups, each of which reads only earlier groups."""
+        reader, port = np.nonzero(self.reads >= len(self.given))
+        level = levels(len(self.reads), self.reads[reader, port] - len(self.given), reader)
+        order = np.argsort(level, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(level[order])) + 1) if len(order) else []
+
+
+class ScriptWriter(ABC):
+    supervision: str
+    arrays: list[Array]
+    """The inputs, and then the arrays that are written."""
+    marker_counts: list[int]
+
+    def __init__(self, task: Task, encoding: Encoding) -> None:
+        self.task, self.signature, self.encoding = task, task.signature, encoding
+        self.repeats_inputs = False
+        """Whether an input has a token in every cell that holds it, and not only in the first."""
+
+    @abstractmethod
+    def script(self, sizes: Sizes) -> Script: ...
+
+    @abstractmethod
+    def written(
+        self,
+        sizes: Sizes,
+        inputs: Ints,
+        outputs: Ints | None,
+        is_scrambled: Bools,
+        rng: np.random.Generator,
+    ) -> tuple[Ints, Ints]:
+        """Return the codes to feed and to predict (problems, written). `NOTHING` has no label."""
+
+    @abstractmethod
+    def outputs(self, sizes: Sizes, inputs: Ints, codes: Ints) -> Ints:
+        """Return the answers (problems, symbols), given the codes that were written."""
+
+    def _given(self, geometry: Geometry) -> tuple[Ints, Ints, Ints, Ints]:
+        """Return each input token's symbol, array and cell, and the token of each input's copy."""
+        copies = [geometry.copies(array) for array in self.signature.inputs]
+        starts = np.cumsum([0, *(a.count(geometry.sizes) for a in self.signature.inputs)])
+        symbols = np.concatenate([c.elements + k for c, k in zip(copies, starts, strict=False)])
+        arrays = np.repeat(np.arange(len(copies)), list(map(len, copies)))
+        kept = tokens = np.arange(len(symbols))
+        if not self.repeats_inputs:
+            _, kept, tokens = np.unique(symbols, return_index=True, return_inverse=True)
+        return symbols[kept], arrays[kept], np.vstack([c.cells for c in copies])[kept], tokens
+
+
+class AnswerWriter(ScriptWriter):
+    """The answer alone. A symbol reads the inputs and the earlier outputs within the radius."""
+
+    supervision = "answers"
+
+    def __init__(self, task: Task, encoding: Encoding, order: Order, radius: int) -> None:
+        super().__init__(task, encoding)
+        self.order, self.arrays = order, list(self.signature.arrays)
+        self.marker_counts = [0] * len(self.arrays)
+        axes = len(encoding.shape(self.signature.equal_sizes(1)))
+        limits.require((2 * radius + 1) ** axes, limits.MASKED_READS, "cells within the radius")
+        self.offsets = self.input_offsets = np.array(
+            [*product(range(-radius, radius + 1), repeat=axes)]
+        )
+        if task.examples is None and radius:
+            self.input_offsets = self._useful_offsets(_PROBE if axes == 1 else 6)
+
+    def _useful_offsets(self, size: int) -> Ints:
+        """Return the offsets at which an input was seen to move the symbol or one it reads."""
+        signature, rng = self.signature, np.random.default_rng(0)
+        script = self.script(sizes := signature.equal_sizes(max(size, self.offsets.max() + 2)))
+        geometry, count = Geometry(signature, self.encoding, sizes), len(script.given)
+        bases = varied_rows(signature, sizes, _BASES, rng)
+        answers, moved = self.task.answers(sizes, bases), []
+        for place in range(bases.shape[1]):
+            noise = uniform_rows(signature, sizes, _BASES, rng)
+            changed = np.where(np.arange(bases.shape[1]) == place, noise, bases)
+            moved.append((self.task.answers(sizes, changed) != answers).any(0))
+        moves = np.array(moved)[:, writing_order(geometry, self.order)]
+        useful = []
+        for symbol, reads in enumerate(script.reads):
+            near = [symbol, *(reads[reads >= count] - count)]
+            for token in reads[(reads >= 0) & (reads < count)]:
+                if moves[script.given[token], near].any():
+                    useful.append(
+                        geometry.offset(script.cells[count + symbol], script.cells[token])
+                    )
+        is_broadcast = sum(len(geometry.copies(a)) for a in signature.inputs) > bases.shape[1]
+        return self.offsets if is_broadcast or not useful else np.unique(useful, axis=0)
+
+    def script(self, sizes: Sizes) -> Script:
+        signature, geometry = self.signature, Geometry(self.signature, self.encoding, sizes)
+        given, arrays, cells, tokens = self._given(geometry)
+        order = writing_order(geometry, self.order)
+        own, counts = output_cells(geometry)[order], [a.count(sizes) for a in signature.outputs]
+        copies = np.vstack([geometry.copies(array).cells for array in signature.inputs])
+        inputs = _held_at(geometry, copies, own, self.input_offsets)
+        earlier = _held_at(geometry, own, own, self.offsets)
+        is_earlier = (earlier >= 0) & (earlier < np.arange(len(own))[:, None])
+        reads = np.hstack(
+            [
+                np.append(tokens, NOTHING)[inputs],
+                np.where(is_earlier, earlier + len(given), NOTHING),
+            ]
+        )
+        kinds = np.repeat(np.arange(len(counts)) + len(signature.inputs), counts)[order]
+        return Script(
+            given, np.append(arrays, kinds), np.vstack([cells, own]), _packed(reads), 0 * kinds
+        )
+
+    def _order(self, sizes: Sizes) -> Ints:
+        return writing_order(Geometry(self.signature, self.encoding, sizes), self.order)
+
+    def written(
+        self,
+        sizes: Sizes,
+        inputs: Ints,
+        outputs: Ints | None,
+        is_scrambled: Bools,
+        rng: np.random.Generator,
+    ) -> tuple[Ints, Ints]:
+        outputs = self.task.answers(sizes, inputs) if outputs is None else outputs
+        codes = self.signature.output_codes(sizes, outputs)[:, self._order(sizes)]
+        return codes, codes
+
+    def outputs(self, sizes: Sizes, inputs: Ints, codes: Ints) -> Ints:
+        return self.signature.output_values(sizes, codes[:, np.argsort(self._order(sizes))])
+
+
+def _held_at(geometry: Geometry, held: Ints, cells: Ints, offsets: Ints) -> Ints:
+    """Return the numbers of those `held` that lie at these offsets from each cell, or `NOTHING`."""
+    shape, wrap = np.maximum(geometry.shape, 1), getattr(geometry.encoding.lattice, "wrap", False)
+    there = cells[:, None] + offsets
+    there = np.where(wrap, there % shape, there)
+    wanted = np.ravel_multi_index(tuple(np.moveaxis(there, -1, 0)), shape, mode="clip")
+    wanted[((there < 0) | (there >= shape)).any(-1)] = NOTHING
+    order = np.argsort(numbers := np.ravel_multi_index(tuple(held.T), shape), kind="stable")
+    first, end = (np.searchsorted(numbers[order], wanted, side) for side in ("left", "right"))
+    places = first[..., None] + np.arange((end - first).max(initial=0))
+    found = np.where(
+        places < end[..., None], np.append(order, 0)[places.clip(max=len(order))], NOTHING
+    )
+    return found.reshape(len(cells), found[:1].size)
+
+
+def _packed(reads: Ints) -> Ints:
+    """Return each row's distinct reads in order, after its `NOTHING`s, in as few columns as do."""
+    reads = np.sort(reads, 1)
+    reads[:, 1:][reads[:, 1:] == reads[:, :-1]] = NOTHING
+    return np.sort(reads, 1)[:, reads.shape[1] - (reads >= 0).sum(1).max(initial=0) :]
+
+
+class ScratchpadWriter(ScriptWriter):
+    """The registers, in the order in which they are computed. The answer is read off them."""
+
+    supervision = "steps"
+
+    def __init__(
+        self, task: Task, encoding: Encoding, program: Program, rule: ExactRule | None
+    ) -> None:
+        super().__init__(task, encoding)
+        self.program, self.rule = program, rule
+        self.arrays = [*self.signature.inputs, *(r.array for r in program.registers)]
+        self.marker_counts = [0] * len(self.signature.inputs)
+        self.marker_counts += [len(r.ports) - len(r.reads) for r in program.registers]
+        self._flows: dict[str, Dataflow] = {}
+
+    def _dataflow(self, sizes: Sizes) -> Dataflow:
+        if str(sizes) not in self._flows:
+            steps = self.program.step_count(sizes) * self.program.element_count(sizes)
+            limits.require(steps, limits.DECODED, "symbols in a scratchpad")
+            self._flows[str(sizes)] = Dataflow(self.program, sizes)
+        return self._flows[str(sizes)]
+
+    def _nodes(self, dataflow: Dataflow) -> Ints:
+        """Return the registers' elements in the order of writing, for one tick."""
+        own = (nodes for r, nodes, _ in dataflow.schedule if r in self.program.registers)
+        return np.concatenate([np.zeros(0, np.int64), *own])
+
+    def script(self, sizes: Sizes) -> Script:
+        program, dataflow = self.program, self._dataflow(sizes)
+        wiring = Wiring(dataflow, Geometry(self.signature, self.encoding, sizes))
+        given, arrays, cells, tokens = self._given(wiring.geometry)
+        nodes, first = self._nodes(dataflow), CONSTANTS + len(tokens)
+        turn = np.zeros(dataflow.count, np.int64)
+        turn[nodes] = np.arange(len(nodes))
+        # By copy, its token at the first tick. One that is read at the last tick is a tick less.
+        token = np.concatenate([[0, 0], tokens, len(given) + turn[wiring.elements[first:]]])
+        width = max((len(r.ports) for r in program.registers), default=0)
+        reads, is_last = np.full((len(nodes), width), NOTHING), np.zeros((len(nodes), width), bool)
+        kinds, markers = np.zeros((2, len(nodes)), np.int64)
+        own = np.zeros((len(nodes), cells.shape[1]), np.int64)
+        for number, register in enumerate(program.registers, len(self.signature.inputs)):
+            span, sources = wiring.spans[register.name], wiring.sources[register.name].T
+            rows, ports = turn[wiring.elements[span]], len(register.ports)
+            own[rows], kinds[rows], is_last[rows, :ports] = (
+                wiring.cells[span],
+                number,
+                sources >= wiring.count,
+            )
+            reads[rows, :ports] = np.where(
+                sources < CONSTANTS, NOTHING, token[sources % wiring.count]
+            )
+            bits = sources[:, [port.read is None for port in register.ports]]
+            markers[rows] = bits @ (1 << np.arange(bits.shape[1]))
+        ticks = np.arange(program.step_count(sizes))[:, None, None]
+        moved = np.where(reads >= len(given), reads + (ticks - is_last) * len(nodes), reads)
+        moved = np.where(is_last & (ticks == 0), NOTHING, moved).reshape(
+            len(ticks) * len(nodes), width
+        )
+        cells = np.vstack([cells, np.tile(own, (len(ticks), 1))])
+        if program.uses_previous:
+            cells = np.column_stack([cells, np.append(0 * given, ticks.repeat(len(nodes)))])
+        kinds, markers = np.tile([kinds, markers], len(ticks))
+        return Script(given, np.append(arrays, kinds), cells, _packed(moved), markers)
+
+    def _state(self, dataflow: Dataflow, inputs: Ints) -> Ints:
+        state = np.zeros((2 * dataflow.count, len(inputs)), np.int64)
+        state[1], state[CONSTANTS : CONSTANTS + inputs.shape[1]] = 1, inputs.T
+        return state
+
+    def written(
+        self,
+        sizes: Sizes,
+        inputs: Ints,
+        outputs: Ints | None,
+        is_scrambled: Bools,
+        rng: np.random.Generator,
+    ) -> tuple[Ints, Ints]:
+        dataflow, fed, labels = self._dataflow(sizes), [], []
+        state = self._state(dataflow, inputs)
+        for _ in range(self.program.step_count(sizes)):
+            for register, nodes, sources in dataflow.schedule:
+                if register in self.program.registers:
+                    window, alphabet = state[sources], register.array.alphabet
+                    values = (
+                        self.rule.decide_alone(register, window)
+                        if self.rule
+                        else register.compute(window)
+                    )
+                    values = np.broadcast_to(values, window.shape[1:])
+                    labels.append(np.where(alphabet.holds(values), alphabet.codes(values), NOTHING))
+                    noise = rng.integers(len(alphabet), size=values.shape)
+                    fed.append(np.where(is_scrambled | (labels[-1] < 0), noise, labels[-1]))
+                    state[nodes] = alphabet.decoded(fed[-1])
+            state[dataflow.count :] = state[: dataflow.count]
+        none = np.zeros((0, len(inputs)), np.int64)
+        return np.vstack([none, *fed]).T, np.vstack([none, *labels]).T
+
+    def outputs(self, sizes: Sizes, inputs: Ints, codes: Ints) -> Ints:
+        dataflow = self._dataflow(sizes)
+        state, nodes = self._state(dataflow, inputs), self._nodes(dataflow)
+        state[nodes] = codes.T[len(codes.T) - len(nodes) :] if codes.size else 0
+        for register in self.program.registers:
+            span = dataflow.spans[register.name]
+            state[span] = register.array.alphabet.decoded(state[span])
+        for readout in self.program.readouts:  # these only select
+            state[dataflow.spans[readout.name]] = readout.compute(
+                state[dataflow.sources[readout.name]]
+            )
+        return np.asarray(state[dataflow.nodes(*self.signature.outputs)].T)

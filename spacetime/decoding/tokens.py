@@ -1,0 +1,141 @@
+"""From a script to tokens, position ids and what each token sees.
+
+A symbol that is written takes two tokens: a *query*, which names its array and sees what it reads,
+and then its value, which sees only itself. So at any depth, a step depends on its reads alone.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.types import Bools, Ints, Sizes
+from spacetime.decoding.scripts import NOTHING, Script, ScriptWriter
+
+PADDING = 0
+_PROBES, _STEEPEST, _MOST_KEPT = (3, 5, 7), 5, 64
+
+
+@dataclass(frozen=True)
+class TokenLine:
+    """A script as one line of tokens."""
+
+    script: Script
+    bases: Ints
+    """Each token's id, to which a value adds its code."""
+    counts: Ints
+    """For each written symbol, its number of codes."""
+    position_ids: Ints
+    queries: Ints
+    """Where each written symbol's query stands. Its value follows it."""
+    sees: Ints
+    """(written symbols, most reads): the tokens that each query sees, or `NOTHING`."""
+
+    def input_ids(self, given: Ints, written: Ints) -> Ints:
+        """Return (problems, tokens), from the codes of the input symbols and the written ones."""
+        ids = np.tile(self.bases, (len(given), 1))
+        ids[:, : len(self.script.given)] += given[:, self.script.given]
+        ids[:, self.queries + 1] += written
+        return ids
+
+    def mask(self, *, is_local: bool) -> Bools:
+        if not is_local:
+            return np.tri(len(self.bases), dtype=bool)
+        allowed, (row, port) = np.eye(len(self.bases), dtype=bool), np.nonzero(self.sees >= 0)
+        allowed[self.queries[row], self.sees[row, port]] = True
+        return allowed
+
+
+class Tokeniser:
+    """A position id is `stride` times a weighted sum of the token's cell, plus its slot there."""
+
+    def __init__(self, writer: ScriptWriter, *, has_plain_positions: bool) -> None:
+        self.writer, self.has_plain_positions = writer, has_plain_positions
+        self.codes = np.array([len(array.alphabet) for array in writer.arrays])
+        is_written = np.arange(len(self.codes)) >= len(writer.signature.inputs)
+        queries = is_written << np.array(writer.marker_counts)
+        starts = np.cumsum([PADDING + 1, *self.codes, *queries])
+        self.values, self.queries = starts[:-1].reshape(2, -1)
+        self.size, self._lines = int(starts[-1]), dict[str, TokenLine]()
+        self.weights = self._weights()
+        scripts = self._probes()
+        self.crowds = np.ones(len(self.codes), np.int64)
+        for script in scripts:
+            np.maximum.at(self.crowds, script.arrays, _ranks(script) + 1)
+        self.slots = np.cumsum([0, *(self.crowds * (1 + is_written))])
+        self.stride = int(self.slots[-1])
+
+    def _probes(self) -> list[Script]:
+        signature = self.writer.signature
+        is_wide = any(len(array.shape) > 1 for array in signature.inputs)
+        return [self.writer.script(signature.equal_sizes(n)) for n in _PROBES[: 3 - is_wide]]
+
+    def _weights(self) -> Ints:
+        """Return the smallest weights that tell a step's reads apart, alike at every size."""
+        for self.writer.repeats_inputs in (False, True):
+            scripts = self._probes()
+            axes = scripts[0].cells.shape[1]
+            for weights in sorted(product(range(axes == 1, _STEEPEST + 1), repeat=axes), key=sum):
+                seen = [_relative(script, np.array(weights)) for script in scripts]
+                if None not in seen and (seen[-1] == seen[-2] or len(seen) < len(_PROBES)):
+                    return np.array(weights)
+        self.writer.repeats_inputs = False  # the layout is not local, so nothing can be alike
+        return (2 * _STEEPEST) ** np.arange(axes)[::-1]
+
+    def line(self, sizes: Sizes) -> TokenLine:
+        if str(sizes) not in self._lines:
+            if len(self._lines) == _MOST_KEPT:
+                self._lines.pop(next(iter(self._lines)))
+            self._lines[str(sizes)] = self._line(self.writer.script(sizes))
+        return self._lines[str(sizes)]
+
+    def _line(self, script: Script) -> TokenLine:
+        given, kinds, ranks = len(script.given), script.arrays, _ranks(script)
+        if (ranks >= self.crowds[kinds]).any():
+            raise SpacetimeError(
+                f"{self.writer.encoding.name} crowds ever more symbols into a cell"
+            )
+        queries = given + 2 * np.arange(len(kinds) - given)
+        places = np.append(np.arange(given), queries + 1)
+        bases, positions = np.zeros((2, given + 2 * len(queries)), np.int64)
+        bases[places], bases[queries] = (
+            self.values[kinds],
+            self.queries[kinds[given:]] + script.markers,
+        )
+        positions[places] = self.stride * (script.cells @ self.weights) + self.slots[kinds] + ranks
+        positions[queries] = positions[queries + 1] + self.crowds[kinds[given:]]
+        if self.has_plain_positions:
+            positions = np.arange(len(bases))
+        sees = np.append(places, NOTHING)[script.reads]
+        return TokenLine(script, bases, self.codes[kinds[given:]], positions, queries, sees)
+
+
+def _ranks(script: Script) -> Ints:
+    """Return how many earlier symbols of its array each symbol's cell has."""
+    group = np.unique(np.column_stack([script.arrays, script.cells]), axis=0, return_inverse=True)[
+        1
+    ]
+    order, ranks = np.argsort(group, kind="stable"), np.zeros(len(group), np.int64)
+    ranks[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])
+    return ranks
+
+
+def _relative(script: Script, weights: Ints) -> frozenset[tuple[int, ...]] | None:
+    """Return every read as its query sees it, or None if two reads of one step look alike."""
+    row, port = np.nonzero(script.reads >= 0)
+    reader, read, sums = len(script.given) + row, script.reads[row, port], script.cells @ weights
+    looks = [
+        script.arrays[reader],
+        script.arrays[read],
+        _ranks(script)[read],
+        sums[read] - sums[reader],
+    ]
+    if np.unique([reader, *looks], axis=1).shape[1] < len(reader):
+        return None
+    # Reads that move with the step must not be taken for each other at an edge either.
+    moves = np.unique([*looks, *(script.cells[read] - script.cells[reader]).T], axis=1)
+    written = moves[:4, moves[1] >= script.arrays[len(script.given) :].min(initial=1 << 30)]
+    if np.unique(written, axis=1).shape[1] < written.shape[1]:
+        return None
+    return frozenset(map(tuple, np.transpose(looks).tolist()))

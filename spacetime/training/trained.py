@@ -1,0 +1,41 @@
+"""A net that was trained elsewhere, as a model and as a learner that has nothing left to do."""
+
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.tasks import Task
+from spacetime.supervision.learners import ProblemLearner
+from spacetime.supervision.predictors import Predictor
+from spacetime.supervision.problem_sets import ProblemSet, usual_size
+from spacetime.training.models import Network
+from spacetime.training.records import predictor_to_model
+
+
+class Trained(ProblemLearner):
+    def __init__(self, net: Predictor, name: str, supervision: str, size: int) -> None:
+        self._net, self._name, self._size = net, name, size
+        self.supervisions = (supervision,)  # type: ignore[misc]
+
+    @classmethod
+    def of(cls, model: Network) -> "Trained":
+        training = model.training
+        size = max((training.sizes or {}).values(), default=0)
+        return cls(model.net, training.learner, training.supervision, size)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def training_size(self, signature: Signature) -> int:
+        return self._size or usual_size(signature)
+
+    def fit_problems(self, problem_set: ProblemSet) -> Predictor:
+        return self._net
+
+
+def wrapped_model(task: Task, net: Predictor, name: str, supervision: str, size: int) -> Network:
+    """`size` is the largest that it was trained on, or 0 if that is not known."""
+    facts = {
+        "supervision": supervision,
+        "seed": 0,
+        "sizes": task.signature.equal_sizes(size) if size else None,
+    }
+    return predictor_to_model(task, Trained(net, name, supervision, size), net, facts)
