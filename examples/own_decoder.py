@@ -86,7 +86,7 @@ def lengths():
                 scores = zip(sizes, exact(model, sizes), strict=True)
                 shown = ", ".join(f"{share:.0%} at {n}" for n, share in scores)
                 print(
-                    f"{name}, {mask} mask, on {form.supervision}, seed {seed}, {seconds:.0f} s: {shown}",
+                    f"{name}, {mask}, {form.supervision}, seed {seed}, {seconds:.0f} s: {shown}",
                     flush=True,
                 )
 

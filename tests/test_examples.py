@@ -26,6 +26,7 @@ EXAMPLES = {
     "from_answers": ("--groups lines --only parity --seeds 1", "proved"),
     "from_functions": ("--groups survey --only first", "1 of 1 exact"),
     "languages": ("--languages anbn --sizes 16 --count 4", "proved"),
+    "own_decoder": ("lengths --only reverse --masks local --seeds 1 --steps 2 --count 2", "at 200"),
     "own_tasks": ("--only subsequence", "100% of 20"),
     "paper_recipe": ("--seeds 1 --steps 2 --count 2", "322"),
     "paper_table": ("--seeds 1 --count 2 --sizes 16", "1 of 1 seeds"),

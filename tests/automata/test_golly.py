@@ -116,3 +116,14 @@ def test_a_tasks_name_cannot_leave_the_folder_or_write_the_rule(tmp_path):
     export = write_golly(spacetime.train(task, learner="exact"), tmp_path)
     assert Path(export.rule).parent == tmp_path
     assert "@TABLE" not in Path(export.rule).read_text()
+
+
+@needs_golly
+@pytest.mark.parametrize(
+    ("name", "settings", "given", "answer"),
+    [("sort", {"values": 2}, "1011010", "0001111"), ("maze", {}, "..#./#.#./...#", "110001001110")],
+)
+def test_a_learned_two_way_rule_settles_in_golly(name, settings, given, answer, tmp_path):
+    model = spacetime.train(name, settings=settings, supervision="answers", size=6)
+    pattern = spacetime.export(model, given, out=tmp_path).pattern
+    assert "".join(map(str, run_in_golly(pattern))) == answer

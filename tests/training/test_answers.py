@@ -10,7 +10,7 @@ import pytest
 from zoo import ROOT, i, n
 
 import spacetime
-from spacetime import Array, Box, Layout, ProblemSet, SpacetimeError, Task, load_task
+from spacetime import Array, Box, Layout, ProblemSet, Task, load_task
 from spacetime.automata.proofs.by_closure import close_pairs
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
@@ -129,11 +129,11 @@ def test_repair_mends_an_entry_whose_two_messages_are_both_wrong():
     assert table.values[49, 8, 6].tolist() == [5, 0, 0]
 
 
-def test_a_task_that_no_sweep_fits_is_refused():
+def test_a_task_that_no_rule_fits_is_not_exact():
     x, y = Array("x", 2, n), Array("y", 2, n)
     line = Layout("line", Box(n), x[i].at(i), y[i].at(i))
-    with pytest.raises(SpacetimeError, match="no sweep"):
-        spacetime.train(Task([x], [y], lambda x: x[::-1], encodings=[line]), encoding="line")
+    task = Task([x], [y], lambda x: x[::-1], encodings=[line])
+    assert not spacetime.train(task, encoding="line").training.exact
 
 
 @pytest.mark.slow

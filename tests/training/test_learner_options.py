@@ -74,9 +74,9 @@ def on_a_ring(solve):
     return Task([x], [y], solve, encodings=in_place(Box(n, wrap=True), x, y))
 
 
-def test_from_answers_a_task_that_needs_the_wrap_is_refused():
-    with pytest.raises(SpacetimeError, match="cannot use the wrap"):
-        spacetime.train(on_a_ring(lambda x: x[1:] + x[:1]), size=4, encoding="plain")
+def test_from_answers_a_task_that_needs_the_wrap_reads_across_it():
+    model = spacetime.train(on_a_ring(lambda x: x[1:] + x[:1]), size=4, encoding="plain")
+    assert model.run("1" + "0" * 30) == "0" * 30 + "1"
 
 
 def test_from_answers_nothing_leaks_round_a_ring():
