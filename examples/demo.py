@@ -1,4 +1,4 @@
-"""From a plain function to its algorithm: learn it, print it, and try it far past training."""
+"""From a plain function to its algorithm: learn it, print it, prove it, and try it far past training."""
 
 import argparse
 import random
@@ -19,6 +19,13 @@ def divide_by_7(a: int) -> int:
 print("Given only `def divide_by_7(a: int) -> int: return a // 7`, and answers up to 16 digits:\n")
 model = spacetime.train(divide_by_7)
 print(spacetime.explain(model).source)
+proof = spacetime.verify(model, claim="result == a // 7")
+if proof.status != "proved":
+    raise SystemExit(f"not proved: {proof.obstacles or proof.counterexample}")
+print("It is proved equal to a // 7, for numbers of every length.")
+times = spacetime.train("multiply", learner="exact")
+if spacetime.verify(times, claim="p == a * b").status == "proved":
+    print("The bundled multiplier is proved equal to a * b in the same way.")
 number = random.randrange(10 ** (given.digits - 1), 10**given.digits)
 quotient = model.run(number)
 if int(quotient) != number // 7:

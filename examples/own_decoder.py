@@ -45,7 +45,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("experiment", choices=["lengths", "comparison", "predictions"])
 parser.add_argument("--only", nargs="+", default=list(LENGTHS), choices=LENGTHS)
 parser.add_argument("--masks", nargs="+", default=["local", "causal"])
-parser.add_argument("--seeds", type=int, default=3)
+parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
 parser.add_argument("--steps", type=int, help="in place of each run's own")
 parser.add_argument("--count", type=int, default=100, help="problems at each size")
 parser.add_argument("--out", default="results")
@@ -79,7 +79,7 @@ def lengths():
             task, size, steps, sizes = LENGTHS[name]
             form = Format(task, mask=mask)
             sizes = [size, *sizes] if mask == "local" else [size, 2 * size, 4 * size]
-            for seed in range(given.seeds):
+            for seed in given.seeds:
                 start = time.process_time()
                 model = trained(form, size, steps, seed)
                 seconds = time.process_time() - start
@@ -107,7 +107,7 @@ def predictions():
         row = [task.rpartition(":")[2], layout, "generalises" if predicted else "fails"]
         for mask in given.masks:
             form = Format(task, settings=settings, encoding=layout, mask=mask, scratchpad=False)
-            models = (trained(form, 6, 300, seed, 2, 32) for seed in range(given.seeds))
+            models = (trained(form, 6, 300, seed, 2, 32) for seed in given.seeds)
             fits, longs = torch.tensor([exact(model, [6, 30]) for model in models]).T
             span = f"{longs.min():.0%} to {longs.max():.0%}"
             row.append(f"{(fits >= 0.99).sum()} fit, {(longs >= 0.99).sum()} generalise ({span})")

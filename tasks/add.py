@@ -21,5 +21,6 @@ def task(base: int = 10) -> Task:
         solve,
         encodings=[sequence([a, b], [total]), stacked([a, b], [total], working=[carry])],
         show="number",
+        claim="total == a + b",
         hard=lambda n: [([base - 1] * n, [1] + [0] * (n - 1))],
     )

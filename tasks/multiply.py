@@ -38,6 +38,7 @@ def task(base: int = 10) -> Task:
         solve,
         encodings=[sequence([a, b], [p]), grid],
         show="number",
+        claim="p == a * b",
         hard=lambda n, m: [([base - 1] * n, [base - 1] * m)],
         chain=partial(partial_products, base=base),
         intermediates={"running sum": partial(running_sums, base=base)},

@@ -35,5 +35,6 @@ def task(base: int = 10) -> Task:
         encodings=[sequence([a, b], [p]), line],
         steps=2 * n + m,
         show="number",
+        claim="p == a * b",
         hard=lambda n, m: [([base - 1] * n, [base - 1] * m)],
     )

@@ -5,15 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from spacetime.api.arguments import as_count, as_model, as_one_problem, as_sizes
+from spacetime.claims.certificates import check_folder, write_certificate
+from spacetime.claims.parsing import parse_claim
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Problem
+from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import protect_sources
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
+from spacetime.files.writing import model_digest
+from spacetime.training.claimed import against_claim, against_model, against_pattern
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation, score_model
-from spacetime.training.verification import Verification, verify_model
+from spacetime.training.verification import (
+    Verification,
+    finding_to_verification,
+    verify_with_own_claim,
+)
 
 
 def evaluate(
@@ -42,17 +51,47 @@ def verify(
     model: Model | str | Path,
     task: Task | str | Path | Callable[..., Any] | None = None,
     *,
+    claim: str | None = None,
+    claim_regex: str | None = None,
+    same_as: Model | str | Path | None = None,
+    certificate: str | Path | None = None,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> Verification:
     """Prove the model right at every size, or find an input on which it is wrong.
 
-    It is held to the recurrences that it stores, or to those of `task` if one is given.
+    It is held to the recurrences that it stores, or to those of `task` if one is given, and to
+    the task's own claim. In their place, give one of: a `claim` on numbers, such as "p == a * b";
+    a `claim_regex` that matches the words to accept; or a model that it is the `same_as`.
+    `certificate` names a folder for the proof and its checker.
 
     >>> verify(train("parity", learner="exact")).status
     'proved'
     """
     attach_task(model := as_model(model, task))
-    return verify_model(model, None if task is None else model.task, progress)
+    if sum(given is not None for given in (claim, claim_regex, same_as)) > 1:
+        raise SpacetimeError("verify takes only one of a claim, a pattern and another model")
+    if not (isinstance(claim, str | None) and isinstance(claim_regex, str | None)):
+        raise SpacetimeError("a claim and a pattern are text")
+    if certificate is not None:
+        check_folder(certificate, force=force)
+    finding = None
+    if claim is not None:
+        finding = against_claim(model, parse_claim(claim, model.signature), progress)
+    elif claim_regex is not None:
+        finding = against_pattern(model, claim_regex, progress)
+    elif same_as is not None:
+        finding = against_model(model, as_model(same_as, None), progress)
+    if finding:
+        found = finding_to_verification(model, finding)
+    else:
+        given, certifies = None if task is None else model.task, certificate is not None
+        found = verify_with_own_claim(model, given, progress, certifies=certifies)
+    if certificate is not None and found.evidence:
+        found.certificate = write_certificate(found.evidence, certificate, model_digest(model))
+    elif certificate is not None:
+        warn(f"no certificate was written to {certificate}")
+    return found
 
 
 def animate(

@@ -64,12 +64,30 @@ def verify(
     model: args.ModelFile,
     task: args.OwnTask = None,
     learner: args.OwnLearner = None,
+    claim: Annotated[str | None, Option(help='An equation, such as "p == a * b".')] = None,
+    claim_regex: Annotated[
+        str | None, Option(metavar="PATTERN", help="The words that it should accept.")
+    ] = None,
+    same_as: Annotated[str | None, Option(metavar="MODEL", help="Another model.")] = None,
+    certificate: Annotated[
+        str | None, Option(metavar="DIR", help="Write the proof there, with its checker.")
+    ] = None,
+    force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
     """Prove the model right at every size, or find an input on which it is wrong."""
     with working() as progress:
         loaded = load_model(model, task=task, learner=learner)
-        verification = api.verify(loaded, loaded.task, progress=progress)
+        verification = api.verify(
+            loaded,
+            loaded.task,
+            claim=claim,
+            claim_regex=claim_regex,
+            same_as=same_as,
+            certificate=certificate,
+            force=force,
+            progress=progress,
+        )
     emit(verification.model_dump(mode="json"), verification_to_text(verification), as_json=as_json)
     raise Exit(int(verification.status == "refuted"))
 

@@ -38,7 +38,8 @@ class Task:
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
     `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,
-    in any way, since searches and learners change one symbol at a time.
+    in any way, since searches and learners change one symbol at a time. `claim` is an equation
+    among the numbers, such as "p == a * b", for `verify` to prove.
 
     `signature` holds the inputs and outputs, and `encoding(name)` finds an encoding.
 
@@ -65,7 +66,11 @@ class Task:
         steps: Expr | int | None = None,
         show: str | Mapping[str, str] = "symbols",
         domain: Callable[..., object] | None = None,
+        claim: str | None = None,
     ) -> None:
+        if not isinstance(claim, str | None):
+            raise SpacetimeError(f'claim is text such as "p == a * b", not `{claim}`')
+        self.claim = claim
         self.signature: Signature = Signature(inputs, outputs, show, domain)
         self._unrestricted = Signature(inputs, outputs, show)
         ticks = None if steps is None else positions([steps], "steps")[0]

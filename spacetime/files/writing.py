@@ -1,5 +1,6 @@
 """A model as records and tensors."""
 
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -47,6 +48,11 @@ def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
     write_atomically(path, _model_to_bytes(model))
     if checkpoint:
         discard_checkpoint(UNSAVED.pop(model))
+
+
+def model_digest(model: Model) -> str:
+    """Return the SHA-256 of the file that `save_model` writes."""
+    return hashlib.sha256(_model_to_bytes(model)).hexdigest()
 
 
 def _model_to_bytes(model: Model) -> bytes:

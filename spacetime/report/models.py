@@ -131,8 +131,18 @@ def evaluation_note(evaluation: Evaluation) -> str:
     return f"Observed against {truth}. The model was supervised on {evaluation.supervision}."
 
 
+def headline(verification: Verification) -> str:
+    if verification.claim is None:
+        return HEADLINES[verification.status]
+    return {
+        "proved": f"proved: {verification.claim}, at every size.",
+        "tested": f"tested: no proof was found that {verification.claim}, and no counterexample.",
+        "refuted": f"refuted: it is not so that {verification.claim}.",
+    }[verification.status]
+
+
 def verification_to_text(verification: Verification) -> str:
-    lines = [HEADLINES[verification.status]]
+    lines = paragraph(headline(verification))
     lines += [f"  {line}" for line in table(counterexample_rows(verification))]
     for title, facts in verification_facts(verification).items():
         lines += [f"{title}:", *(line for fact in facts for line in paragraph(f"- {fact}", 2))]
@@ -160,4 +170,5 @@ def verification_facts(verification: Verification) -> dict[str, list[str]]:
 
 def verification_note(verification: Verification) -> str:
     how = with_hints(verification.supervision, verification.hints)
-    return f"The model was supervised on {how}."
+    wrote = f" Wrote {verification.certificate} and check.py." if verification.certificate else ""
+    return f"The model was supervised on {how}.{wrote}"

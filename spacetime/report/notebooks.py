@@ -103,7 +103,7 @@ def _verification_summary(found: Verification) -> str:
 def _verification_to_html(found: Verification) -> str:
     facts = models.verification_facts(found).items()
     return card(
-        models.HEADLINES[found.status],
+        models.headline(found),
         ("table", list(zip(*models.counterexample_rows(found), strict=True))),
         *(block for title, some in facts for block in (("heading", title), ("list", some))),
         ("text", [models.verification_note(found)]),

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, InstanceOf, JsonValue
 
 from spacetime.automata.engines.fronts import find_fronts
 from spacetime.automata.proofs.by_windows import ProofAttempt
 from spacetime.automata.proofs.method import prove_equal
+from spacetime.claims.certificates import Certificate, certify_equal
+from spacetime.claims.parsing import parse_claim
 from spacetime.core.agreement import Agreement
 from spacetime.core.empty_inputs import (
     Zeros,
@@ -24,6 +26,7 @@ from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.supervision.learners import NoNetError
+from spacetime.training.claimed import NET_MAY_DIFFER, Finding, against_claim, certified
 from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Automaton, Model
 
@@ -43,6 +46,55 @@ class Verification(BaseModel):
     assumptions: list[str] = []
     supervision: str
     hints: dict[str, JsonValue] = {}
+    claim: str | None = None
+    """What the status is about, if that is not the recurrences or `solve`."""
+    certificate: str | None = None
+    """The file that was written."""
+    evidence: InstanceOf[Certificate] | None = Field(default=None, exclude=True, repr=False)
+
+
+def finding_to_verification(model: Model, found: Finding) -> Verification:
+    how = {"supervision": model.training.supervision, "hints": model.training.hints}
+    facts: dict[str, object] = {"claim": found.statement, **how}
+    tried = [f"it held on {found.tried}"] if found.tried else []
+    if found.refutation:
+        facts |= {"status": "refuted", **found.refutation}
+    elif found.obstacles:
+        facts |= {"status": "tested", "obstacles": found.obstacles, "covered": tried}
+    else:
+        covered = ["every pair of states that can occur agrees on the answer"]
+        if found.certificate:
+            covered = [f"the checker accepts a certificate that {found.certificate.theorem}"]
+        facts |= {"status": "proved", "covered": covered + tried, "evidence": found.certificate}
+        facts["assumptions"] = found.assumptions
+    return Verification.model_validate(facts)
+
+
+def verify_with_own_claim(
+    model: Model, given: Task | None, progress: Progress = quiet, *, certifies: bool = False
+) -> Verification:
+    """`verify_model`, strengthened by a proof of the task's own claim if it has one."""
+    found, text = verify_model(model, given, progress), model.task and model.task.claim
+    if found.status != "refuted" and text:
+        own = against_claim(model, parse_claim(text, model.signature), progress, searches=False)
+        # A claim may leave some output open, and says nothing of a net that differs from its table.
+        is_whole = found.status == "proved" or len(model.signature.outputs) == 1
+        if own.certificate and is_whole and NET_MAY_DIFFER not in own.assumptions:
+            stronger = finding_to_verification(model, own)
+            stronger.covered += found.covered
+            return stronger
+        found.covered += [f"the claim {text} is not proved, since {why}" for why in own.obstacles]
+    recurrences = given.program if given else model.recurrences
+    if certifies and found.status == "proved" and recurrences:
+        has_empty = bool(answered_zeros(model.signature, model.origin.unanswered))
+        own = certified(
+            model,
+            "",
+            lambda p: certify_equal(p, recurrences, "the recurrences'", has_empty=has_empty),
+        )
+        found.evidence = own.certificate
+        found.covered += [f"there is no certificate, since {why}" for why in own.obstacles]
+    return found
 
 
 def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -> Verification:

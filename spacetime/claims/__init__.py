@@ -1,0 +1,1 @@
+"""Proofs against arithmetic, a pattern or another model, as certificates that `check` accepts."""

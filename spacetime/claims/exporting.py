@@ -1,0 +1,124 @@
+"""A program as the plain data that the checker reads."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
+from spacetime.core.notation.indexing import tidy
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.recurrences import Port, Recurrence, slot
+
+
+class NoCertificateError(Exception):
+    """Why no certificate was found."""
+
+
+def expr_to_data(expr: Expr) -> Any:
+    args = list(map(expr_to_data, expr.args))
+    if isinstance(expr, Const | Symbol):
+        return expr.value if isinstance(expr, Const) else expr.name
+    if isinstance(expr, Lookup):
+        shifted = [
+            ["-", arg, low] if low else arg for arg, low in zip(args, expr.origin, strict=True)
+        ]
+        return ["entry", {"table": expr.table.tolist()}, *shifted]
+    assert isinstance(expr, Apply)
+    return ["maximum", *args, ["-", 0, *args]] if expr.name == "abs" else [expr.name, *args]
+
+
+def array_to_data(array: Array) -> dict[str, Any]:
+    values, shape = array.alphabet.values, [expr_to_data(tidy(n)) for n in array.shape]
+    return {
+        "name": array.name,
+        "values": [values.start, values[-1] + 1, values.step],
+        "shape": shape,
+    }
+
+
+def recurrence_to_data(recurrence: Recurrence) -> dict[str, Any]:
+    def port_to_data(port: Port) -> dict[str, Any]:
+        guard = port.source if port.read is None else port.guard
+        return {
+            "array": port.read.array.name if port.read is not None else None,
+            "index": [
+                expr_to_data(tidy(k)) for k in (port.read.args if port.read is not None else ())
+            ],
+            "guard": expr_to_data(guard),
+            "previous": port.read is not None and port.read.previous,
+        }
+
+    ports = list(map(port_to_data, numbered(recurrence).ports))
+    return array_to_data(recurrence.array) | {"ports": ports, "body": expr_to_data(recurrence.body)}
+
+
+def axis(number: int) -> Symbol:
+    return Symbol(f"#{number}")
+
+
+def numbered(recurrence: Recurrence) -> Recurrence:
+    """Return it with its indices named as the checker names them."""
+    names = {name: axis(k) for k, name in enumerate(recurrence.indices)}
+    ports = (Port(p.source.substitute(names), p.guard.substitute(names)) for p in recurrence.ports)
+    return replace(recurrence, indices=tuple(map(str, names.values())), ports=tuple(ports))
+
+
+def parted(program: Program, prefix: str = "") -> tuple[list[Recurrence], list[Recurrence]]:
+    """Return the registers, and a recurrence for each output that no other reads.
+
+    The names of all but the inputs get the prefix. A register that is an output gets a copy.
+    """
+    own = {r.name: numbered(r) for r in program.recurrences}
+    read = {x.array.name for r in own.values() for x in r.reads}
+    widest = max((r.array.shape for r in own.values()), key=lambda s: len(str(s)) + 99 * len(s))
+    inputs = {array.name for array in program.signature.inputs}
+
+    def is_register(r: Recurrence) -> bool:
+        reads_inputs = any(x.array.name in inputs for x in r.reads)
+        return r.name in read or (reads_inputs and str(r.array.shape) == str(widest))
+
+    names = {array.name for array in program.signature.outputs}
+    arrays = {
+        name: Array(
+            f"{prefix}{name}'" if name in names else prefix + name,
+            r.array.alphabet.values,
+            *r.array.shape,
+        )
+        for name, r in own.items()
+        if name not in names or is_register(r)
+    }
+
+    def renamed(r: Recurrence, array: Array) -> Recurrence:
+        ports = (
+            p
+            if p.read is None or p.read.array.name not in arrays
+            else Port(
+                Read(arrays[p.read.array.name], p.read.args, previous=p.read.previous), p.guard
+            )
+            for p in r.ports
+        )
+        return replace(r, array=array, ports=tuple(ports))
+
+    outputs = []
+    for output in program.signature.outputs:
+        r, array = (
+            own[output.name],
+            Array(prefix + output.name, output.alphabet.values, *output.shape),
+        )
+        if output.name in arrays:
+            r = replace(r, ports=(Port(output[tuple(map(Symbol, r.indices))]),), body=slot(0))
+        outputs.append(renamed(r, array))
+    return [renamed(own[name], array) for name, array in arrays.items()], outputs
+
+
+def rule_to_data(
+    program: Program, registers: Sequence[Recurrence], outputs: Sequence[Recurrence]
+) -> dict[str, Any]:
+    steps = program.steps if program.uses_previous and program.steps is not None else Const(1)
+    return {
+        "inputs": list(map(array_to_data, program.signature.inputs)),
+        "registers": list(map(recurrence_to_data, registers)),
+        "outputs": list(map(recurrence_to_data, outputs)),
+        "ticks": expr_to_data(steps),
+    }
