@@ -1,4 +1,4 @@
-"""From a plain function to its algorithm: learn it, print it, prove it, and try it far past training."""
+"""Learn the algorithm of a plain function, print it, prove it, and run it on a long input."""
 
 import argparse
 import random

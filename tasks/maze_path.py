@@ -12,8 +12,8 @@ n, m, i, j = symbols("n m i j")
 maze, path = Array("maze", "#.o", n, m), Array("path", 2, n, m)
 filled = Array("filled", 2, n, m)
 shut = filled.previous
-ways = (i > 0) & ~shut[i - 1, j], (i < n - 1) & ~shut[i + 1, j]
-ways += (j > 0) & ~shut[i, j - 1], (j < m - 1) & ~shut[i, j + 1]
+ways = [(i > 0) & ~shut[i - 1, j], (i < n - 1) & ~shut[i + 1, j]]
+ways += [(j > 0) & ~shut[i, j - 1], (j < m - 1) & ~shut[i, j + 1]]
 filled[i, j] = (maze[i, j] == "#") | (maze[i, j] == ".") & (sum(ways) < 2)
 path[i, j] = ~filled[i, j]
 

@@ -142,7 +142,7 @@ def leaves(node):
 
 
 def certificate_mutant(seed):
-    """Return whether a certificate with one value changed is accepted, and then whether it is false."""
+    """Return whether a certificate with one value changed is accepted, and whether it is false."""
     rng, data = np.random.default_rng(seed), copy.deepcopy(certificate(seed % len(subjects())))
     parts = [(data, key) for key in data if key != "method"]
     node, key = parts[rng.integers(len(parts))]  # so that the tables do not take every turn

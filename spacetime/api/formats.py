@@ -132,7 +132,9 @@ class Format:
         signature.require_size(signature.equal_sizes(size))
         self._largest, problems = max(self._largest, size), ProblemSet(self._task, size)
         for number, share in enumerate((count - count // 4 * 2, count // 4, count // 4)):
-            sizes = {n: int(rng.integers(1, size + 1)) if number else size for n in signature.sizes}
+            sizes: Sizes = {
+                n: int(rng.integers(1, size + 1)) if number else size for n in signature.sizes
+            }
             if share:
                 sizes, inputs, outputs = self._drawn(problems, sizes, share, rng)
                 is_scrambled = (np.arange(share) % 2 == 1) & self._scrambles

@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import re
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
@@ -139,7 +140,7 @@ def checker_source(method: str) -> str:
     if issubclass(own, conservation.Conservation):
         needed = [*needed, conservation]
     imports, parts = defaultdict[str, set[str]](set), []
-    for module in dict.fromkeys([*needed, inspect.getmodule(own), main]):
+    for module in dict.fromkeys([*needed, sys.modules[own.__module__], main]):
         source = inspect.getsource(module)
         _, *statements = ast.parse(source).body
         last = [s for s in statements if isinstance(s, ast.Import | ast.ImportFrom)]
@@ -147,7 +148,7 @@ def checker_source(method: str) -> str:
             if "spacetime" not in (home := getattr(statement, "module", "")):
                 imports[home] |= set(map(ast.unparse, statement.names))
         code = "\n".join(source.splitlines()[last[-1].end_lineno :]).strip()
-        parts.append(re.sub(r"(?m)^", "# ", module.__doc__) + "\n" + _BLANKS.sub("\n", code))
+        parts.append(re.sub(r"(?m)^", "# ", str(module.__doc__)) + "\n" + _BLANKS.sub("\n", code))
     starts = {home: f"from {home} import" if home else "import" for home in sorted(imports)}
     head = _HEAD + "\n".join(
         f"{starts[home]} {', '.join(sorted(imports[home]))}" for home in starts

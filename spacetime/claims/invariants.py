@@ -168,9 +168,9 @@ def _solved(equations: Sequence[Equation], modulus: int | None) -> dict[Unknown,
                 continue
             factor = -1 / Fraction(rest.pop(pivot))
             solved[pivot] = own = {u: reduced(f * factor) for u, f in rest.items()}
-            for other in (other for other in solved.values() if pivot in other):
-                times = other.pop(pivot)
-                other |= {u: reduced(other.get(u, 0) + times * f) for u, f in own.items()}
+            for row in (row for row in solved.values() if pivot in row):
+                times = row.pop(pivot)
+                row |= {u: reduced(row.get(u, 0) + times * f) for u, f in own.items()}
     except ValueError:  # a factor has no inverse modulo the modulus
         raise NoCertificateError(_NONE) from None
     return {unknown: terms.get((), 0) for unknown, terms in solved.items()}

@@ -127,7 +127,8 @@ def shortest_difference(
             kept, seen = list(fresh.values()), seen | fresh.keys()
             grown, states = grown[kept], states[kept]
         last = np.tile(np.arange(symbols), len(grown))
-        grown, states = np.column_stack([grown.repeat(symbols, 0), last]), own.moves[states].ravel()
+        grown = np.column_stack([grown.repeat(symbols, 0), last])
+        states = own.moves[states].ravel().astype(np.int64)
     return None
 
 

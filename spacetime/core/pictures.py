@@ -79,7 +79,7 @@ def _scattered(
     """Return rows of one or two common symbols, each at its own density, with a few marks."""
     common = rng.integers(values, size=(2, count, 1))
     density = 0 if is_sparse else rng.random((count, 1))
-    rows = np.where(rng.random((count, length)) < density, *common)
+    rows = np.where(rng.random((count, length)) < density, common[0], common[1])
     is_mark = rng.random(rows.shape) * length < rng.integers(4, size=(count, 1))
     return np.where(is_mark, rng.integers(values, size=rows.shape), rows)
 

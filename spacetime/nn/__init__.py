@@ -23,7 +23,7 @@ if _TYPE_CHECKING:
     from spacetime.api.formats import Format
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         if name == "Format":  # it loads tasks and trains rules, so it lies above this layer
             return _import_module("spacetime.api.formats").Format
         raise AttributeError(f"module 'spacetime.nn' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""Claims, patterns and certificates. Each certificate is checked by its own file, in a bare Python."""
+"""Claims, patterns and certificates. A certificate is checked by its own file, in a bare Python."""
 
 import hashlib
 import json

@@ -60,7 +60,7 @@ class Search:
         """Return None until a resumed run has come to it again."""
         fitted = (f for f in self._fitted if Outcome.of_two_way(f).facts == self.record.best)
         sweeps = filter(self.record.is_best, chain.from_iterable(self.sweeps))
-        return next(chain(fitted, sweeps), None)
+        return next(fitted, None) or next(sweeps, None)
 
     def _watch(self, what: str, done: int, total: int) -> None:
         if self._is_late() and self._best():

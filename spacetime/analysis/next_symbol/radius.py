@@ -130,7 +130,7 @@ def _summary(signature: Signature, series: Sequence[_Levels], *, is_whole: bool)
         growth=growth,
         radius=max(pair.radius for pair in pairs) if growth == "bounded" else None,
         values={describe_sizes(pair.sizes): pair.radius for pair in pairs},
-        witness=shown and _described(signature, shown),
+        witness=_described(signature, shown) if shown else None,
     )
 
 

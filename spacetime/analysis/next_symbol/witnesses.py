@@ -46,7 +46,10 @@ class PairSearch:
             return self.best
         pairs, kept = self._first_pairs(sizes), [list[WitnessPair]() for _ in views]
         for turn in range(_ROUNDS):
-            before, flat = [some[0].radius for some in kept if some], np.vstack(pairs)
+            before, flat = (
+                [some[0].radius for some in kept if some],
+                pairs.reshape(-1, pairs.shape[-1]),
+            )
             outputs = self.task.answers(sizes, flat, self.budget.check).reshape(
                 2, len(pairs[0]), -1
             )

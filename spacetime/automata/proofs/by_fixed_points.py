@@ -115,10 +115,10 @@ class _Passage:
             is_possible += [new[n] == rows[n] for run in self.held for n in run.fields if n in rows]
             for name in (name for name in rows if name[0].endswith(" seen")):
                 source = name[0].removesuffix(" seen"), name[1]
-                own = new[source]
+                actual = new[source]
                 back = tuple(-step for step in name[-1] if isinstance(step, int))
                 may_not_read = self.noted[*source, back].is_guarded
-                is_possible.append((rows[name] == own) | (rows[name] == UNKNOWN) & may_not_read)
+                is_possible.append((rows[name] == actual) | (rows[name] == UNKNOWN) & may_not_read)
             for name, wire in self.noted.items():
                 new[name] = rows[name] if kind[wire.flag] else np.full(count_rows(rows), UNKNOWN)
             new = distinct_rows(selected(new, np.all(is_possible, 0)), list(new))

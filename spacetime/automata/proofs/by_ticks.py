@@ -27,6 +27,7 @@ from spacetime.automata.sweep_order import sweep_direction
 from spacetime.core import limits
 from spacetime.core.notation.dataflow import levels
 from spacetime.core.notation.expressions import Apply, Const, Expr
+from spacetime.core.types import Bools
 
 _MOST_TICKS = 200
 
@@ -39,7 +40,7 @@ def _step(pair: CellwisePair, pool: Columns, *runs: Run, ahead: Run | None = Non
     """Return the pool a tick later. The first run must then be where the one `ahead` of it was."""
     found, held = [], ahead.latched if ahead else []
     for kind, rows in pair.situations(pool, runs, held):
-        new, is_possible = {name: rows[name] for name in pair.any_inputs()}, []
+        new, is_possible = {name: rows[name] for name in pair.any_inputs()}, list[Bools]()
         for run in runs:
             fields, is_valid = run.computed(kind, rows)
             new, is_possible = new | fields, [*is_possible, is_valid]

@@ -183,8 +183,9 @@ class CellwisePair:
         return form[0], wraps
 
     def any_inputs(self) -> Columns:
-        present = ({name: np.arange(2)} for name in self._presence[(0,) * len(self.cell)])
-        return crossed(*({("", a.name): a.alphabet.readable} for a in self.inputs), *present)
+        parts: list[Columns] = [{("", a.name): a.alphabet.readable} for a in self.inputs]
+        parts += [{name: np.arange(2)} for name in self._presence[(0,) * len(self.cell)]]
+        return crossed(*parts)
 
     def _of_kind(self, kind: Sequence[bool], offset: Cell, pool: Columns) -> Columns:
         """Return the states that the cell at this offset from one of this kind can have."""

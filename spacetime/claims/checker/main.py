@@ -11,7 +11,7 @@ def main(method: Any) -> None:
         rule = method(given := json.loads(Path(sys.argv[1]).read_bytes()))
         bounds = " and ".join(f"{name} >= {least}" for name, least in given["sizes"].items())
         print(f"For {bounds}, on every input to the rule in this certificate: {rule.prove()}.")
-        sizes, inputs = {}, {}
+        sizes, inputs = dict[Any, int](), dict[Any, int]()
         for array, text in zip(given["inputs"], sys.argv[2:], strict=False):
             rows, axes = [[int(d) for d in row.split(",") if d] for row in text.split("/")], len(array["shape"])
             sizes |= dict(zip(array["shape"], (len(rows), len(rows[0]))[-axes:], strict=True))

@@ -25,7 +25,7 @@ class Sum:
     def __mul__(self, factor: Any) -> Any:
         return Sum({name: own * op.index(factor) for name, own in self.terms.items()})
 
-    def __ge__(self, other: Any) -> bool:
+    def __ge__(self, other: Any) -> Any:
         ways = [frozenset(fact.terms.items()) for fact in (other - self - 1, self - other)]
         if not all(can := [is_possible(frozenset([*FACTS, way])) for way in ways]):
             return can[1]
@@ -35,7 +35,7 @@ class Sum:
 
     __radd__, __rmul__, __sub__, __rsub__ = __add__, __mul__, lambda a, b: a + b * -1, lambda a, b: a * -1 + b
     __le__, __lt__, __gt__ = lambda a, b: b - a >= 0, lambda a, b: b - a >= 1, lambda a, b: a - b >= 1
-    __eq__, __bool__ = lambda a, b: a >= b and a <= b, lambda a: a > 0 or a < 0  # type: ignore[assignment]
+    __eq__, __bool__ = lambda a, b: a >= b and a <= b, lambda a: a > 0 or a < 0  # type: ignore[operator]
 
 
 @cache

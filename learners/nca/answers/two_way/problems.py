@@ -73,7 +73,7 @@ class Sources:
 
 def _scales(top: int) -> list[int]:
     """Return every small size, and ever fewer large ones."""
-    return np.geomspace(1, top, _SCALES).round().astype(int).tolist()
+    return [round(scale) for scale in np.geomspace(1, top, _SCALES).tolist()]
 
 
 def chosen(batch: Batch, rows: Bools | Ints) -> Batch:

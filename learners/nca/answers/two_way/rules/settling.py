@@ -208,15 +208,15 @@ def _written(
             for c in cubes
             if c.answer == answer
         ]
-        condition = reduce(or_, (reduce(and_, tests) for tests in own)) if all(own) else 1
-        value = where(condition, _SETTLED + answer, value)
+        fires = reduce(or_, (reduce(and_, tests) for tests in own)) if all(own) else 1
+        value = where(fires, _SETTLED + answer, value)
     last = state.previous[writer.cell]
     state[writer.cell] = where(last == _OPEN, value, where(last == _OUTSIDE, _OPEN, last))
     is_one = len(set(defaults.tolist())) == 1
     default = int(defaults[0]) if is_one else lookup(defaults, symbols[writer.cell])
-    answer = where(state[writer.cell] < _SETTLED, default, state[writer.cell] - _SETTLED)
+    readout = where(state[writer.cell] < _SETTLED, default, state[writer.cell] - _SETTLED)
     # The first tick opens the cells, each later one settles some, and the last changes nothing.
-    return writer.substrate(answer, writer.cell_count + 2, must_settle=True)
+    return writer.substrate(readout, writer.cell_count + 2, must_settle=True)
 
 
 def _among(read: Expr, allowed: Bools) -> Expr:

@@ -27,17 +27,19 @@ def fit_two_sweeps(space: Space, batches: Sequence[Batch]) -> Substrate | None:
     cells = space.lay_out(batches)
     start = cells.start[: np.searchsorted(cells.start, _MOST_CELLS, "right")]
     # A cell with a symbol of its own parts the problems, and sends state 0 both ways.
-    line = [
+    symbols, answers = (
         np.insert(values[: start[-1]], start, between)
         for values, between in ((cells.symbols, space.symbol_count), (cells.answers, -1))
-    ]
+    )
     rng = space.problem_set.rng(27, len(cells.symbols))
-    best = plain = _Bimachine(space, *line, np.zeros((2, 1, space.symbol_count), np.int64))
+    best = plain = _Bimachine(
+        space, symbols, answers, np.zeros((2, 1, space.symbol_count), np.int64)
+    )
     for number, states in enumerate(_STATES):
         if not best.errors or (number >= 3 and best.errors > _PROMISING * plain.errors):
             break
         machine = _Bimachine(
-            space, *line, rng.integers(states, size=(2, states, space.symbol_count))
+            space, symbols, answers, rng.integers(states, size=(2, states, space.symbol_count))
         )
         machine.anneal(_HEATS, rng)
         best = machine if machine.errors < best.errors else best
