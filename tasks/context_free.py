@@ -29,7 +29,7 @@ def recognition(
 ) -> Task:
     """Does the grammar, in NLTK's notation, derive the word? `alphabet` adds symbols to its own."""
     alphabet = checked_alphabet(alphabet)
-    language = ContextFree(text_to_grammar(text, alphabet))
+    language = ContextFree(grammar := text_to_grammar(text, alphabet))
     limits.require(
         _register_count(language.form), limits.CHART_REGISTERS, "registers in a grammar's chart"
     )
@@ -55,6 +55,7 @@ def recognition(
         steps=2 * n + 1,
         show="verdict",
     )
+    made.grammar = grammar
     made.recipe = "context_free", {"grammar": text, "alphabet": list(alphabet)}
     return made
 

@@ -81,7 +81,7 @@ def _scattered(
     density = 0 if is_sparse else rng.random((count, 1))
     rows = np.where(rng.random((count, length)) < density, common[0], common[1])
     is_mark = rng.random(rows.shape) * length < rng.integers(4, size=(count, 1))
-    return np.where(is_mark, rng.integers(values, size=rows.shape), rows)
+    return np.asarray(np.where(is_mark, rng.integers(values, size=rows.shape), rows))
 
 
 def varied_rows(signature: Signature, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:

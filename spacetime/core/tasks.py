@@ -102,6 +102,8 @@ class Task:
         self.file: Path | None = None
         """The file that it was loaded from, unless it is bundled."""
         self.settings: dict[str, Any] = {}
+        self.grammar: Any = None
+        """The grammar whose words it accepts, if `recognition` made it."""
         self.recipe: tuple[str, dict[str, Any]] | None = None
         """The bundled task, and its keywords, that would make this one again."""
         self.examples: Examples | None = None

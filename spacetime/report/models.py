@@ -42,6 +42,8 @@ def training_sentences(model: Model) -> list[str]:
 
 def supervision_text(training: Training) -> str:
     sizes = f" up to size {max(training.sizes.values())}" if training.sizes else ""
+    if words := training.counterexamples:
+        sizes += f" and {plural(len(words), 'counterexample')} from verify"
     return with_hints(training.supervision + sizes, training.hints)
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from spacetime.automata.rules import Rule, Weights
 from spacetime.automata.substrates import Substrate
+from spacetime.core.examples import Batch
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Floats, Ints, Sizes
@@ -93,3 +94,5 @@ class LearnedAutomaton:
     """The stage that found it."""
     note: str | None = None
     """What the user should know of where it is right."""
+    counterexamples: Sequence[Batch] = ()
+    """Those from `ProblemSet.refute` that it learned from."""

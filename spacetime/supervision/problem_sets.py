@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -58,6 +58,9 @@ class ProblemSet:
     """Whether layouts other than the task's own may be tried."""
     admits: Callable[[Problem], bool] = lambda problem: True
     """Whether a problem is in the task's domain."""
+    refute: Callable[[Any], Batch | None] = lambda automaton: None
+    """Given a `LearnedAutomaton` for a grammar, a word on which `verify` finds it wrong, if any.
+    The word may be longer than `size`."""
 
     @property
     def signature(self) -> Signature:

@@ -12,6 +12,7 @@ from spacetime.automata.rules import as_tables
 from spacetime.automata.windows import every_window
 from spacetime.claims.certificates import Certificate, certify_claim, certify_equal
 from spacetime.claims.exporting import NoCertificateError
+from spacetime.claims.grammars import prove_grammar
 from spacetime.claims.parsing import Claim
 from spacetime.claims.words import claimed_language, language_to_program, shortest_difference
 from spacetime.core.conversion import problem_to_line
@@ -23,6 +24,7 @@ from spacetime.core.numerals import digits_to_number
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress
+from spacetime.grammar.membership import Parser
 from spacetime.supervision.learners import NoNetError
 from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Automaton, Model
@@ -41,6 +43,8 @@ class Finding:
     assumptions: list[str] = field(default_factory=list)
     refutation: dict[str, str] | None = None
     tried: str | None = None
+    argument: str = "every pair of states that can occur agrees on the answer"
+    """What a proof with no certificate showed."""
 
 
 def certified(model: Model, statement: str, certify: Callable[[Program], Certificate]) -> Finding:
@@ -72,7 +76,7 @@ def _is_its_table(model: Automaton) -> bool:
     return False
 
 
-def _searched(found: Finding, search: CounterexampleSearch) -> Finding:
+def searched(found: Finding, search: CounterexampleSearch) -> Finding:
     """A proof is tested too, since the checker does not run the model as `run` does."""
     search.search(search.model.origin.unanswered, is_proved=not found.obstacles)
     found.refutation, found.tried = search.refutation, search.tested.extent
@@ -135,7 +139,7 @@ def against_claim(
     found.assumptions.append("a number has at least one digit")
     search = _ClaimSearch(model, lambda problems: [np.zeros(0, np.int64)] * len(problems), progress)
     search.claim = claim
-    return _searched(found, search) if searches else found
+    return searched(found, search) if searches else found
 
 
 def against_pattern(model: Model, pattern: str, progress: Progress) -> Finding:
@@ -164,7 +168,23 @@ def against_pattern(model: Model, pattern: str, progress: Progress) -> Finding:
         if codes is not None:
             problem = Problem(signature.equal_sizes(len(codes)), (word.alphabet.decoded(codes),))
             search._compare([problem], truth(problem)[None])
-    return _searched(found, search)
+    return searched(found, search)
+
+
+def against_grammar(model: Model, task: Task) -> Finding:
+    """Look only for a proof. The empty word is run, and no other."""
+    found = Finding("it accepts just the words of the grammar")
+    if not isinstance(model, Automaton) or model.rule is None or model.range_check:
+        return replace(found, obstacles=["the model has no exact rule to reason about"])
+    try:
+        found.argument = prove_grammar(as_tables(model.rule).program, task.grammar)
+    except NoCertificateError as error:
+        return replace(found, obstacles=[str(error)])
+    if model.predict([]) != [int(Parser(task.grammar).accepts([]))]:
+        found.obstacles.append("the empty word is answered wrongly")
+    if model.weights and not _is_its_table(model):
+        found.assumptions.append(NET_MAY_DIFFER)
+    return found
 
 
 def against_model(model: Model, other: Model, progress: Progress) -> Finding:
@@ -197,4 +217,4 @@ def against_model(model: Model, other: Model, progress: Progress) -> Finding:
             found.obstacles = proof.obstacles
     found.assumptions += [] if empty else ["no input is empty"]
     search = _SearchAgainst(model, lambda some: list(map(flatten, other.answers(some))), progress)
-    return _searched(found, search)
+    return searched(found, search)

@@ -11,7 +11,7 @@ from spacetime.core.agreement import Agreement, further_sizes, problems_at, usua
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import Zeros
 from spacetime.core.errors import SpacetimeError, TooLargeError, UndefinedError
-from spacetime.core.examples import batch_problems
+from spacetime.core.examples import Batch, batch_problems
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, flatten, unflatten
@@ -36,6 +36,8 @@ class CounterexampleSearch:
         self.source = model.task or Task.stand_in(model.signature)
         self.tested = Agreement()
         self.refutation: dict[str, str] | None = None
+        self.wrong: Batch | None = None
+        """The counterexample, with its true answer."""
         self.undefined: list[str] = []
         """Why the recurrences gave no answer to some input, if they did not."""
 
@@ -114,6 +116,7 @@ class CounterexampleSearch:
                 return
             number = int(is_wrong.argmax())
             answer = signature.answer_text(answers[number])
+        self.wrong = Batch(problems[number].sizes, problems[number].flat[None], truths[[number]])
         expected = unflatten(truths[number], signature.outputs, problems[number].sizes)
         self.refutation = {
             "counterexample": problem_to_line(signature, problems[number]),

@@ -95,6 +95,8 @@ class Training(BaseModel):
     """The best on each layout that the search tried, the nearest first."""
     questions: list[str] = []
     """Lines for `run`, whose answers the examples leave open."""
+    counterexamples: list[str] = []
+    """Words of a grammar that `verify` found during training. They may be longer than `sizes`."""
     agreement: Agreement | None = None
     """How the recurrences were tested against `solve` before training."""
     versions: dict[str, str]

@@ -3,6 +3,8 @@
 import copy
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,10 @@ from spacetime.core import limits
 from spacetime.core.agreement import require_agreement
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError, blame, defining_line
-from spacetime.core.examples import scale
+from spacetime.core.examples import Batch, batch_problems, scale
 from spacetime.core.sampling import is_held_out
 from spacetime.core.space.layouts import Layout
+from spacetime.core.system.budget import Budget
 from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import prepare_output
@@ -29,6 +32,7 @@ from spacetime.supervision.learners import Learner, ProblemLearner, training_met
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
+from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.held_out import score_trained
 from spacetime.training.models import Model
 from spacetime.training.records import predictor_to_model, rule_to_model
@@ -159,6 +163,24 @@ def _from_transitions(
     return rule_to_model(task, learner, transitions.substrate, rule, facts)
 
 
+def _counterexample(
+    task: Task,
+    learner: Learner,
+    problem_set: ProblemSet,
+    facts: dict[str, Any],
+    made: LearnedAutomaton,
+) -> Batch | None:
+    from spacetime.training.claimed import SECONDS, against_grammar  # few runs need the provers
+
+    model = rule_to_model(task, learner, made.substrate, made.net, facts)
+    if not against_grammar(model, task).obstacles:
+        return None
+    budget = Budget(max(min(SECONDS, problem_set.seconds_left), 0.1))
+    search = CounterexampleSearch(model, None, budget, problem_set.progress)
+    search.search((), is_proved=False)
+    return search.wrong
+
+
 def _from_problems(
     task: Task, learner: Learner, problem_set: ProblemSet, facts: dict[str, Any]
 ) -> Model:
@@ -166,9 +188,12 @@ def _from_problems(
         problem_set.progress("resuming from the checkpoint", 0, 1)
     seen = SeenProblems(problem_set.checkpoint)
     problem_set.task.on_answers = seen.add
+    facts = facts | {"sizes": task.signature.equal_sizes(problem_set.size)}
+    if task.grammar:
+        refute = partial(_counterexample, task, learner, problem_set, facts)
+        problem_set = replace(problem_set, refute=refute)
     with limiting_calls():
         made = (fit := training_method(learner, "fit_problems"))(problem_set)
-    facts = facts | {"sizes": task.signature.equal_sizes(problem_set.size)}
     model: Model
     if isinstance(made, LearnedAutomaton):
         facts["parameters_before_distilling"] = made.parameters_before_distilling
@@ -178,6 +203,8 @@ def _from_problems(
         model = rule_to_model(task, learner, made.substrate, made.net, facts)
         model.training.trials = list(made.trials) if problem_set.searches_layout else []
         model.training.questions = [problem_to_line(task.signature, p) for p in made.questions]
+        wrong = (p for batch in made.counterexamples for p in batch_problems(task.signature, batch))
+        model.training.counterexamples = [problem_to_line(task.signature, p) for p in wrong]
         if isinstance(layout := made.substrate.encoding, Layout) and problem_set.searches_layout:
             model.training.layout = layout_to_source(task, layout.of_only(task.signature.arrays))
         model.placement = task.encoding(made.substrate.encoding_name) if task.program else None

@@ -26,7 +26,14 @@ from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.supervision.learners import NoNetError
-from spacetime.training.claimed import NET_MAY_DIFFER, Finding, against_claim, certified
+from spacetime.training.claimed import (
+    NET_MAY_DIFFER,
+    Finding,
+    against_claim,
+    against_grammar,
+    certified,
+    searched,
+)
 from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Automaton, Model
 
@@ -62,7 +69,7 @@ def finding_to_verification(model: Model, found: Finding) -> Verification:
     elif found.obstacles:
         facts |= {"status": "tested", "obstacles": found.obstacles, "covered": tried}
     else:
-        covered = ["every pair of states that can occur agrees on the answer"]
+        covered = [found.argument]
         if found.certificate:
             covered = [f"the checker accepts a certificate that {found.certificate.theorem}"]
         facts |= {"status": "proved", "covered": covered + tried, "evidence": found.certificate}
@@ -74,7 +81,15 @@ def verify_with_own_claim(
     model: Model, given: Task | None, progress: Progress = quiet, *, certifies: bool = False
 ) -> Verification:
     """`verify_model`, strengthened by a proof of the task's own claim if it has one."""
+    parsing = None
+    if model.task and model.task.grammar and model.training.supervision == "answers":
+        parsing = against_grammar(model, model.task)
+    if parsing and not parsing.obstacles:
+        search = CounterexampleSearch(model, None, Budget(_SECONDS), progress)
+        return finding_to_verification(model, searched(parsing, search))
     found, text = verify_model(model, given, progress), model.task and model.task.claim
+    if found.status == "tested" and parsing:
+        found.obstacles = parsing.obstacles
     if found.status != "refuted" and text:
         own = against_claim(model, parse_claim(text, model.signature), progress, searches=False)
         # A claim may leave some output open, and says nothing of a net that differs from its table.

@@ -66,7 +66,7 @@ def _by_relaxation(effort: Effort, problems: ProblemCache, sweep: Sweep, number:
     batches = list(map(distinct, {id(batch): batch for batch in short}.values()))
     table = merge_roughly(table, sweep.swept(batches), rng)
     table = refine(problem_set, table, batches, rng).table
-    found = _finished(problems, table, batches + problems.long(sweep), rng)
+    found = finished(problems, table, batches + problems.long(sweep), rng)
     return replace(found, method="a net", parameters=sum(w.numel() for w in net.parameters()))
 
 
@@ -97,13 +97,15 @@ def _by_annealing(problems: ProblemCache, sweep: Sweep, number: int) -> Candidat
         if not found[-1][0]:
             break
     _, table = min(found, key=lambda entry: entry[0])
-    finished = _finished(problems, table, batches + problems.long(sweep), rng)
-    return replace(finished, method="annealing", parameters=table.values.size)
+    best = finished(problems, table, batches + problems.long(sweep), rng)
+    return replace(best, method="annealing", parameters=table.values.size)
 
 
-def _finished(
+def finished(
     problems: ProblemCache, table: Table, batches: Sequence[Batch], rng: np.random.Generator
 ) -> Candidate:
+    """Refine a table on these problems and any counterexamples, and try it on fresh ones."""
+    batches = [*problems.counterexamples, *batches]
     found = refine(problems.problem_set, table, batches, rng)
     if not found.wrong:
         found = replace(found, table=silence(found.table, found.table.swept(batches)))

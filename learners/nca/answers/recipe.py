@@ -1,8 +1,11 @@
 """Run the stages: search for a table, note what it leaves open, and distil it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
 
 from spacetime import LearnedAutomaton, ProblemSet, Rule, TransitionSet
+from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.distilling import distil
 from spacetime.learners.nca.answers.questions import open_questions
 from spacetime.learners.nca.answers.search import Search
@@ -10,6 +13,9 @@ from spacetime.learners.nca.answers.starts.chains import rival_chain
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.learners.nca.answers.two_way.fitting import Fitted
 from spacetime.nn.automata import substrate_rule
+
+_CORRECTIONS, _LONGEST = 8, 200
+"""The most counterexamples to learn from, and the most symbols in one."""
 
 
 def learn_automaton(
@@ -21,6 +27,21 @@ def learn_automaton(
     """Return the best rule of up to `attempts`. If it is a sweep, `fit` distils a net from it."""
     search = Search(problem_set, hint)
     sweep, record = search.run(attempts), search.record
+    for turn in count():
+        made = _automaton(search, sweep, fit)
+        if isinstance(sweep, Fitted) or not (made.is_exact and (wrong := problem_set.refute(made))):
+            break
+        if turn == _CORRECTIONS or wrong.inputs.size > _LONGEST or problem_set.seconds_left < 0:
+            made = replace(made, is_exact=False, note="wrong on a longer input, which verify shows")
+            break
+        sweep = search.correct(Table(sweep, record.checkpoint.tensors["table"]), wrong, attempts)
+    return replace(made, counterexamples=search.problems.counterexamples)
+
+
+def _automaton(
+    search: Search, sweep: Sweep | Fitted, fit: Callable[[TransitionSet], Rule] | None
+) -> LearnedAutomaton:
+    problem_set, record = search.problem_set, search.record
     assert record.best is not None
     how = {"method": record.best["method"], "note": record.best.get("note")}
     if isinstance(sweep, Fitted):

@@ -19,7 +19,8 @@ class Outcome:
     @classmethod
     def of(cls, candidate: Candidate) -> "Outcome":
         table = candidate.table
-        used = table.visits(table.swept(candidate.batches)) > 0
+        if (used := candidate.used) is None:
+            used = table.visits(table.swept(candidate.batches)) > 0
         facts = {
             "rank": [candidate.wrong, candidate.is_in_doubt, int(used.sum())],
             "layout": table.sweep.cell_map.encoding.name,
@@ -75,6 +76,11 @@ class SearchRecord:
         if self.best is None or facts["rank"] < self.best["rank"]:
             self.notes["best"] = facts
             self.checkpoint.tensors |= outcome.tensors
+
+    def forget_best(self) -> None:
+        assert self.best is not None
+        del self.notes["layouts"][self.best["layout"]]
+        self.notes["best"] = None
 
     def refuse(self, layout: str, reason: str) -> None:
         self.notes["layouts"].setdefault(layout, {"note": reason})

@@ -9,14 +9,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, zip_longest
 
-from spacetime import Encoding, ProblemSet, SpacetimeError
-from spacetime.learners.nca.answers.attempts import Attempt, attempts
+from spacetime import Batch, Encoding, ProblemSet, SpacetimeError
+from spacetime.learners.nca.answers.attempts import Attempt, attempts, finished
 from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.neighbours import SweepFinder, likeliest_first
 from spacetime.learners.nca.answers.data.sweeps import Sweep
 from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.record import Outcome, SearchRecord
 from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
+from spacetime.learners.nca.answers.starts.charts import is_chart, learn_chart
+from spacetime.learners.nca.answers.tables import Table
 from spacetime.learners.nca.answers.two_way.fitting import Fitted
 from spacetime.learners.nca.answers.two_way.stages import TwoWayStages
 from spacetime.nn.automata import AffineCellMap
@@ -55,6 +57,20 @@ class Search:
         found = self._best()
         assert found is not None
         return found
+
+    def correct(self, table: Table, wrong: Batch, most_attempts: int) -> Sweep | Fitted:
+        """Repair the best table for a counterexample. If that fails, go on with the attempts."""
+        problems, sweep, best = self.problems, table.sweep, self.record.best or {}
+        problems.counterexamples.append(wrong)
+        rng = self.problem_set.rng(29, len(problems.counterexamples))
+        found = finished(problems, table.copy(), problems.every(sweep), rng)
+        self.record.forget_best()
+        self.record.add(
+            Outcome.of(replace(found, method=best["method"], parameters=best["parameters"]))
+        )
+        with suppress(LateError):
+            self._train_nets(most_attempts)
+        return self._best() or sweep
 
     def _best(self) -> Sweep | Fitted | None:
         """Return None until a resumed run has come to it again."""
@@ -146,6 +162,8 @@ class Search:
                 for sweep in () if is_done else chains:  # a resumed run only lists the sweeps
                     if (wrong := self._try_chain(sweep, FEW_STATES)) and sweep.offsets:
                         unfinished.append((wrong, sweep))
+                if not (is_done or record.is_settled or self.problem_set.examples):
+                    self._try_chart(encoding)
             # On the first lines, the two-way stages wait for the bent ones, which are quick.
             due, waiting = [*waiting, *encodings], []
             if due[0].name == _PLAIN[0] and len(due) == len(encodings) and not self._is_eager(due):
@@ -173,6 +191,12 @@ class Search:
             return None
         self.record.add(Outcome.of(found))
         return found.wrong
+
+    def _try_chart(self, encoding: Encoding) -> None:
+        own = (s for some in self.sweeps for s in some if s.cell_map.encoding is encoding)
+        for sweep in islice(filter(is_chart, own), 1):
+            if found := learn_chart(self.problems, sweep):
+                self.record.add(Outcome.of(found))
 
     def _train_nets(self, most_attempts: int) -> None:
         """Make the attempts two at a time. The result is the same on any number of cores."""

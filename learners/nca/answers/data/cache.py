@@ -19,6 +19,7 @@ _MOST_SIZES, _MOST_SYMBOLS = 400, 2_000_000
 class ProblemCache:
     def __init__(self, problem_set: ProblemSet) -> None:
         self.problem_set, self._drawn = problem_set, cache(self._draw)
+        self.counterexamples: list[Batch] = []
 
     def count(self, sweep: Sweep) -> int:
         """Return how many problems of one size to draw."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spacetime import Batch, ProblemSet
+from spacetime import Batch, Bools, ProblemSet
 from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.problems import distinct
 from spacetime.learners.nca.answers.refinement.merging import merge
@@ -30,6 +30,8 @@ class Candidate:
     """Those of the net that it began as, if it did."""
     is_in_doubt: bool = False
     """Whether it is exact, but may have only memorised."""
+    used: Bools | None = None
+    """The table's values that are known, if those are more than `batches` use."""
 
 
 def refine(
