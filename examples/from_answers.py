@@ -23,7 +23,12 @@ GROUPS = {
     "decimal": (bundled("multiply"), 10, [4096], 4),
     "untuned": (own("scaling checksum skyline streak vending"), 10, [500], 20),
     "tuned": (own("remainder division dihedral motif lift"), 3, [500], 20),
-    "brackets": (bundled("dyck1", "dyck2", "arithmetic"), 3, [127, 128], 300),
+    "grammars": (
+        bundled("dyck1", "dyck2", "anbn", "arithmetic", "palindromes"),
+        10,
+        [499, 500],
+        40,
+    ),
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -41,12 +46,13 @@ for tasks, seeds, sizes, count in map(GROUPS.get, given.groups):
             start = time.process_time()
             model = spacetime.train(task, supervision="answers", seed=seed)
             seconds, facts = time.process_time() - start, model.training
-            before = facts.parameters_before_distilling
+            before, helped = facts.parameters_before_distilling, len(facts.counterexamples)
             rows = spacetime.evaluate(model, sizes, count=count).rows
             print(
                 f"{name:<16} {seed:>4}  {facts.attempts:>8}  {before:>6}"
                 f"  {facts.parameters:>6}  {seconds:>7.0f}  {spacetime.verify(model).status:<7} ",
                 ", ".join(f"{row.exact:.1%} of {row.count} at {row.size}" for row in rows),
+                f"after {helped} counterexamples" if helped else "",
                 flush=True,
             )
 print("Supervised on answers. Parameters are before and after distilling; seconds are of one core.")

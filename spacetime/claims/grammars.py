@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from spacetime.claims.checker.positions import cases
-from spacetime.claims.checker.rules import Rule
+from spacetime.claims.checker.rules import PlainRule
 from spacetime.claims.exporting import NoCertificateError, parted, rule_to_data
 from spacetime.core import limits
 from spacetime.core.errors import TooLargeError
@@ -29,12 +29,12 @@ _NO_CHART = "the model is not one sweep over a chart"
 
 def prove_grammar(program: Program, grammar: Grammar) -> str:
     """Return what was shown of every word but the empty one, or raise `NoCertificateError`."""
-    chart, why = _Chart(program), "the grammar is not linear, nor are its rules bracketed"
-    for trellis in _trellises(grammar):
+    chart, why = _ChartRule(program), "the grammar is not linear, nor are its rules bracketed"
+    for trellis in grammar_to_trellises(grammar):
         why = "the grammar's trellis and the model's may disagree, on states that may never occur"
         with suppress(TooLargeError):
             for width in range(1, _WIDEST + 1):
-                if count := _Pairing(chart, trellis).closed_runs(width):
+                if count := _SideBySide(chart, trellis).closed_runs(width):
                     return (
                         f"the model and the grammar's own trellis automaton are run side by side: "
                         f"{count:,} runs of {width} cells are closed under a step, and wherever "
@@ -43,7 +43,7 @@ def prove_grammar(program: Program, grammar: Grammar) -> str:
     raise NoCertificateError(why)
 
 
-def _trellises(grammar: Grammar) -> Iterator[Trellis]:
+def grammar_to_trellises(grammar: Grammar) -> Iterator[Trellis]:
     with suppress(TooLargeError):
         if pushdown := grammar_to_pushdown(grammar):
             yield pushdown.trellis()
@@ -52,7 +52,7 @@ def _trellises(grammar: Grammar) -> Iterator[Trellis]:
             yield linear_to_trellis(grammar)
 
 
-class _Chart:
+class _ChartRule:
     """A program in which cell (i, i) holds symbol i, and others read the cells left and below.
 
     The checker's reasoning about positions shows that this is so at every size.
@@ -60,7 +60,7 @@ class _Chart:
 
     def __init__(self, program: Program) -> None:
         self.registers, outputs = parted(program)
-        self.rule = Rule(rule_to_data(program, self.registers, outputs))
+        self.rule = PlainRule(rule_to_data(program, self.registers, outputs))
         self.names = [register.name for register in self.registers]
         signature = program.signature
         if program.uses_previous or not self.names or len(signature.arrays) != 2:
@@ -131,14 +131,14 @@ class _Chart:
         return np.asarray(none + self.output.compute(window))
 
 
-class _Pairing:
+class _SideBySide:
     """A state is the trellis's two messages, and then the model's registers.
 
     The last column's spans end past the word. There the first is the true answer, and the second is
     `_END`. A word's corner is the last cell of some run, since more symbols can stand before it.
     """
 
-    def __init__(self, chart: _Chart, trellis: Trellis) -> None:
+    def __init__(self, chart: _ChartRule, trellis: Trellis) -> None:
         self.chart, self.trellis, self.states = chart, trellis, Numbering()
 
     def _numbered(self, rows: Ints) -> Ints:

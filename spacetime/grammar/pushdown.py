@@ -15,7 +15,7 @@ from spacetime.core.types import Ints
 from spacetime.grammar.trellis import Numbering, Trellis, classes, tabulated
 
 _BROKEN, _BARE = -1, -2
-"""In place of a state: the span closes a bracket that it did not open, or starts with an open one."""
+"""For a span that closes a bracket which it did not open, and one that starts with an open one."""
 
 
 @dataclass(frozen=True)

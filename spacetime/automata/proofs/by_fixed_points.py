@@ -20,9 +20,9 @@ from spacetime.automata.proofs.by_windows import ProofAttempt
 from spacetime.automata.proofs.cellwise import (
     UNKNOWN,
     CellwisePair,
+    CellwiseRun,
     Columns,
     Name,
-    Run,
     count_rows,
     crossed,
     distinct_rows,
@@ -83,7 +83,11 @@ class _Passage:
     """
 
     def __init__(
-        self, pair: CellwisePair, held: Sequence[Run], moving: Run, allowed: Columns | None
+        self,
+        pair: CellwisePair,
+        held: Sequence[CellwiseRun],
+        moving: CellwiseRun,
+        allowed: Columns | None,
     ) -> None:
         self.pair, self.held, self.moving, self.allowed = pair, held, moving, allowed
         # A sweep's state relates to what comes the other way, so each cell notes what it read.
@@ -104,7 +108,7 @@ class _Passage:
             pool = united([pool, self._step(pool, self.moving)])
         return selected(pool, np.all([pool[name] != UNKNOWN for name in self.moving.fields], 0))
 
-    def _step(self, pool: Columns, *moving: Run) -> Columns:
+    def _step(self, pool: Columns, *moving: CellwiseRun) -> Columns:
         found, remembers = [], any(run.program.uses_previous for run in moving)
         own = [name for run in self.held for name in run.fields if remembers]
         for kind, rows in self.pair.situations(pool, [*self.held, *moving], own):

@@ -13,8 +13,8 @@ import numpy as np
 
 from spacetime.automata.proofs.cellwise import (
     CellwisePair,
+    CellwiseRun,
     Columns,
-    Run,
     count_rows,
     crossed,
     distinct_rows,
@@ -32,11 +32,13 @@ from spacetime.core.types import Bools
 _MOST_TICKS = 200
 
 
-def _start(pair: CellwisePair, *runs: Run) -> Columns:
+def _start(pair: CellwisePair, *runs: CellwiseRun) -> Columns:
     return crossed(pair.any_inputs(), {name: np.zeros(1, int) for r in runs for name in r.fields})
 
 
-def _step(pair: CellwisePair, pool: Columns, *runs: Run, ahead: Run | None = None) -> Columns:
+def _step(
+    pair: CellwisePair, pool: Columns, *runs: CellwiseRun, ahead: CellwiseRun | None = None
+) -> Columns:
     """Return the pool a tick later. The first run must then be where the one `ahead` of it was."""
     found, held = [], ahead.latched if ahead else []
     for kind, rows in pair.situations(pool, runs, held):
@@ -73,7 +75,7 @@ def require_equal_outputs(pair: CellwisePair, pool: Columns) -> None:
             raise NoPairingError(f"some pair of states that might occur disagrees on {array.name}")
 
 
-def require_fixed_point(pair: CellwisePair, run: Run) -> None:
+def require_fixed_point(pair: CellwisePair, run: CellwiseRun) -> None:
     """Prove that the run's answer is that of a fixed point.
 
     If no cell can return to a state, each changes only a few times, and each tick until the fixed
@@ -106,7 +108,9 @@ def require_fixed_point(pair: CellwisePair, run: Run) -> None:
     raise NoPairingError(f"the {what} could not be shown to reach a fixed point in time")
 
 
-def _most_changes(pair: CellwisePair, pool: Columns, run: Run, ahead: Run) -> int | None:
+def _most_changes(
+    pair: CellwisePair, pool: Columns, run: CellwiseRun, ahead: CellwiseRun
+) -> int | None:
     """Return the longest chain of changes that one cell can make, or None if there is a loop."""
     columns = [np.tile(pool[name], 2) for name in pair.any_inputs()]
     columns += [np.append(pool[name], pool[ahead.name, name[1]]) for name in run.latched]
@@ -115,7 +119,7 @@ def _most_changes(pair: CellwisePair, pool: Columns, run: Run, ahead: Run) -> in
     return None if (heights < 0).any() else int(heights.max())
 
 
-def _is_acyclic(run: Run) -> bool:
+def _is_acyclic(run: CellwiseRun) -> bool:
     """Whether each group of registers that read one another can be swept in one direction."""
     import networkx as nx  # slow to import
 

@@ -41,7 +41,7 @@ class Wire(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class CellwiseRun:
     """A program under a name, so that one program can be there twice."""
 
     name: str
@@ -103,8 +103,10 @@ class CellwisePair:
         if any(len(array.shape) != len(self.shape) for array in self.inputs):
             raise NoPairingError("the inputs and the outputs have different axes")
         self._ports = {str(a[self.cell]): Port(a[self.cell]) for a in self.inputs}
-        self.reference = Run("reference", reference, self._wires(reference))
-        self.learned = Run("learned", learned, self._wires(learned), ExactRule(learned), net)
+        self.reference = CellwiseRun("reference", reference, self._wires(reference))
+        self.learned = CellwiseRun(
+            "learned", learned, self._wires(learned), ExactRule(learned), net
+        )
         # Where an input is shorter than the lattice, a state may depend on its having ended.
         runs, short = (
             (self.reference, self.learned),
@@ -194,7 +196,7 @@ class CellwisePair:
         return pool
 
     def situations(
-        self, pool: Columns, runs: Sequence[Run], own: Sequence[Name]
+        self, pool: Columns, runs: Sequence[CellwiseRun], own: Sequence[Name]
     ) -> Iterator[tuple[Sequence[bool], Columns]]:
         """Yield each kind with every way to take its cell and its neighbours from the pool.
 

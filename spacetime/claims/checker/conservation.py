@@ -11,7 +11,7 @@ from typing import Any
 
 from spacetime.claims.checker.positions import cases, constant
 from spacetime.claims.checker.rules import at, require
-from spacetime.claims.checker.sweeps import Sweep
+from spacetime.claims.checker.sweeps import PlainSweep
 
 
 def polynomial(node: Any) -> Any:
@@ -24,7 +24,7 @@ def polynomial(node: Any) -> Any:
     return left + [(b, g * {ast.Add: 1, ast.Sub: -1}[type(node.op)]) for b, g in right]
 
 
-class Conservation(Sweep):
+class Conservation(PlainSweep):
     def exponent(self, sizes: Any, cell: Any) -> Any:
         return sum(map(op.mul, self.given["slopes"], cell)) + at([self.given["intercept"]], sizes)[0]
 

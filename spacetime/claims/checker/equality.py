@@ -5,10 +5,10 @@ from typing import Any
 
 from spacetime.claims.checker.positions import cases
 from spacetime.claims.checker.rules import require
-from spacetime.claims.checker.sweeps import Sweep
+from spacetime.claims.checker.sweeps import PlainSweep
 
 
-class Equality(Sweep):
+class Equality(PlainSweep):
     def twins(self, names: Any, sizes: Any, index: Any) -> Any:
         """The emissions that give this element of the two outputs. They must come from one cell."""
         if not self.has(names[0], sizes, index):

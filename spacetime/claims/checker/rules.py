@@ -29,7 +29,7 @@ def at(exprs: Any, sizes: Any, point: Any = ()) -> Any:
     return [value(expr, sizes | {f"#{axis}": k for axis, k in enumerate(point)}) for expr in exprs]
 
 
-class Rule:
+class PlainRule:
     def __init__(self, given: Any) -> None:
         self.given, self.registers, self.outputs = given, given["registers"], given["outputs"]
         self.steps = {step["name"]: step for step in self.registers + self.outputs}

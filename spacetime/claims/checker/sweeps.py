@@ -7,10 +7,10 @@ from itertools import compress, product
 from typing import Any
 
 from spacetime.claims.checker.positions import cases, constant
-from spacetime.claims.checker.rules import Rule, at, require
+from spacetime.claims.checker.rules import PlainRule, at, require
 
 
-class Sweep(Rule):
+class PlainSweep(PlainRule):
     def inside(self, sizes: Any, cell: Any) -> bool:
         return self.has(self.registers[0]["name"], sizes, cell)
 

@@ -2,10 +2,10 @@
 
 from itertools import product
 
-from spacetime.claims.checker.rules import Rule, require
+from spacetime.claims.checker.rules import PlainRule, require
 
 
-class Windows(Rule):
+class Windows(PlainRule):
     def prove(self) -> str:
         for step, other in zip(self.steps.values(), self.given["bodies"], strict=True):
             reads = [range(*self.arrays[port["array"]]["values"]) if port["array"] else [1] for port in step["ports"]]

@@ -46,7 +46,7 @@ def learn_frames(problem_set: ProblemSet, batches: Sequence[Batch]) -> Frames | 
     words = sorted(answers, key=len)
     for opening, closing in _brackets(len(given), list(given.letters or ""), answers):
         try:
-            return _Learner(problem_set, opening, closing, answers).learn(words)
+            return _FrameLearner(problem_set, opening, closing, answers).learn(words)
         except SpacetimeError:  # too many states, or a question past the training size
             continue
     return None
@@ -86,7 +86,7 @@ class _Node:
     children: dict[int, "_Node"] = field(default_factory=dict)
 
 
-class _Learner:
+class _FrameLearner:
     def __init__(
         self,
         problem_set: ProblemSet,
