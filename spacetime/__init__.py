@@ -76,6 +76,7 @@ _LAZY = {
     "Explanation": "explaining",
     "export": "exporting",
     "Export": "exporting",
+    "ExportedPage": "exporting",
     "inspect": "inspecting",
     "Inspection": "inspecting",
 }
@@ -93,6 +94,7 @@ if _typing.TYPE_CHECKING:
     from spacetime.explanation.pipeline import Explanation
     from spacetime.files.golly import Export
     from spacetime.inspection.pipeline import Inspection
+    from spacetime.report.runs.player import ExportedPage
 else:
 
     def __getattr__(name):
@@ -125,6 +127,7 @@ __all__ = [
     "ExactRule",
     "Explanation",
     "Export",
+    "ExportedPage",
     "Expr",
     "Floats",
     "Global",

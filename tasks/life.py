@@ -1,4 +1,4 @@
-"""Conway's Life on a torus, written as an automaton: it reads `previous`, and states its steps."""
+"""Conway's Life on a torus, for a fixed number of generations."""
 
 from typing import Any
 

@@ -75,6 +75,9 @@ class Report(BaseModel):
     source: str | None = Field(default=None, exclude=True, repr=False)
     settings: dict[str, object] = Field(default={}, exclude=True, repr=False)
     """How the task was named, for advice that can be pasted."""
+    summary: str = Field(default="", exclude=True, repr=False)
+    """The first line of the task's docstring."""
+    has_chosen_sizes: bool = Field(default=False, exclude=True, repr=False)
 
 
 def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) -> Report:

@@ -2,33 +2,46 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from spacetime.api.arguments import as_model, as_one_problem
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.files.golly import Export, write_golly
-from spacetime.report import golly  # noqa: F401  (it tells Jupyter how to show the result)
+from spacetime.report import exports  # noqa: F401  (it tells Jupyter how to show the result)
+from spacetime.report.runs.player import ExportedPage, write_player
 from spacetime.training.models import Model
 
 
-def export(
+@overload
+def export(  # type: ignore[overload-overlap]
+    model: Model | str | Path, *inputs: object, format: Literal["html"], **how: Any
+) -> ExportedPage: ...
+@overload
+def export(model: Model | str | Path, *inputs: object, **how: Any) -> Export: ...
+def export(  # type: ignore[misc]
     model: Model | str | Path,
     *inputs: object,
     out: str | Path,
     format: str = "golly",
     task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
-) -> Export:
-    """Write an automaton's rule, a starting pattern and a legend for Golly, in the folder `out`.
+) -> Export | ExportedPage:
+    """Write an automaton in the folder `out`, starting from these inputs or from a random problem.
 
-    The pattern holds these inputs, or else a random problem.
+    The format `golly` is a rule, a pattern and a legend. The format `html` is one offline page,
+    with the algorithm, what `verify` says of it, and a box in which to run it on any input.
 
-    >>> export(train("parity", learner="exact"), "1011", out="golly").pattern
+    >>> model = train("parity", learner="exact")
+    >>> export(model, "1011", out="golly").pattern
     'golly/spacetime-parity.rle'
+    >>> export(model, out="site", format="html")
+    <ExportedPage site/spacetime-parity.html: proved>
     """
-    if format != "golly":
-        raise SpacetimeError(f"the only format is golly, not {format!r}")
-    model, holder = as_model(model, task), "a starting pattern holds"
+    if format not in ("golly", "html"):
+        raise SpacetimeError(f"the formats are golly and html, not {format!r}")
+    model, holder = as_model(model, task), "an export starts from"
     problem = as_one_problem(model.signature, inputs, holder) if inputs else None
+    if format == "html":
+        return write_player(model, Path(out), problem, force=force)
     return write_golly(model, out, problem, force=force)

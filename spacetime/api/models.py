@@ -102,11 +102,11 @@ def animate(
     task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
 ) -> None:
-    """Write an automaton's run on one problem as a `.gif`, or an `.html` page with a time slider.
+    """Write an automaton's run on one problem as a `.gif`, or as an `.html` page that plays it.
 
     >>> animate(train("parity", learner="exact"), "1011", out="run.gif")
     """
-    from spacetime.report.animation import write_animation  # imports matplotlib
+    from spacetime.report.runs.animation import write_animation  # imports matplotlib
 
     protect_sources(out, [source for source in (model, task) if isinstance(source, str | Path)])
     model = as_model(model, task)

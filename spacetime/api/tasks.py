@@ -19,8 +19,8 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled
 from spacetime.files.writing import MODEL, save_model
+from spacetime.report.evidence.page import report_to_page
 from spacetime.report.files import PAGE, write_file
-from spacetime.report.pages import report_to_page
 from spacetime.supervision.checkpoints import UNSAVED
 from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
@@ -49,19 +49,20 @@ def analyze(
     'intrinsic'
     """
     source = str(task) if isinstance(task, str | Path) else None
-    task = configured_task(task, settings or {})
+    task, sizes = configured_task(task, settings or {}), as_sizes(sizes)
     if html is not None:
         protect_sources(html, [task.file, *named_files(task.settings).values()])
         prepare_output(html, PAGE, force=force)
     if task.encodings:
-        report = pipeline.analyze(task, sizes=as_sizes(sizes), budget=budget)
+        report = pipeline.analyze(task, sizes=sizes, budget=budget)
     else:
         from spacetime.explanation.evidence import analyze_bare  # imports networkx
 
-        pipeline.validate(task, sizes := as_sizes(sizes), budget)
+        pipeline.validate(task, sizes, budget)
         learned = None if task.program else learned_steps(task, budget)
         report = analyze_bare(task, learned, sizes, budget)
-    report.source, report.settings = source, dict(task.settings) if settings else {}
+    report.source, report.summary, report.has_chosen_sizes = source, task.summary, bool(sizes)
+    report.settings = {k: task.settings.get(k, value) for k, value in (settings or {}).items()}
     if html is not None:
         write_file(html, report_to_page(report))
     return report

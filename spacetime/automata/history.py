@@ -21,6 +21,8 @@ class Layer:
 
     array: Array
     values: Ints
+    elements: Ints
+    """Which element each cell holds, or -1."""
 
 
 def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[Layer]:
@@ -44,5 +46,7 @@ def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[L
         for slot in range(copies.per_cell.max(initial=0)):
             picture, chosen = np.full((len(nodes), *shape), NOTHING, np.int32), copies.slots == slot
             picture[:, *copies.cells[chosen].T] = values[:, chosen]
-            layers.append(Layer(array, picture))
+            elements = np.full(shape, -1)
+            elements[*copies.cells[chosen].T] = copies.elements[chosen]
+            layers.append(Layer(array, picture, elements))
     return layers

@@ -112,14 +112,14 @@ def export(
     inputs: Annotated[
         list[str] | None, Argument(metavar="INPUT...", help="By default, a random problem.")
     ] = None,
-    kind: Annotated[str, Option("--format", help="Only golly.")] = "golly",
+    kind: Annotated[str, Option("--format", help="golly, or html.")] = "golly",
     task: args.OwnTask = None,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
-    """Write the rule and a starting pattern for Golly."""
+    """Write the rule for Golly, or as a page that runs it."""
     from spacetime.api import exporting
-    from spacetime.report.golly import export_to_text
+    from spacetime.report.exports import export_to_text
 
     with working():
         loaded = load_model(model, task=task)

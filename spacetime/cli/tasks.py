@@ -35,10 +35,7 @@ def analyze(
         report = api.analyze(
             task, settings=given, sizes=shown, budget=budget, html=html, force=force
         )
-    flags = [word for setting in settings or () for word in ("--set", setting)]
-    command = shlex.join(["spacetime", "train", task, *flags, "--out", f"{report.task}.model"])
-    text = report_to_text(report, command, with_values=bool(shown))
-    emit(report.model_dump(mode="json"), text, as_json=as_json)
+    emit(report.model_dump(mode="json"), report_to_text(report), as_json=as_json)
 
 
 def train(

@@ -98,7 +98,7 @@ class Task:
             self._check_encoding(encoding)
         self.variables = {k: v for k, v in calling_scope().items() if isinstance(v, Array | Symbol)}
         """What the file calls its arrays and symbols, so that source can be written for it."""
-        self.name = "task"
+        self.name, self.summary = "task", ""
         self.file: Path | None = None
         """The file that it was loaded from, unless it is bundled."""
         self.settings: dict[str, Any] = {}

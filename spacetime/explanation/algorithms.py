@@ -17,6 +17,7 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
 from spacetime.explanation.formulas import Bodies
+from spacetime.explanation.renaming import Numbering
 from spacetime.explanation.usage import trial_sizes
 
 _OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
@@ -28,6 +29,8 @@ class Algorithm:
     """Its arrays have the definitions, and its one encoding, if any, places them."""
     names: Mapping[str, str]
     """What each of the program's registers is called in it."""
+    numberings: Mapping[str, Numbering]
+    """By the program's name for a register, what each of its states is called in it."""
 
 
 def index_names(program: Program) -> list[str]:
@@ -58,7 +61,7 @@ def bodies_to_algorithm(substrate: Substrate, found: Bodies, *, is_bold: bool) -
     ]
     readouts = [_without_empty_case(r) if is_bold else r for r in program.readouts]
     program = replace(program, registers=tuple(registers), readouts=tuple(readouts))
-    return _assembled(program, substrate, _names(program), found.counts, keeps_guards=True)
+    return _assembled(program, substrate, _names(program), found.numberings, keeps_guards=True)
 
 
 def port_label(program: Program, register: Recurrence, port: Port, names: Mapping[str, str]) -> str:
@@ -148,7 +151,7 @@ def _assembled(
     program: Program,
     substrate: Substrate,
     names: Mapping[str, str],
-    counts: Mapping[str, int],
+    numberings: Mapping[str, Numbering],
     *,
     keeps_guards: bool,
 ) -> Algorithm:
@@ -156,7 +159,7 @@ def _assembled(
     arrays = {array.name: array for array in signature.arrays}
     for old in (r.array for r in program.recurrences if r.name not in arrays):
         name, values = names.get(old.name, old.name), old.alphabet.letters or old.alphabet.values
-        own = Array(name, counts.get(old.name, values), *map(tidy, old.shape))
+        own = Array(name, len(numberings.get(old.name, ())) or values, *map(tidy, old.shape))
         arrays[old.name] = arrays.get(name, own)
 
     def rebuilt(expr: Expr) -> Expr:
@@ -193,4 +196,4 @@ def _assembled(
             and arrays[p.read.array.name] in task.arrays
         )
         task.encodings = (Layout(layout.name, layout.spacetime, *placements),)
-    return Algorithm(task, {r.name: arrays[r.name].name for r in program.registers})
+    return Algorithm(task, {r.name: arrays[r.name].name for r in program.registers}, numberings)

@@ -21,10 +21,10 @@ _LONGEST, _ENUMERATED, _PLAIN = 24, 6, 6
 
 @dataclass
 class Bodies:
-    """A body for each register, over its ports, and how many values each renumbered one has."""
+    """A body for each register, over its ports, and the new numbers of any renumbered states."""
 
     bodies: dict[str, Expr]
-    counts: dict[str, int] = field(default_factory=dict)
+    numberings: dict[str, Numbering] = field(default_factory=dict)
 
 
 def candidate_bodies(rule: ExactRule) -> Iterator[Bodies]:
@@ -54,7 +54,7 @@ def candidate_bodies(rule: ExactRule) -> Iterator[Bodies]:
             name: _table(rule, register, usages[name], ports[name], numbers)
             for name, register in rule.registers.items()
         }
-        yield Bodies(tables | formulas, {name: len(own) for name, own in numbers.items()})
+        yield Bodies(tables | formulas, numbers)
 
 
 def _is_paired(name: str, found: Mapping[str, Expr]) -> bool:

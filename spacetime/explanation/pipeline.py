@@ -30,7 +30,10 @@ class Explanation(BaseModel):
 
 
 def explain_model(model: Model) -> Explanation:
-    algorithm, is_checked = model_to_algorithm(model)
+    return algorithm_to_explanation(model, *model_to_algorithm(model))
+
+
+def algorithm_to_explanation(model: Model, algorithm: Algorithm, is_checked: bool) -> Explanation:
     writer, training = SourceWriter(algorithm.task), model.training
     sizes = f" up to size {max(training.sizes.values(), default=1)}" if training.sizes else ""
     comments = [f"{model.origin.name}, as learned from {training.supervision}{sizes}."]

@@ -82,7 +82,7 @@ class SourceWriter:
         blocks = [
             [*([declared] if names else []), *map(self._declaration, task.arrays)],
             [line for name, table in self.tables.values() for line in _table_lines(name, table)],
-            [*self._diagram(), *self._definitions()],
+            [*self._diagram(), *dict.fromkeys(self.statements().values())],
             self._layout(layout, names) if isinstance(layout, Layout) else [],
             self._task(layout.name if layout else None),
         ]
@@ -109,7 +109,8 @@ class SourceWriter:
         )
         return f"{self.arrays[array.name]}[{', '.join(index) or '()'}]"
 
-    def _definitions(self) -> Iterator[str]:
+    def statements(self) -> dict[str, str]:
+        """Return the statement that defines each array. A quotient shares its remainder's."""
         arrays, values = {r.name: r.array for r in self.program.recurrences}, self.definitions
         parts = {n: (v.name, _listed(v.args)) for n, v in values.items() if isinstance(v, Apply)}
         remainders = {args: name for name, (operation, args) in parts.items() if operation == "%"}
@@ -118,12 +119,14 @@ class SourceWriter:
             for name, (operation, args) in parts.items()
             if operation == "//" and args in remainders
         }
+        found = {}
         for name, array in arrays.items():
             if name in pairs:
                 targets = f"{self._target(array)}, {self._target(arrays[pairs[name]])}"
-                yield f"{targets} = divmod({parts[name][1]})"
+                found[name] = found[pairs[name]] = f"{targets} = divmod({parts[name][1]})"
             elif name not in pairs.values():
-                yield from wrapped(values[name], f"{self._target(array)} = ")
+                found[name] = "\n".join(wrapped(values[name], f"{self._target(array)} = "))
+        return found
 
     def _diagram(self) -> Iterator[str]:
         """Yield a state diagram, for a table over a state and one input."""

@@ -44,9 +44,12 @@ def bundled(kind: str) -> dict[str, str]:
         path = path / "__init__.py" if module.ispkg else path.with_suffix(".py")
         source, name = path.read_text("utf-8"), names.get(module.name, module.name)
         if re.search(rf"^(def {kind}\(|{kind} =)", source, re.MULTILINE):
-            summary = (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
-            found[name.replace("_", "-") if kind == "learner" else name] = summary
+            found[name.replace("_", "-") if kind == "learner" else name] = _summary(source)
     return found
+
+
+def _summary(source: str | bytes) -> str:
+    return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
 
 
 def is_bundled(kind: str, name: str) -> bool:
@@ -116,6 +119,7 @@ def configured_task(
         raise SpacetimeError("`task` must be a Task, or a function that returns one", filename)
     made = copy.copy(defined)  # a bundled module hands every caller the same one
     made.name, made.settings = name or Path(source).stem, keywords
+    made.summary = _summary(Path(filename).read_bytes())
     made.recipe = (name, keywords) if name else made.recipe
     made.file = None if is_bundled("task", str(source)) else Path(source).absolute()
     return made
@@ -153,6 +157,7 @@ def _function_task(
     )
     made = function_to_task(function, keywords, signature)
     made.name, made.settings = name, keywords
+    made.summary = (inspect.getdoc(function) or "").partition("\n")[0]
     return made
 
 
@@ -183,7 +188,7 @@ def _read_task(
         raise SpacetimeError(error.fault, f"{path}:{error.line}:{error.column}") from None
     except SpacetimeError as error:
         raise SpacetimeError(error.cause, path) from None
-    made.name, made.file = Path(path).stem, Path(path).absolute()
+    made.name, made.file, made.summary = Path(path).stem, Path(path).absolute(), ""
     made.settings = {other: value for other, value in made.settings.items() if other != key}
     return made
 

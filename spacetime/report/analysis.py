@@ -1,57 +1,60 @@
-"""The report of `analyze`: a row for each encoding, the verdicts with reasons, and what next."""
+"""The report of `analyze`: a row for each layout, the verdicts with reasons, and what next."""
 
-import shlex
 from collections.abc import Sequence
 
 from spacetime.analysis.measures import Measure, StepMeasure, Value, show_cell
 from spacetime.analysis.mirage import Judgement
 from spacetime.analysis.pipeline import EncodingReport, Report
-from spacetime.report.decoders import decoder_advice, next_symbol_lines
+from spacetime.report.advice import decoder_advice, training_advice
+from spacetime.report.decoders import next_symbol_lines
 from spacetime.report.text import paragraph, plural, short_sizes, table
-
-_MEANINGS = {
-    "mirage": "The long range comes from the layout, not from the task.",
-    "local": "There is no long range to remove: the baseline is local already.",
-    "intrinsic": "No layout lets one local look at the input give the answer.",
-    "undetermined": "The evidence does not settle it.",
-}
+from spacetime.report.verdicts import MEANINGS, is_judged_by_steps, reconciliation, title
 
 
-def report_to_text(report: Report, train_command: str, *, with_values: bool = False) -> str:
+def report_to_text(report: Report) -> str:
     lines = [
         *paragraph(headline(report)),
+        *paragraph(reconciliation(report)),
         "",
         *table(encoding_rows(report.encodings)),
         "(First row: the baseline. r: the farthest read. Formulas are fitted, with equal sizes.)",
-        *(["", *_values(report)] if with_values else []),
+        *(["", *table(value_rows(report))] if report.has_chosen_sizes else []),
         "",
     ]
     for reason in reasons(report):
         lines += paragraph(reason.lstrip(), len(reason) - len(reason.lstrip()))
-    return "\n".join([*lines, "", _next(report, train_command), *decoder_advice(report)])
+    if (advice := training_advice(report)).code:
+        lines += ["", *paragraph(advice.sentence), f"Next: {advice.code}"]
+    else:
+        lines += ["", *paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")]
+    if own := decoder_advice(report):
+        lines += paragraph(f"For your own Transformer: {own.sentence}")
+        lines += [f"    {line}" for line in own.code.splitlines()]
+    return "\n".join(lines)
 
 
 def headline(report: Report) -> str:
-    evidence = f" ({report.evidence})" if report.evidence else ""
-    return f"{report.task}: {report.verdict}{evidence}. {_MEANINGS[report.verdict]}"
+    return f"{title(report)}. {MEANINGS[report.verdict]}"
 
 
 def encoding_rows(encodings: Sequence[EncodingReport]) -> list[list[str]]:
     sizes = short_sizes(encodings[0].price.sizes)
-    header = ["encoding", "fair", "one-shot diameter", "step diameter", f"price at {sizes}"]
+    header = ["layout", "fair", "one-shot diameter", "step diameter", f"price at {sizes}"]
     return [header, *map(_row, encodings)]
 
 
 def reasons(report: Report) -> list[str]:
-    lines = [
+    """Return the checks of each measure. The one that gives the verdict comes first."""
+    one_shot = [
         "One-shot diameter: the span of the cells that one output symbol depends on.",
         *_explain(report, report.judgements.one_shot, "one_shot"),
-        "Step diameter: the span of the cells that one step of this algorithm touches.",
     ]
+    step = ["Step diameter: the span of the cells that one step of this algorithm touches."]
     if report.judgements.step:
-        lines += _explain(report, report.judgements.step, "step")
+        step += _explain(report, report.judgements.step, "step")
     else:
-        lines += _indented("Not measured: the task has no recurrences, so it is a black box.", 2)
+        step += _indented("Not measured: the task has no recurrences, so it is a black box.", 2)
+    lines = step + one_shot if is_judged_by_steps(report) else one_shot + step
     lines += next_symbol_lines(report)
     for note in [*(note for e in report.encodings for note in _remarks(e)), *report.notes]:
         lines += _indented(note)
@@ -68,8 +71,8 @@ def _row(encoding: EncodingReport) -> list[str]:
     return [encoding.name, "yes" if encoding.fair else "NO", *measures, ", ".join(cost)]
 
 
-def _values(report: Report) -> list[str]:
-    """The diameters at the sizes that were asked for."""
+def value_rows(report: Report) -> list[list[str]]:
+    """Return the diameters at the sizes that were asked for."""
     columns = {
         f"{e.name} {kind}": {short_sizes(value.sizes): value for value in measure.values}
         for e in report.encodings
@@ -84,7 +87,7 @@ def _values(report: Report) -> list[str]:
 
     sizes = dict.fromkeys(size for column in columns.values() for size in column)
     rows = [[size, *(entry(column.get(size)) for column in columns.values())] for size in sizes]
-    return table([["sizes", *columns], *rows])
+    return [["sizes", *columns], *rows]
 
 
 def _summary(measure: Measure | None) -> str:
@@ -98,7 +101,7 @@ def _summary(measure: Measure | None) -> str:
         diameter, radius = (measure.formula, measure.radius_formula)
         if diameter is None or diameter.isdigit():  # it may grow only where the sizes differ
             size = "{}={}".format(*max(value.sizes.items(), key=lambda pair: pair[1]))
-            return f"grows: {at_least}{value.diameter} at {size}"
+            return f"grows: {at_least if value.exact else '>='}{value.diameter} at {size}"
         if is_bound or radius is None:
             return f"grows: {at_least}{_tight(diameter)}"
         return f"grows: {_tight(diameter)} (r {_tight(radius)})"
@@ -130,9 +133,9 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
     baseline, conditions = report.encodings[0], judgement.conditions
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
     scope = " for this algorithm" if kind == "step" else ""
-    title = f"Verdict: {judgement.verdict}{scope}{evidence}."
+    found = f"By this measure: {judgement.verdict}{scope}{evidence}."
     if kind == "step" and report.agreement and report.agreement.disagreement:
-        return _indented(f"{title} The recurrences differ from solve, so they are set aside.", 2)
+        return _indented(f"{found} The recurrences differ from solve, so they are set aside.", 2)
     witness = []
     if (value := measures[baseline.name].example) and conditions.grows_on_baseline.holds:
         witness = _indented(f"At {short_sizes(value.sizes)}, {value.witness}", 5)
@@ -142,9 +145,9 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
             f"({fan_in.count} at {short_sizes(fan_in.sizes)})"
             f", so this grows on every fair layout. On {baseline.name}, for example:"
         )
-        return [*_indented(f"{title} {why}", 2), *witness]
+        return [*_indented(f"{found} {why}", 2), *witness]
     if judgement.verdict == "local":
-        return _indented(f"{title} On {baseline.name}: {how_known(measures[baseline.name])}.", 2)
+        return _indented(f"{found} On {baseline.name}: {how_known(measures[baseline.name])}.", 2)
     rival = next((e for e in report.encodings if e.name == conditions.fair.encoding), None)
     elsewhere, fair = "none of the others is", "there is none to check"
     if rival:
@@ -157,13 +160,13 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
         elsewhere = f"{doubts[0].name}: {how_known(measures[doubts[0].name])}"
     first = f"{baseline.name}: {how_known(measures[baseline.name])}"
     return [
-        *_indented(f"{title} A mirage needs three things:", 2),
+        *_indented(f"{found} A mirage needs three things:", 2),
         *_condition("1. It grows on the baseline", conditions.grows_on_baseline.holds, first),
         *witness,
         *_condition(
-            "2. It is bounded on another encoding", conditions.bounded_elsewhere.holds, elsewhere
+            "2. It is bounded on another layout", conditions.bounded_elsewhere.holds, elsewhere
         ),
-        *_condition("3. That encoding is fair", conditions.fair.holds, fair),
+        *_condition("3. That layout is fair", conditions.fair.holds, fair),
     ]
 
 
@@ -189,27 +192,3 @@ def _remarks(encoding: EncodingReport) -> list[str]:
 
 def _indented(text: str, indent: int = 0) -> list[str]:
     return [" " * indent + text]
-
-
-def _next(report: Report, train_command: str) -> str:
-    if report.agreement and report.agreement.disagreement:
-        return "Next: correct the recurrences, or solve, so that they agree on that input."
-    if report.searches_layout:
-        return f"Next: {train_command}"
-    steps = [(e, e.step) for e in report.encodings if e.step]
-    local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
-    if ready := [e for e, step in local if step.fits_adjacency]:
-        return f"Next: {train_command} --encoding {shlex.quote(ready[0].name)}"
-    if local:
-        advice = f"give {local[0][0].name} adjacency=Moore({local[0][1].radius}), and train on it"
-    elif not steps:
-        advice = "define the outputs by recurrences to measure steps, or train on answers alone"
-        if report.verdict == "undetermined":
-            advice = f"run discover, give sample= or hard= inputs, or {advice}"
-    elif any(not step.placed for _, step in steps):
-        advice = "run discover, or add a Layout that puts every working array beside what it reads"
-    else:
-        advice = "add a fair Layout that puts the two ends of the witness side by side"
-    if report.verdict == "undetermined" and steps and steps[0][1].growth == "undetermined":
-        advice += "; a baseline that places its working arrays can be judged exactly"
-    return "\n".join(paragraph(f"Next: {advice}."))

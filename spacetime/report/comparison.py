@@ -172,7 +172,10 @@ def _plot(comparison: Comparison, path: Path) -> None:
             axes.set(ylim=(-0.03, 1.03), title="exact match" if key == "exact" else "per symbol")
             axes.set_xticks(sizes, list(map(str, sizes)))
             axes.minorticks_off()
-        figure.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
+        columns = min(max(120 // max(map(len, handles)), 1), 3)
+        figure.legend(
+            handles.values(), handles, loc="outside lower center", ncols=columns, frameon=False
+        )
 
 
 display(Comparison, _headline, _to_html)

@@ -10,8 +10,9 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 from spacetime.report import models
 from spacetime.report.analysis import headline
-from spacetime.report.diagrams import layout_to_diagram
-from spacetime.report.pages import card, display, report_to_html
+from spacetime.report.evidence.diagrams import layout_to_diagram
+from spacetime.report.evidence.page import report_to_html
+from spacetime.report.pages import card, display
 from spacetime.report.text import percent, plural, short_sizes
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation

@@ -7,22 +7,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from spacetime.analysis.pipeline import Report
-from spacetime.report.analysis import encoding_rows, headline, reasons
-from spacetime.report.diagrams import measures_to_chart, task_to_diagrams
-from spacetime.report.text import printable, short_sizes
+from spacetime.report.text import printable
 
 if TYPE_CHECKING:
     import jinja2
 
 _Shown = TypeVar("_Shown")
+_FOLDER = Path(__file__).parent
 
 
 @cache
 def _templates() -> "jinja2.Environment":
     import jinja2  # most commands never need it
+    from markupsafe import Markup
 
-    return jinja2.Environment(
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader("spacetime.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -30,6 +29,9 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    # Style sheets and scripts are copied as they are, since their braces are not Jinja's.
+    made.globals["asset"] = lambda name: Markup((_FOLDER / name).read_text("utf-8"))
+    return made
 
 
 def render(template: str, **values: Any) -> str:
@@ -38,14 +40,6 @@ def render(template: str, **values: Any) -> str:
 
 def page(title: str, template: str, **values: Any) -> bytes:
     return render("page", title=title, body=f"{template}.html", **values).encode()
-
-
-def report_to_page(report: Report) -> bytes:
-    return page(f"{report.task}: {report.verdict}", "report", **_parts(report))
-
-
-def report_to_html(report: Report) -> str:
-    return render("report", **_parts(report))
 
 
 def card(title: str, *blocks: tuple[str, Any]) -> str:
@@ -76,20 +70,3 @@ def display(
         )
     for name, method in methods.items():
         setattr(kind, name, method)
-
-
-def _parts(report: Report) -> dict[str, Any]:
-    sizes, diagrams = task_to_diagrams(report.subject) if report.subject else ({}, [])
-    charts = [measures_to_chart("One-shot diameter", [e.one_shot for e in report.encodings])]
-    if steps := [e.step for e in report.encodings if e.step]:
-        charts.append(measures_to_chart("Step diameter", steps))
-    labels = (label for diagram in diagrams for cell in diagram.cells for label in cell)
-    return {
-        "headline": headline(report).rsplit(". ", 1),
-        "rows": encoding_rows(report.encodings),
-        "reasons": reasons(report),
-        "charts": charts,
-        "sizes": short_sizes(sizes),
-        "diagrams": diagrams,
-        "outputs": sorted({label.output for label in labels if label.output is not None}),
-    }

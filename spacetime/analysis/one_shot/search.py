@@ -138,6 +138,19 @@ def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Depend
     return search.found
 
 
+def complete_dependencies(found: Dependencies, seconds: float) -> None:
+    """Look for each dependency that is possible but unseen: in every input, if they are few."""
+    found.budget = Budget(seconds)
+    with found.budget.spending():
+        if found.found.size and problem_count(found.task.signature, found.sizes) <= _ENUMERATED:
+            found.enumerate()
+            return
+        search = WitnessSearch(found)
+        for output, position in np.argwhere(found.possible & ~found.found)[::-1].tolist():
+            if not found.found[output, position]:
+                search.bisect(output, position)
+
+
 def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
     values, is_rare = [], []
     for k, diameters in enumerate(found.encoded):

@@ -18,6 +18,7 @@ from spacetime.core.sampling import (
 T = TypeVar("T")
 _FRESH_BASES = 16
 _SCANNED_BASES, _COUNTED_BASES = 7, 3
+_BISECTIONS, _VALUES = 24, 16
 _CALLS = 900
 """The calls of `solve` allowed to each search that has no natural end."""
 
@@ -86,6 +87,33 @@ class WitnessSearch:
             if [w.diameter for w in self.found.widest] != [w.diameter for w in best]:
                 last_gain, best = self.found.calls, self.found.widest
                 leading = self.found.leading()
+
+    def bisect(self, output: int, position: int) -> None:
+        """Look for one dependency that chance would miss, such as the end of a long carry.
+
+        Two inputs that differ in the output are made equal a symbol at a time, while it differs.
+        """
+        found, rng = self.found, self.rng
+        places = [(k - span[0], k) for span in self._spans for k in span if k != position]
+        order = [k for _, k in sorted(places)]
+        ends = np.array([[values[end] for values in found.ranges] for end in (0, -1)])
+        for turn in range(_BISECTIONS):
+            pair = ends.copy()
+            if turn % 3 == 2:
+                pair = np.array([[rng.choice(values) for values in found.ranges] for _ in ends])
+            for k in order[:: 1 if turn % 4 == 3 else -1]:
+                for value in rng.permutation(found.ranges[k])[:_VALUES]:
+                    pair[:, k] = value
+                    if np.ptp(found.solve(pair)[:, output]):
+                        break
+                else:
+                    break
+            else:
+                self._flip(found.problem(pair[0]), self.positions, _VALUES)
+                found.flip(
+                    found.problem(pair[0]), [(position, int(pair[1, position]))], fresh=False
+                )
+                return
 
     def _column(self, position: int, jitter: int) -> list[int]:
         """The symbols of all inputs at about this symbol's place in its own, in random order."""

@@ -29,7 +29,7 @@ def fit_rewriting(space: Space, batches: Sequence[Batch]) -> Substrate | None:
     some = space.lay_out(thinned(batches, _PROBLEMS, space.problem_set.rng(25)))
     for width, axis, sign in product(_WIDTHS, range(space.axes), (1, -1)):
         reach = (along(axis, step, space.axes) for step in range(1 - width, width) if step)
-        every = _Rearranged(space, cells, axis, sign, width)
+        every = _AxisLines(space, cells, axis, sign, width)
         if space.wrap[axis] or not all(map(space.allows, reach)) or not every.keeps_symbols():
             continue
         for classes in _window_classes(space, cells, width):
@@ -37,7 +37,7 @@ def fit_rewriting(space: Space, batches: Sequence[Batch]) -> Substrate | None:
             free = np.setdiff1d(classes[classes > 0], classes[every.windows(every.answers)])
             if len(free) <= _MOST_CLASSES and all(
                 lines.descend(classes, orders, free)
-                for lines in (_Rearranged(space, some, axis, sign, width), every)
+                for lines in (_AxisLines(space, some, axis, sign, width), every)
             ):
                 return _written(space, axis, sign, width, orders[classes])
     return None
@@ -58,7 +58,7 @@ def _window_classes(space: Space, cells: LaidOut, width: int) -> Iterator[Ints]:
         yield np.array([names.setdefault(pattern, len(names)) for pattern in patterns])  # type: ignore[arg-type]
 
 
-class _Rearranged:
+class _AxisLines:
     """Every line of cells along an axis, end to end with a 0 between them."""
 
     def __init__(self, space: Space, cells: LaidOut, axis: int, sign: int, width: int) -> None:

@@ -1,0 +1,95 @@
+"""What to do after `analyze`: which layout to train on, and what to give a Transformer."""
+
+import shlex
+from dataclasses import dataclass
+
+from spacetime.analysis.pipeline import EncodingReport, Report
+from spacetime.report.decoders import ORDERS
+
+
+@dataclass(frozen=True)
+class Advice:
+    sentence: str
+    code: str = ""
+
+
+def training_advice(report: Report) -> Advice:
+    if report.agreement and report.agreement.disagreement:
+        return Advice("Correct the recurrences, or solve, so that they agree on that input.")
+    steps = [(e, e.step) for e in report.encodings if e.step]
+    local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
+    if report.searches_layout:
+        found = f" A quick search chose {local[-1][0].name}." if local else ""
+        return Advice(
+            f"Train an automaton, which searches for its layout.{found}", _command(report)
+        )
+    if ready := [e.name for e, step in local if step.fits_adjacency]:
+        sentence = f"Train an automaton on the layout {ready[0]}, where every step is local."
+        return Advice(sentence, _command(report, ready[0]))
+    direct = [e.name for e in report.encodings if e.fair and e.one_shot.growth == "bounded"]
+    if direct and not steps:
+        sentence = f"Train an automaton on the layout {direct[0]}, from the task's answers."
+        return Advice(sentence, _command(report, direct[0]))
+    if local:
+        advice = f"Give {local[0][0].name} adjacency=Moore({local[0][1].radius}), and train on it"
+    elif not steps and report.verdict == "undetermined":
+        advice = (
+            "Run discover, give sample= or hard= inputs, or define the outputs by recurrences to "
+            "measure steps, or train on answers alone"
+        )
+    elif not steps:
+        advice = "Define the outputs by recurrences to measure steps, or train on answers alone"
+    elif any(not step.placed for _, step in steps):
+        advice = "Run discover, or add a Layout that puts every working array beside what it reads"
+    else:
+        advice = "Add a fair Layout that puts the two ends of the witness side by side"
+    if report.verdict == "undetermined" and steps and steps[0][1].growth == "undetermined":
+        advice += "; a baseline that places its working arrays can be judged exactly"
+    return Advice(f"{advice}.")
+
+
+def _command(report: Report, layout: str | None = None) -> str:
+    if report.source is None:  # the task is a Python object
+        chosen = f", encoding={layout!r}" if layout else ""
+        return f"model = spacetime.train(task{chosen}{_settings(report)})"
+    flags = [
+        word for name, value in report.settings.items() for word in ("--set", f"{name}={value}")
+    ]
+    flags += ["--out", f"{report.task}.model", *(["--encoding", layout] if layout else [])]
+    return shlex.join(["spacetime", "train", report.source, *flags])
+
+
+def _settings(report: Report) -> str:
+    return f", settings={report.settings!r}" if report.settings else ""
+
+
+def decoder_advice(report: Report) -> Advice | None:
+    """Return what a decoder should write, and the lines of Python that give it that."""
+    if report.subject is None or not any(e.next_symbol for e in report.encodings):
+        return None
+    fair, how = [e for e in report.encodings if e.fair], ""
+    if direct := [e for e in fair if e.next_symbol and e.next_symbol.radius is not None]:
+        best = min(direct, key=_radius)
+        assert best.next_symbol is not None
+        advice = (
+            f"It can write the answer directly on {best.name}, {ORDERS[best.next_symbol.order]}."
+        )
+        how = "" if report.searches_layout else f", encoding={best.name!r}"
+    else:
+        has_steps = not report.searches_layout and any(e.step for e in fair)
+        source = "the recurrences" if has_steps else "a rule that is learned from answers"
+        advice = (
+            "No bounded next-symbol radius was found, so it must first write the working values, "
+            f"as a scratchpad. They come from {source}."
+        )
+    task = repr(report.source) if report.source else "task"
+    lines = [
+        "from spacetime.nn import Format",
+        f"form = Format({task}{how}{_settings(report)})",
+        "loss = net(**form.batch(size=8, count=64, seed=step)).loss  # then form.wrap(net)",
+    ]
+    return Advice(advice, "\n".join(lines))
+
+
+def _radius(layout: EncodingReport) -> int:
+    return (layout.next_symbol and layout.next_symbol.radius) or 0

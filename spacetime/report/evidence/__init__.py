@@ -1,0 +1,1 @@
+"""The page of `analyze`, which draws the evidence for its verdict."""

@@ -1,0 +1,96 @@
+"""The report as a page: the task, the verdict, why, and what to do."""
+
+import copy
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from spacetime.analysis.one_shot.search import complete_dependencies, find_dependencies
+from spacetime.analysis.pipeline import Report
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.signatures import symbol_name
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.report import verdicts
+from spacetime.report.advice import decoder_advice, training_advice
+from spacetime.report.analysis import encoding_rows, reasons, value_rows
+from spacetime.report.evidence.diagrams import drawn_sizes
+from spacetime.report.evidence.picks import Picker, witness_lines, witness_pair
+from spacetime.report.evidence.plots import report_to_plots
+from spacetime.report.illustration import example_problem
+from spacetime.report.pages import page, render
+from spacetime.report.text import short_sizes
+
+_SECONDS = 3.0
+
+
+def report_to_page(report: Report) -> bytes:
+    return page(f"{report.task}: {report.verdict}", "report", **_parts(report))
+
+
+def report_to_html(report: Report) -> str:
+    return render("report", **_parts(report))
+
+
+def _parts(report: Report) -> dict[str, Any]:
+    task = report.subject
+    return {
+        "report": report,
+        "heading": verdicts.title(report),
+        "meaning": verdicts.MEANINGS[report.verdict],
+        "reconciliation": verdicts.reconciliation(report),
+        "measure": "step" if verdicts.is_judged_by_steps(report) else "one_shot",
+        "example": task and _example(task),
+        "evidence": task and _evidence(report, task),
+        "rows": encoding_rows(report.encodings),
+        "values": report.has_chosen_sizes and value_rows(report),
+        "reasons": reasons(report),
+        "training": training_advice(report),
+        "decoder": decoder_advice(report),
+    }
+
+
+def _example(task: Task) -> str | None:
+    signature = task.signature
+    with suppress(SpacetimeError), Budget(_SECONDS).spending():
+        problem, answer = example_problem(task, task.answer)
+        if any(len(array.shape) > 1 for array in signature.inputs):
+            texts = signature.texts(signature.inputs, problem.inputs, pad=True)
+            return "\n\n".join([*texts, "gives", signature.answer_text(answer)]).replace("/", "\n")
+        given = signature.describe(signature.inputs, problem.inputs)
+        return f"{given}  gives  {signature.answer_text(answer)}"
+    return None
+
+
+def _evidence(report: Report, task: Task) -> dict[str, Any]:
+    plots, sizes, signature = report_to_plots(report, task), drawn_sizes(task), task.signature
+    if report.agreement and report.agreement.disagreement:  # then they rule nothing out
+        task = copy.copy(task)
+        task.program = None
+    complete_dependencies(found := find_dependencies(task, sizes, _SECONDS), _SECONDS)
+    pickers = [Picker(layout, found) for layout in task.encodings]
+    layouts = []
+    for picker, own in zip(pickers, report.encodings, strict=True):
+        order = own.next_symbol.order if own.next_symbol else None
+        picks = picker.picks(order, has_steps=task.program is not None)
+        layouts.append(
+            {kind: [(k, asdict(p)) for k, p in some.items()] for kind, some in picks.items()}
+        )
+    witnesses = [
+        (
+            symbol_name(signature.outputs, output, sizes),
+            symbol_name(signature.inputs, position, sizes),
+            witness_lines(task, sizes, witness_pair(found, output, position)),
+        )
+        for output, position in np.argwhere(found.found).tolist()
+    ]
+    return {
+        "sizes": short_sizes(sizes),
+        "diagrams": [picker.diagram for picker in pickers],
+        "plots": plots,
+        "is_complete": found.is_complete,
+        "has_numbers": "number" in signature.styles.values(),
+        "data": {"layouts": layouts, "witnesses": witnesses},
+    }

@@ -1,0 +1,205 @@
+"""What each measure lights up in a diagram when an element is picked, with the witnesses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from spacetime.analysis.geometry import Geometry, Wiring
+from spacetime.analysis.next_symbol.distances import FAR, Distances, Order, output_cells
+from spacetime.analysis.next_symbol.witnesses import PairSearch
+from spacetime.analysis.one_shot.dependencies import Dependencies
+from spacetime.analysis.one_shot.spread import Diameters
+from spacetime.analysis.step.diameter import step_value
+from spacetime.core.notation.dataflow import CONSTANTS, Dataflow
+from spacetime.core.notation.signatures import symbol_name, unflatten
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.core.types import Ints, Sizes
+from spacetime.report.decoders import ORDERS
+from spacetime.report.evidence.diagrams import Diagram, Label
+from spacetime.report.illustration import telling_arrays
+from spacetime.report.text import plural
+
+_SECONDS, _NAMED = 2.0, 9
+
+
+@dataclass
+class Pick:
+    text: str
+    rank: tuple[int, ...]
+    """The highest is shown at first."""
+    marks: list[tuple[int, str]] = field(default_factory=list)
+    """The labels that light up, by number, and how."""
+    witness: list[str] = field(default_factory=list)
+
+
+def witness_lines(task: Task, sizes: Sizes, pair: Ints) -> list[str]:
+    """Return two inputs, each with its answer."""
+    signature = task.signature
+    return [
+        f"{signature.describe(signature.inputs, unflatten(given, signature.inputs, sizes))} gives "
+        + signature.describe(signature.outputs, unflatten(found, signature.outputs, sizes))
+        for given, found in zip(pair, task.answers(sizes, pair), strict=True)
+    ]
+
+
+def witness_pair(found: Dependencies, output: int, position: int) -> Ints:
+    return np.stack([p.flat for p in found.both_inputs(found.witness(output, position))])
+
+
+class Picker:
+    """Draws one layout, and works out the picks of each measure, by the picked element's name."""
+
+    def __init__(self, layout: Encoding, found: Dependencies) -> None:
+        self.task, self.sizes, self.found = found.task, found.sizes, found
+        self.geometry = Geometry(self.task.signature, layout, self.sizes)
+        self.diagram, self.labels = Diagram.blank(layout, self.sizes), dict[str, list[Label]]()
+        self.inputs, self.outputs = (
+            [symbol_name(arrays, k, self.sizes) for k in range(count)]
+            for arrays, count in zip(
+                (self.task.signature.inputs, self.task.signature.outputs),
+                found.found.shape[::-1],
+                strict=True,
+            )
+        )
+
+    def picks(self, order: Order | None, *, has_steps: bool) -> dict[str, dict[str, Pick]]:
+        if not self.diagram.cells:
+            return {}
+        signature = self.task.signature
+        self._draw(signature.inputs, "input")
+        is_placed = has_steps and not self.geometry.first_missing(self.task.arrays)
+        if is_placed:
+            self._draw_working()
+        self._draw(signature.outputs, "output")
+        if has_steps and not is_placed:
+            assert self.task.program is not None
+            least = step_value(self.task.program, self.geometry.encoding, self.sizes)[0].diameter
+            self.diagram.notes["step"] = (
+                "It has no cells for the working values. Wherever they go, some step has a "
+                f"diameter of at least {least} at this size."
+            )
+        if self.geometry.first_missing(signature.arrays):
+            self.diagram.notes["one_shot"] = "It leaves out some input or output."
+            return {}
+        return {
+            "one_shot": self._one_shot(),
+            "step": self._step() if is_placed else {},
+            "next_symbol": self._next_symbol(order) if order and self.found.found.size else {},
+        }
+
+    def _draw(self, arrays: Sequence[Any], role: str) -> None:
+        for array in arrays:
+            copies = self.geometry.copies(array)
+            self.labels[array.name] = self.diagram.add_copies(array, copies, role, self.sizes)
+
+    def _draw_working(self) -> None:
+        """The arrays that tell least share one label in each cell."""
+        assert self.task.program is not None
+        own = {array.name for array in self.task.signature.arrays}
+        working = [array for array in self.task.arrays if array.name not in own]
+        telling = telling_arrays(self.task.program, [array.name for array in working])
+        self._draw([array for array in working if array.name in telling], "working")
+        others, shared = [a for a in working if a.name not in telling], dict[int, Label]()
+        if others:
+            self.diagram.notes["step"] = f"+{len(others)} stands for a cell's other working values."
+        for array in others:
+            copies = self.geometry.copies(array)
+            cells = copies.number(copies.cells).tolist()
+            for cell, place in zip(cells, copies.cells.tolist(), strict=True):
+                if cell not in shared:
+                    key = f"the other working values of cell {tuple(place)}"
+                    shared[cell] = self.diagram.add(cell, f"+{len(others)}", "", "working", key)
+            self.labels[array.name] = [shared[cell] for cell in cells]
+
+    def _nearest(self, output: int) -> list[int]:
+        """Return the label of each input's nearest copy. A tie goes to the straightest line."""
+        cell, found = output_cells(self.geometry)[output], list[int]()
+        for array in self.task.signature.inputs:
+            copies = self.geometry.copies(array)
+            walk = np.abs(self.geometry.offset(cell, copies.cells)).sum(-1)
+            order = np.lexsort((walk, self.geometry.distance(cell, copies.cells), copies.elements))
+            first = order[np.unique(copies.elements[order], return_index=True)[1]]
+            found += [self.labels[array.name][k].number for k in first]
+        return found
+
+    def _one_shot(self) -> dict[str, Pick]:
+        found, diameters, picks = self.found, Diameters(self.geometry), {}
+        for output, name in enumerate(self.outputs):
+            seen = found.found[output]
+            unknown = found.possible[output] & ~seen & (not found.is_complete)
+            diameter = diameters.widest(found.found, np.array([output])).diameter
+            count = plural(int(seen.sum()), "input symbol")
+            text = f"{name} depends on {count}, with a diameter of {diameter}"
+            text += f", and perhaps on {unknown.sum()} more." if unknown.any() else "."
+            kinds = np.where(seen, "lit", np.where(unknown, "unknown", "")).tolist()
+            marks = [pair for pair in zip(self._nearest(output), kinds, strict=True) if pair[1]]
+            picks[name] = Pick(text, (diameter, int(seen.sum()), output), marks)
+        return picks
+
+    def _step(self) -> dict[str, Pick]:
+        assert self.task.program is not None
+        wiring = Wiring(Dataflow(self.task.program, self.sizes), self.geometry)
+        labels = [label for name in wiring.spans for label in self.labels[name]]
+        reads, radii = dict[Label, dict[Label, None]](), dict[Label, int]()
+        for recurrence in self.task.program.recurrences:
+            members = wiring.members(recurrence)
+            is_read = (wiring.sources[recurrence.name] >= CONSTANTS).T
+            far = self.geometry.distance(wiring.cells[members[0]], wiring.cells[members]).max(0)
+            for (own, *sources), live, radius in zip(
+                members.T - CONSTANTS, is_read, far, strict=True
+            ):
+                label = labels[own]
+                reads.setdefault(label, {}).update(
+                    (labels[k], None) for k in np.array(sources)[live]
+                )
+                radii[label] = max(radii.get(label, 0), int(radius))
+        picks = {}
+        for label, some in reads.items():
+            names = ", ".join(read.key for read in some if read.index) or "only its position"
+            if len(some) > _NAMED or not all(read.index for read in some):
+                names = "the lit values"
+            reach = (
+                f", at most {plural(radii[label], 'cell')} away"
+                if radii[label]
+                else ", in its own cell"
+            )
+            text = f"The step for {label.key} reads {names}{reach if some else ''}."
+            middle = -abs(2 * label.number - self.diagram.count)
+            rank = (radii[label], bool(label.index), len(some), middle)
+            picks[label.key] = Pick(text, rank, [(read.number, "lit") for read in some])
+        return picks
+
+    def _next_symbol(self, order: Order) -> dict[str, Pick]:
+        view, budget = Distances.of(self.geometry, order), Budget(_SECONDS)
+        pairs = [witness_pair(self.found, *pair) for pair in np.argwhere(self.found.found).tolist()]
+        with budget.spending():
+            pairs += [p.inputs for p in PairSearch(self.task, budget).widest(self.sizes, [view])]
+        if not pairs:
+            return {}
+        inputs = np.stack(pairs, 1)
+        first, second = (self.task.answers(self.sizes, side) for side in inputs)
+        needed, picks = view.needed(inputs[0] != inputs[1], first != second), {}
+        written = [
+            x.number for array in self.task.signature.outputs for x in self.labels[array.name]
+        ]
+        for output, name in enumerate(self.outputs):
+            radius = int(needed[:, output].max())
+            near = np.r_[view.to_inputs[output], view.to_outputs[output]] <= radius
+            marks = [(k, "lit") for k in np.array(self._nearest(output) + written)[near].tolist()]
+            later = np.flatnonzero(view.to_outputs[output] == FAR)
+            marks += [(written[k], "later") for k in later if k != output]
+            text = f"Writing {ORDERS[order]}, no witness makes {name} look beyond its own cell."
+            picks[name] = pick = Pick(text, (radius, output), marks)
+            if radius:
+                pick.text = (
+                    f"Writing {ORDERS[order]}, {name} must look at least {plural(radius, 'cell')} "
+                    "away. These agree on all that is nearer:"
+                )
+                pick.witness = witness_lines(
+                    self.task, self.sizes, pairs[needed[:, output].argmax()]
+                )
+        return picks

@@ -1,0 +1,55 @@
+"""What to show of a task when there is room for little: one problem, and a few working arrays."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.signatures import Answer, Problem, flatten
+from spacetime.core.sampling import random_problem
+from spacetime.core.tasks import Task
+
+_DRAWS, _WORD, _PICTURE, _MOST_SHOWN = 12, 8, 81, 4
+
+
+def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Problem, Answer]:
+    """Return a short problem of the domain that has varied symbols, and is accepted if any is."""
+    signature, rng = task.signature, np.random.default_rng(0)
+    most = _PICTURE if any(len(array.shape) > 1 for array in signature.inputs) else _WORD
+    top = max(
+        n
+        for n in range(2, 10)
+        if n == 2 or signature.symbol_count(signature.equal_sizes(n)) <= most
+    )
+    drawn = [
+        random_problem(task, signature.equal_sizes(n), rng)
+        for n in (top, top - 1)
+        for _ in range(_DRAWS)
+    ]
+
+    def interest(pair: tuple[Problem, Answer]) -> tuple[int, ...]:
+        given, found = pair[0].flat, flatten(pair[1])
+        is_accepted = signature.is_recognition and bool(found[0])
+        return is_accepted, len(set(found.tolist())), len(set(given.tolist()))
+
+    return max(
+        ((p, answer(p)) for p in list(filter(signature.admits, drawn)) or drawn), key=interest
+    )
+
+
+def telling_arrays(program: Program, working: Sequence[str]) -> list[str]:
+    """Return the working arrays to show at first. The choice is the same for every input.
+
+    Of many, they are those that an output reads, and others named like them, as `found E` is.
+    """
+    if len(working) <= _MOST_SHOWN:
+        return list(working)
+    outputs = {array.name for array in program.signature.outputs}
+    read = {x.array.name for r in program.recurrences if r.name in outputs for x in r.reads}
+    kinds = {name.split()[0] for name in read if len(name.split()) > 1}
+    alike = [
+        name
+        for name in working
+        if kinds.intersection(name.split()[:1]) and all(map(str.isidentifier, name.split()))
+    ]
+    return list(dict.fromkeys([*(name for name in working if name in read), *alike]))[:_MOST_SHOWN]

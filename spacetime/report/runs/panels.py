@@ -1,0 +1,81 @@
+"""Which arrays of an automaton are drawn, under what names, and with what text for each value."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from spacetime.analysis.geometry import Geometry
+from spacetime.automata.substrates import Substrate
+from spacetime.core.notation.arrays import Array
+from spacetime.core.scratchpads import spelling
+from spacetime.explanation.algorithms import Algorithm
+from spacetime.explanation.source import SourceWriter
+from spacetime.report.illustration import telling_arrays
+from spacetime.report.text import printable
+
+
+@dataclass(frozen=True)
+class Panel:
+    """An array, as `explain` names it and numbers its states."""
+
+    name: str
+    label: str
+    role: Literal["input", "working", "output"]
+    style: str
+    texts: list[str]
+    """For each value, in the alphabet's order."""
+    shades: list[float]
+    """For each value, from 0 to 1."""
+    statement: str
+    is_telling: bool
+
+
+def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> list[Panel]:
+    """Leave out the parts of wide registers, and whatever the algorithm merges or does without."""
+    program, signature = substrate.program, substrate.program.signature
+    statements = SourceWriter(algorithm.task).statements() if algorithm else {}
+    names = algorithm.names if algorithm else {}
+
+    def panel(array: Array, role: Literal["input", "working", "output"], shown: bool) -> Panel:
+        label, style = (
+            names.get(array.name, array.name),
+            signature.styles.get(array.name, "symbols"),
+        )
+        texts, ranks = list(map(printable, spelling(array))), list(range(len(array.alphabet)))
+        if algorithm and (numbering := algorithm.numberings.get(array.name)):
+            ranks = [numbering.get(value, 0) for value in array.alphabet.values]
+            texts = list(map(str, ranks))
+        if style == "verdict":
+            texts = ["reject", "accept"]
+        if style == "blanks":
+            texts[-1], ranks[-1] = "", 0
+        shades = [round(rank / max(*ranks, 1), 3) for rank in ranks]
+        statement = statements.get(label, "")
+        return Panel(array.name, printable(label), role, style, texts, shades, statement, shown)
+
+    outputs = {array.name for array in signature.outputs}
+    working = [
+        r.array
+        for r in program.registers
+        if r.host is None
+        and (label := names.get(r.name, r.name)) not in outputs
+        and (not algorithm or label in statements)
+    ]
+    telling = telling_arrays(program, [array.name for array in working])
+    return [
+        *(panel(array, "input", True) for array in signature.inputs),
+        *(panel(array, "working", array.name in telling) for array in working),
+        *(panel(array, "output", True) for array in signature.outputs),
+    ]
+
+
+def lies_on_chart(substrate: Substrate) -> bool:
+    """Whether it judges a word on a square, of which cell (i, j) is the span from i up to j."""
+    signature = substrate.program.signature
+    if not (substrate.encoding and signature.is_recognition and len(signature.inputs) == 1):
+        return False
+    geometry = Geometry(signature, substrate.encoding, signature.equal_sizes(3))
+    word, verdict = (geometry.copies(array).cells for array in signature.arrays)
+    is_diagonal = np.array_equal(word, [[0, 0], [1, 1], [2, 2]])
+    return geometry.shape == (4, 4) and is_diagonal and verdict.tolist() == [[0, 3]]

@@ -1,0 +1,81 @@
+"""An automaton as the plain data that the page's scripts read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from spacetime.analysis.geometry import Geometry
+from spacetime.automata.history import NOTHING, Layer
+from spacetime.automata.substrates import Substrate
+from spacetime.claims.exporting import array_to_data, expr_to_data, recurrence_to_data
+from spacetime.core import limits
+from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.programs import Program
+from spacetime.core.notation.styles import characters, has_words
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
+from spacetime.core.types import Sizes
+
+
+def program_to_data(program: Program) -> dict[str, Any]:
+    signature = program.signature
+    for recurrence in program.recurrences:
+        spans = {
+            s: p.alphabet.span for s, p in zip(recurrence.slots, recurrence.ports, strict=True)
+        }
+        most = max(abs(end) for node in recurrence.body.walk() for end in node.bounds(spans))
+        limits.require(
+            most, limits.PLAYED_MAGNITUDE, f"values within {recurrence.name} for a browser"
+        )
+
+    def written(array: Array) -> dict[str, Any]:
+        known = characters(array, style := signature.styles[array.name])
+        return array_to_data(array) | {
+            "style": style,
+            "symbols": known and list(known),
+            "has_letters": array.alphabet.letters is not None,
+            "has_words": has_words(array),
+            "alphabet": str(array.alphabet),
+        }
+
+    is_iterated = program.uses_previous and program.steps is not None
+    return {
+        "sizes": signature.sizes,
+        "inputs": list(map(written, signature.inputs)),
+        "outputs": list(map(written, signature.outputs)),
+        "registers": [
+            recurrence_to_data(r) | {"host": r.host and r.host.name} for r in program.registers
+        ],
+        "readouts": list(map(recurrence_to_data, program.readouts)),
+        "steps": expr_to_data(program.steps) if is_iterated and program.steps is not None else None,
+        "must_settle": program.must_settle,
+    }
+
+
+def layout_to_data(substrate: Substrate, sizes: Sizes) -> dict[str, Any] | None:
+    """Return placements that hold at every size, or else the cells at these sizes, if known."""
+    if (layout := substrate.encoding) is None:
+        return None
+    if isinstance(layout, Layout) and isinstance(layout.lattice, Box):
+        placements = [
+            {"array": p.read.array.name, "parts": list(map(expr_to_data, (*p.read.args, *p.cell)))}
+            for p in layout.placements
+        ]
+        return {"shape": list(map(expr_to_data, layout.lattice.lengths)), "placements": placements}
+    geometry = Geometry(substrate.program.signature, layout, sizes)
+    placed = ((array.name, geometry.copies(array)) for array in substrate.program.arrays)
+    copies = [(name, np.c_[c.elements, c.number(c.cells)].tolist()) for name, c in placed]
+    return {"shape": geometry.shape, "sizes": list(sizes.items()), "copies": copies}
+
+
+def history_to_data(layers: Sequence[Layer]) -> list[tuple[str, Any]]:
+    """Return each array's values (ticks, elements), for a rule that the page cannot run."""
+    found: dict[str, Any] = {}
+    for layer in layers:
+        held = layer.values[0] != NOTHING
+        known = found.setdefault(layer.array.name, {})
+        known.update(zip(layer.elements[held].tolist(), layer.values[:, held].T, strict=True))
+    return [
+        (name, np.array([own[k] for k in sorted(own)]).T.tolist()) for name, own in found.items()
+    ]

@@ -1,0 +1,46 @@
+"""The verdict in plain words, and how the two diameters fit together."""
+
+from spacetime.analysis.pipeline import Report
+
+MEANINGS = {
+    "mirage": "The long range comes from the layout, not from the task.",
+    "local": "There is no long range to remove: the baseline is local already.",
+    "intrinsic": "No layout lets one local look at the input give the answer.",
+    "undetermined": "The evidence does not settle it.",
+}
+
+
+def title(report: Report) -> str:
+    return f"{report.task}: {report.verdict}" + (f" ({report.evidence})" if report.evidence else "")
+
+
+def is_judged_by_steps(report: Report) -> bool:
+    step = report.judgements.step
+    return bool(step and (step.verdict, step.evidence) == (report.verdict, report.evidence))
+
+
+def reconciliation(report: Report) -> str:
+    """Return one sentence that gives both measures, whose verdicts may seem to disagree."""
+    first, judged = report.encodings[0].name, report.judgements
+    rival = judged.one_shot.conditions.fair.encoding
+    one_shot = {
+        "intrinsic": "An output symbol can depend on ever more of the input, whatever the layout",
+        "mirage": f"An output symbol depends on inputs that lie ever farther apart on {first} and "
+        f"side by side on {rival}",
+        "local": f"On {first}, an output symbol depends only on inputs near it",
+        "undetermined": "Whether some layout puts every output near all that it depends on is open",
+    }[judged.one_shot.verdict]
+    if judged.step is None:
+        return f"{one_shot}; there is no algorithm to measure, so local steps are not ruled out."
+    joint = "and" if judged.one_shot.verdict in ("mirage", "local") else "but"
+    rival = judged.step.conditions.fair.encoding
+    if judged.step.verdict == "mirage":
+        return (
+            f"{one_shot}, {joint} on {rival} the algorithm gets there by steps that each touch "
+            f"only nearby cells, while on {first} its steps reach ever farther."
+        )
+    if judged.step.verdict == "local":
+        return (
+            f"{one_shot}, {joint} on {first} each step of the algorithm touches only nearby cells."
+        )
+    return f"{one_shot}; of this algorithm's steps, neither a mirage nor locality was shown."
