@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -
 QUICK := tests/core tests/black_boxes tests/files tests/api/test_batches.py tests/cli/test_bad_input.py \
 	tests/analysis/test_shortcuts.py tests/automata/test_generation.py tests/test_structure.py
 
-.PHONY: demo test test-quick test-slow test-lowest lint wheel bench
+.PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
@@ -33,6 +33,9 @@ lint: .venv/installed
 	cp -Rp spacetime build/typed && cp -Rp tasks encodings learners build/typed/spacetime
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache
 	$(BIN)/lint-imports
+
+gallery: .venv/installed
+	$(BIN)/python examples/gallery.py --out build/gallery
 
 wheel: .venv/installed
 	.ci/wheel

@@ -3,33 +3,12 @@
 import argparse
 import statistics
 import time
+import tomllib
+from pathlib import Path
 
 import spacetime
 
-# The first 15 are those of Delétang et al. (2023). Two operands share a length between them.
-ATLAS = {
-    "even pairs": ("even_pairs", {}),
-    "modular arithmetic": ("modular_arithmetic", {}),
-    "parity check": ("parity", {}),
-    "cycle navigation": ("cycle_navigation", {}),
-    "stack manipulation": ("stack_manipulation", {}),
-    "reverse string": ("reverse", {"alphabet": "ab"}),
-    "modular, with brackets": ("modular_brackets", {}),
-    "solve equation": ("solve_equation", {}),
-    "duplicate string": ("duplicate", {}),
-    "missing duplicate": ("missing_duplicate", {}),
-    "odds first": ("odds_first", {}),
-    "binary addition": ("add", {"base": 2}),
-    "binary multiplication": ("multiply", {"base": 2}),
-    "compute sqrt": ("square_root", {}),
-    "bucket sort": ("bucket_sort", {}),
-    "sorting": ("sort", {}),
-    "edit distance": ("edit_distance", {}),
-    "reach in a maze": ("maze", {}),
-    "path in a maze": ("maze_path", {}),
-    "Life": ("life", {}),
-    "Rule 110": ("rule110", {}),
-}
+ATLAS = tomllib.loads(Path(__file__).with_name("atlas.toml").read_text("utf-8"))
 LARGEST_SIDE = 100
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -42,6 +21,7 @@ given = parser.parse_args()
 
 
 def judged(model, operands):
+    # Two operands share a length between them.
     sizes = [-(-length // operands) for length in given.lengths]
     if any(len(array.shape) > 1 for array in model.signature.inputs):
         sizes = [size for size in sizes if size <= LARGEST_SIDE] or sizes[:1]
@@ -66,10 +46,10 @@ def from_answers(task, operands):
 print("| Task | One-shot | Step | Best layout | Parameters | On steps | On answers alone |")
 print("| --- " * 7 + "|")
 start = time.process_time()
-for title, (name, settings) in ATLAS.items():
-    if given.only and name not in given.only:
+for title, entry in ATLAS.items():
+    if given.only and entry["name"] not in given.only:
         continue
-    task = spacetime.load_task(name, **settings)
+    task = spacetime.load_task(entry["name"], **entry.get("settings", {}))
     operands = len(task.signature.inputs)
     if given.answers_only:
         print(f"| {title} | {from_answers(task, operands)} |", flush=True)

@@ -25,6 +25,7 @@ EXAMPLES = {
     "demo": ("--digits 300", "300 digits"),
     "from_answers": ("--groups lines --only parity --seeds 1", "proved"),
     "from_functions": ("--groups survey --only first", "1 of 1 exact"),
+    "gallery": ("--only parity --out site", "index.html, with 1 task"),
     "languages": ("--languages anbn --sizes 16 --count 4", "proved"),
     "own_decoder": ("lengths --only reverse --masks local --seeds 1 --steps 2 --count 2", "at 200"),
     "own_tasks": ("--only subsequence", "100% of 20"),

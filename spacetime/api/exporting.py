@@ -25,12 +25,14 @@ def export(  # type: ignore[misc]
     out: str | Path,
     format: str = "golly",
     task: Task | str | Path | Callable[..., Any] | None = None,
+    claim: str | None = None,
     force: bool = False,
 ) -> Export | ExportedPage:
     """Write an automaton in the folder `out`, starting from these inputs or from a random problem.
 
     The format `golly` is a rule, a pattern and a legend. The format `html` is one offline page,
-    with the algorithm, what `verify` says of it, and a box in which to run it on any input.
+    with the algorithm, what `verify` says of it, and a box in which to run it on any input. Give
+    a `claim`, as to `verify`, to show the status of that.
 
     >>> model = train("parity", learner="exact")
     >>> export(model, "1011", out="golly").pattern
@@ -43,5 +45,7 @@ def export(  # type: ignore[misc]
     model, holder = as_model(model, task), "an export starts from"
     problem = as_one_problem(model.signature, inputs, holder) if inputs else None
     if format == "html":
-        return write_player(model, Path(out), problem, force=force)
+        return write_player(model, Path(out), problem, claim, force=force)
+    if claim is not None:
+        raise SpacetimeError("--claim goes with --format html")
     return write_golly(model, out, problem, force=force)

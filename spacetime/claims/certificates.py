@@ -20,11 +20,13 @@ from spacetime.claims.checker.equality import Equality
 from spacetime.claims.checker.overflows import Overflow
 from spacetime.claims.checker.quotients import Quotient
 from spacetime.claims.checker.remainders import Remainder
+from spacetime.claims.checker.unrolling import Unrolled
 from spacetime.claims.checker.windows import Windows
 from spacetime.claims.exporting import NoCertificateError, expr_to_data, parted, rule_to_data
 from spacetime.claims.invariants import Invariant
 from spacetime.claims.parsing import Claim
 from spacetime.claims.sweeping import SweepPlan
+from spacetime.claims.systolic import systolic_data
 from spacetime.core.errors import TooLargeError
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.signatures import Signature
@@ -37,6 +39,7 @@ METHODS: dict[str, Any] = {
     "quotient": Quotient,
     "remainder": Remainder,
     "overflow": Overflow,
+    "unrolled": Unrolled,
     "equality": Equality,
     "windows": Windows,
 }
@@ -53,7 +56,7 @@ _FILES = {
 }
 _BLANKS = re.compile(r"\n\n(?=\n|        |    __|FACTS)")
 """The blank lines that part no two definitions."""
-_SCALES, _MOST_SIZES = (1, 2, 3, 4, 6), 3
+_SCALES, _MOST_SIZES, _MOST_LINES = (1, 2, 3, 4, 6), 3, 300
 _CHECKING = threading.Lock()
 """The checker keeps its present case in globals."""
 
@@ -93,13 +96,17 @@ def certify_claim(program: Program, claim: Claim) -> Certificate:
     bases = {len(a.alphabet) for a in signature.arrays if a.name in names and a.shape[0].symbols}
     if len(bases) != 1:
         raise NoCertificateError("the numbers in the claim do not have one base")
-    plan = SweepPlan(*(parts := parted(program)))
+    parts, given = parted(program), (claim, bases.pop(), _small_sizes(signature))
     try:
-        invariant = Invariant(plan, claim, bases.pop(), _small_sizes(signature)).data()
+        if program.uses_previous and program.steps is not None and not program.must_settle:
+            found = systolic_data(*parts, program.steps, *given)
+        else:
+            plan = SweepPlan(*parts)
+            found = plan.data() | Invariant(plan, *given).data()
     except TooLargeError as error:
         raise NoCertificateError(error.cause) from None
     data = {"method": claim.form, "sizes": _least_sizes(signature, False)}
-    return checked(data | rule_to_data(program, *parts) | plan.data() | invariant)
+    return checked(data | rule_to_data(program, *parts) | found)
 
 
 def certify_equal(program: Program, other: Program, label: str, *, has_empty: bool) -> Certificate:
@@ -153,7 +160,8 @@ def checker_source(method: str) -> str:
     head = _HEAD + "\n".join(
         f"{starts[home]} {', '.join(sorted(imports[home]))}" for home in starts
     )
-    return "\n\n".join([head, *parts]) + f"\n\nmain({own.__name__})\n"
+    whole = "\n\n".join([head, *parts]) + f"\n\nmain({own.__name__})\n"
+    return whole if whole.count("\n") <= _MOST_LINES else re.sub(r"\n\n(?=    |def )", "\n", whole)
 
 
 def check_folder(folder: str | Path, *, force: bool) -> None:

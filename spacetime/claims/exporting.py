@@ -37,18 +37,17 @@ def array_to_data(array: Array) -> dict[str, Any]:
     }
 
 
-def recurrence_to_data(recurrence: Recurrence) -> dict[str, Any]:
-    def port_to_data(port: Port) -> dict[str, Any]:
-        guard = port.source if port.read is None else port.guard
-        return {
-            "array": port.read.array.name if port.read is not None else None,
-            "index": [
-                expr_to_data(tidy(k)) for k in (port.read.args if port.read is not None else ())
-            ],
-            "guard": expr_to_data(guard),
-            "previous": port.read is not None and port.read.previous,
-        }
+def port_to_data(port: Port) -> dict[str, Any]:
+    read = port.read
+    return {
+        "array": read.array.name if read is not None else None,
+        "index": [expr_to_data(tidy(k)) for k in (read.args if read is not None else ())],
+        "guard": expr_to_data(port.source if read is None else port.guard),
+        "previous": read is not None and read.previous,
+    }
 
+
+def recurrence_to_data(recurrence: Recurrence) -> dict[str, Any]:
     ports = list(map(port_to_data, numbered(recurrence).ports))
     return array_to_data(recurrence.array) | {"ports": ports, "body": expr_to_data(recurrence.body)}
 

@@ -37,7 +37,7 @@ def prove_grammar(program: Program, grammar: Grammar) -> str:
                 if count := _SideBySide(chart, trellis).closed_runs(width):
                     return (
                         f"the model and the grammar's own trellis automaton are run side by side: "
-                        f"{count:,} runs of {width} cells are closed under a step, and wherever "
+                        f"{count:,} runs of width {width} are closed under a step, and wherever "
                         "a word ends the answers agree"
                     )
     raise NoCertificateError(why)

@@ -28,16 +28,21 @@ class Invariant:
         self.terms = {names: f for names, f in claim.terms.items() if outputs.isdisjoint(names)}
         if any(len(names) > 1 for names in claim.terms.keys() - self.terms.keys()):
             raise NoCertificateError("the claim multiplies an output by another number")
+        self._weigh()
+        self.exponent = linear(self.slopes) + self.intercept
+        cells = [(s, cell) for s in every for cell in np.ndindex(plan.lattice.extent(s))]
+        self.pivot = min(int(self.exponent.evaluate(placed(*pair))) for pair in cells)
+
+    def _weigh(self) -> None:
+        """Find the exponent of a cell's weight, each input's digit, and the home of each term."""
         self.lines = {name: self._line(name) for names in self.terms for name in names}
+        self.digits = {name: line[0] for name, line in self.lines.items()}
         along = {own: (slope, rest) for _, own, slope, rest in reversed(self.lines.values())}
         if not along:
             raise NoCertificateError("the claim has no input")
-        self.slopes = [along.get(k, (0, 0))[0] for k in range(plan.axes)]
+        self.slopes = [along.get(k, (0, 0))[0] for k in range(self.plan.axes)]
         self.intercept = tidy(sum((rest for _, rest in along.values()), Const(0)))
-        self.exponent = linear(self.slopes) + self.intercept
         self.homes = {names: self._home(names, along) for names in self.terms}
-        cells = [(s, cell) for s in every for cell in np.ndindex(plan.lattice.extent(s))]
-        self.pivot = min(int(self.exponent.evaluate(placed(*pair))) for pair in cells)
 
     def _line(self, name: str) -> tuple[int, int, int, Expr]:
         """Return an input's digit, its axis, and the slope and the rest of its index there."""
@@ -68,7 +73,7 @@ class Invariant:
         place, shifts = placed(sizes, cell), list[int | None]()
         exponent = int(self.exponent.evaluate(place))
         for names, home in self.homes.items():
-            index = [int(self.plan.digits[self.lines[n][0]].args[0].evaluate(place)) for n in names]
+            index = [int(self.plan.digits[self.digits[n]].args[0].evaluate(place)) for n in names]
             is_home = tuple(k.evaluate(placed(sizes, index)) for k in home) == cell
             shifts.append(sum(index) - exponent if is_home else None)
         top = sum(
@@ -98,7 +103,7 @@ class Invariant:
         local = [(weights[k], column) for k, column in made.outputs.items() if k in weights]
         for (names, factor), shift in zip(self.terms.items(), case.marks[0], strict=True):
             if shift is not None:
-                digits = made.digits[[self.lines[name][0] for name in names]]
+                digits = made.digits[[self.digits[name] for name in names]]
                 local.append((factor * self.base**shift, digits.prod(0)))
         gains = [self.base ** int(np.dot(self.slopes, offset)) for offset in self.plan.channels]
         traffic = [
@@ -135,7 +140,7 @@ class Invariant:
             "intercept": expr_to_data(self.intercept),
             "pivot": self.pivot,
             "products": [
-                {"digits": [self.lines[n][0] for n in names], "home": list(map(expr_to_data, home))}
+                {"digits": [self.digits[n] for n in names], "home": list(map(expr_to_data, home))}
                 for names, home in self.homes.items()
             ],
             "values": [

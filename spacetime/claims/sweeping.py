@@ -94,6 +94,8 @@ class SweepPlan:
                 "information flows both ways, and only one sweep can be followed"
             )
         self.direction = list(direction) or [0] * self.axes
+        self.regions: list[Expr] = []
+        """Conditions on a cell's position, by which its messages are kept apart."""
         self.emissions = [(output, index) for output in outputs for index in _inverses(output)]
 
     def data(self) -> dict[str, Any]:
@@ -137,6 +139,7 @@ class SweepPlan:
 
     def cases(self, every: Sequence[Sizes], marks: Callable[[Sizes, Cell], Any]) -> list[CellCase]:
         ports = [*map(Port, self.digits), *(port for r in self.registers for port in r.ports)]
+        ports += map(Port, self.regions)
         found: dict[CellCase, None] = {}
         for sizes in every:
             cells = list(np.ndindex(self.lattice.extent(sizes)))

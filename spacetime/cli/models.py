@@ -114,6 +114,7 @@ def export(
     ] = None,
     kind: Annotated[str, Option("--format", help="golly, or html.")] = "golly",
     task: args.OwnTask = None,
+    claim: Annotated[str | None, Option(help="For html, an equation to verify.")] = None,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
@@ -124,5 +125,7 @@ def export(
     with working():
         loaded = load_model(model, task=task)
         problems = [arguments_to_problems(loaded.signature, inputs)] if inputs else []
-        written = exporting.export(loaded, *problems, out=out, format=kind, force=force)
+        written = exporting.export(
+            loaded, *problems, out=out, format=kind, claim=claim, force=force
+        )
     emit(written.model_dump(mode="json"), export_to_text(written), as_json=as_json)

@@ -112,7 +112,7 @@ def _names(program: Program) -> dict[str, str]:
             )
     names, taken = {}, {*program.signature.sizes, *(a.name for a in program.signature.arrays)}
     for readout in program.readouts:
-        if (source := _copied(readout)) and source.name not in names:
+        if (source := copied_register(readout)) and source.name not in names:
             names[source.name] = readout.name
     wanted = {name: word for name, word in wanted.items() if name not in names}
     for name, word in wanted.items():
@@ -122,7 +122,7 @@ def _names(program: Program) -> dict[str, str]:
     return names
 
 
-def _copied(readout: Recurrence) -> Array | None:
+def copied_register(readout: Recurrence) -> Array | None:
     """Return the register that the readout copies whole, element for element."""
     if not isinstance(readout.body, Symbol):
         return None

@@ -30,7 +30,11 @@ def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Pr
     def interest(pair: tuple[Problem, Answer]) -> tuple[int, ...]:
         given, found = pair[0].flat, flatten(pair[1])
         is_accepted = signature.is_recognition and bool(found[0])
-        return is_accepted, len(set(found.tolist())), len(set(given.tolist()))
+        inputs = zip(signature.inputs, pair[0].inputs, strict=True)
+        is_unpadded = all(
+            v.flat[-1:].all() for a, v in inputs if signature.styles[a.name] == "number"
+        )
+        return is_accepted, is_unpadded, len(set(found.tolist())), len(set(given.tolist()))
 
     return max(
         ((p, answer(p)) for p in list(filter(signature.admits, drawn)) or drawn), key=interest

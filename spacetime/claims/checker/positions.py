@@ -41,13 +41,13 @@ class Sum:
 @cache
 def is_possible(facts: Any) -> bool:
     rows = [{name: own // (math.gcd(*(v for k, v in fact if k)) or 1) for name, own in fact} for fact in facts]
+    # Of facts that differ only in their constant, the tightest says all.
+    tightest = {frozenset((r | {"": 0}).items()): r for r in sorted(rows, key=lambda r: -r.get("", 0))}.values()
     if not (name := max((name for row in rows for name in row), default="")):
         return all(row.get("", 0) >= 0 for row in rows)
-    above, below = ([Sum(row) for row in rows if row.get(name, 0) * sign > 0] for sign in (1, -1))
-    rest = [Sum(r) for r in rows if name not in r] + [
-        b * a.terms[name] - a * b.terms[name] for a in above for b in below
-    ]
-    return is_possible(frozenset(frozenset(fact.terms.items()) for fact in rest))
+    above, below = ([Sum(row) for row in tightest if row.get(name, 0) * sign > 0] for sign in (1, -1))
+    rest = [(b * a.terms[name] - a * b.terms[name]).terms for a in above for b in below]
+    return is_possible(frozenset(frozenset(row.items()) for row in [*rest, *(r for r in tightest if name not in r)]))
 
 
 def cases(question: Any, least: Any, axes: int) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from spacetime.core.notation.arrays import is_positional
+from spacetime.core.notation.arrays import Read, is_positional
 from spacetime.core.notation.expressions import Apply, Const, Expr, Symbol, apply
 from spacetime.core.types import Sizes
 
@@ -22,6 +22,8 @@ def row_number(index: Sequence[Any], extent: Sequence[Any]) -> Any:
 def linear_form(expr: Expr, known: Sizes) -> LinearForm | None:
     """The constant and the non-zero slopes in the unknown symbols, or None if it is not linear."""
     if all(name in known for name in expr.symbols):
+        if any(isinstance(node, Read) for node in expr.walk()):
+            return None
         return int(expr.evaluate(known)), {}
     if isinstance(expr, Symbol):
         return 0, {expr.name: 1}

@@ -9,7 +9,7 @@ from spacetime.analysis.geometry import Geometry
 from spacetime.automata.substrates import Substrate
 from spacetime.core.notation.arrays import Array
 from spacetime.core.scratchpads import spelling
-from spacetime.explanation.algorithms import Algorithm
+from spacetime.explanation.algorithms import Algorithm, copied_register
 from spacetime.explanation.source import SourceWriter
 from spacetime.report.illustration import telling_arrays
 from spacetime.report.text import printable
@@ -21,20 +21,22 @@ class Panel:
 
     name: str
     label: str
+    variable: str
     role: Literal["input", "working", "output"]
     style: str
     texts: list[str]
     """For each value, in the alphabet's order."""
     shades: list[float]
     """For each value, from 0 to 1."""
-    statement: str
+    statement: str | None
     is_telling: bool
 
 
 def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> list[Panel]:
     """Leave out the parts of wide registers, and whatever the algorithm merges or does without."""
     program, signature = substrate.program, substrate.program.signature
-    statements = SourceWriter(algorithm.task).statements() if algorithm else {}
+    writer = algorithm and SourceWriter(algorithm.task)
+    statements, variables = (writer.statements(), writer.arrays) if writer else ({}, {})
     names = algorithm.names if algorithm else {}
 
     def panel(array: Array, role: Literal["input", "working", "output"], shown: bool) -> Panel:
@@ -51,8 +53,10 @@ def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> li
         if style == "blanks":
             texts[-1], ranks[-1] = "", 0
         shades = [round(rank / max(*ranks, 1), 3) for rank in ranks]
-        statement = statements.get(label, "")
-        return Panel(array.name, printable(label), role, style, texts, shades, statement, shown)
+        title, variable = printable(label), printable(variables.get(label, label))
+        return Panel(
+            array.name, title, variable, role, style, texts, shades, statements.get(label), shown
+        )
 
     outputs = {array.name for array in signature.outputs}
     working = [
@@ -62,7 +66,8 @@ def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> li
         and (label := names.get(r.name, r.name)) not in outputs
         and (not algorithm or label in statements)
     ]
-    telling = telling_arrays(program, [array.name for array in working])
+    copied = {source.name for source in map(copied_register, program.readouts) if source}
+    telling = set(telling_arrays(program, [array.name for array in working])) - copied
     return [
         *(panel(array, "input", True) for array in signature.inputs),
         *(panel(array, "working", array.name in telling) for array in working),

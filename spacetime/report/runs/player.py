@@ -11,12 +11,14 @@ from pydantic import BaseModel
 
 from spacetime.automata.golly.formats import rule_name
 from spacetime.automata.history import Layer
+from spacetime.claims.parsing import parse_claim
 from spacetime.core import limits
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
+from spacetime.core.types import quiet
 from spacetime.explanation.pipeline import algorithm_to_explanation, model_to_algorithm
 from spacetime.files.loading import attach_task
 from spacetime.report import models
@@ -25,8 +27,13 @@ from spacetime.report.illustration import example_problem
 from spacetime.report.pages import page
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.rule_data import history_to_data, layout_to_data, program_to_data
+from spacetime.training.claimed import against_claim
 from spacetime.training.models import Automaton, Model, require_rule
-from spacetime.training.verification import Verification, verify_with_own_claim
+from spacetime.training.verification import (
+    Verification,
+    finding_to_verification,
+    verify_with_own_claim,
+)
 
 
 class ExportedPage(BaseModel):
@@ -40,7 +47,7 @@ class ExportedPage(BaseModel):
 
 
 def write_player(
-    model: Model, folder: Path, problem: Problem | None, *, force: bool
+    model: Model, folder: Path, problem: Problem | None, claim: str | None, *, force: bool
 ) -> ExportedPage:
     require_rule(model, "it has none to export")
     assert isinstance(model, Automaton)
@@ -50,7 +57,10 @@ def write_player(
         task = model.task or Task.stand_in(model.signature)
         problem, _ = example_problem(task, lambda drawn: _answer_or_zeros(model, drawn))
     answer, found = model.signature.answer_text(model.answers([problem])[0]), None
-    if model.task or model.recurrences:
+    if claim is not None:
+        finding = against_claim(model, parse_claim(claim, model.signature), quiet)
+        found = finding_to_verification(model, finding)
+    elif model.task or model.recurrences:
         found = verify_with_own_claim(model, None)
     return ExportedPage(
         page=write_file(path, model_to_page(model, problem, found)),

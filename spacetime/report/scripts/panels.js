@@ -4,7 +4,7 @@ const LEGIBLE = 12, MOST_ROWS = 200, MOST_KEYS = 16, MARGIN = 52, EMPTY = "#f4f5
 const MARKS = { reject: "✗", accept: "✓" };
 
 const colourOf = shade => `hsl(${62 + 165 * shade} ${75 - 20 * shade}% ${90 - 62 * shade}%)`;
-const inkOf = shade => (shade > 0.62 ? "#fff" : "#1c2430");
+const inkOf = shade => (shade > 0.72 ? "#fff" : "#1c2430");
 
 function swatch(tag, panel, code) {
   const made = make(tag, {}, panel.texts[code]);
@@ -44,7 +44,8 @@ class Picture {
     const title = make("figcaption", {}, make("span", { className: `role ${panel.role}` }, panel.role), ` ${panel.label}`);
     title.append(make("small", {}, [this.slot && `slot ${this.slot} of each cell`, this.lowEnd()].filter(Boolean).join(", ")));
     this.figure = make("figure", {}, title, this.canvas, this.key());
-    if (!isLine) Object.assign(this.figure.style, { width: `${Math.max(across, 130)}px`, alignSelf: "end" });
+    if (isLine && !this.frames) this.figure.style.width = "100%";
+    else Object.assign(this.figure.style, { width: `${Math.max(across, 130)}px`, alignSelf: "end" });
   }
 
   lowEnd() {

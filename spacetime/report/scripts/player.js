@@ -10,7 +10,8 @@ let timeline, pictures = [], drawSpans, picked, frame = 0, timer, boardWidth;
 function named(node, state) {
   const array = timeline.flow.arrayOf(node), panel = panelsByName.get(array.name), value = state[node];
   const text = Number.isNaN(value) ? "not known yet" : (panel.texts[codeOf(array, value)] ?? value) || "blank";
-  return `${panel.label}[${indexOf(node - array.start, array.extent).join(", ")}] = ${text}`;
+  const shown = Number.isNaN(value) || /^-?\w+$/.test(text) ? text : `“${text}”`;
+  return `${panel.variable}[${indexOf(node - array.start, array.extent).join(", ")}] = ${shown}`;
 }
 
 /** Return the [node, frame] of each read, looking through arrays that have no panel. */
@@ -41,7 +42,7 @@ function describe() {
   const isComputed = panel.role !== "input" && when > 0, reads = isComputed ? readsOf(node, at).filter(([, old]) => old >= 0) : [];
   const texts = reads.map(([read, old]) => named(read, timeline.at(old)) + (old < at ? " (previous)" : ""));
   const how = panel.role === "input" ? "is an input." : !isComputed ? "from the start." : `${timeline.isSweep ? "from" : "at"} tick ${when}. It reads ${texts.join(", ") || "only its position"}.`;
-  detail.replaceChildren(make("p", {}, make("b", {}, named(node, state)), ` ${how}`), panel.statement && make("pre", {}, panel.statement));
+  detail.replaceChildren(make("p", {}, make("b", {}, named(node, state)), ` ${how}`), panel.statement ? make("pre", {}, panel.statement) : "");
   for (const [read, old] of reads) {
     for (const picture of pictures) {
       const found = picture.locate(read, old, picked);
@@ -75,7 +76,6 @@ function layOut() {
   picked = null;
   boardWidth = board.clientWidth;
   pictures = model.panels.filter(panel => opened.has(panel)).flatMap(panel => picturesOf(panel, timeline, boardWidth));
-  board.classList.toggle("line", pictures.every(picture => picture.shape.length < 2));
   board.replaceChildren(...pictures.map(picture => picture.figure));
   for (const picture of pictures) {
     const pick = place => ((picked = { picture, ...place }), show());

@@ -1,0 +1,55 @@
+"""A real browser with no network, and a task with hostile text in every name."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+TASK = """
+from zoo import *
+symbols_ = ["</script><script>alert(2)</script>", "$\\\\frac{", "<b>"]
+x, y = Array("<i>x", symbols_, n), Array("'\\"><svg onload=alert(3)>", symbols_, n)
+y[i] = (y[i - 1] * 0 + x[n - 1 - i]) % 3
+line = Layout("</style><script>alert(4)</script>", Box(n), x[i].at(i), y[i].at(i))
+task = Task([x], [y], lambda x: x[::-1], encodings=[line, folded([x], [y], name="{{ 7 * 7 }}")])
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    faults, pages = [], []
+
+    def open_page(path, width=1280):
+        pages.append(
+            page := browser.new_page(offline=True, viewport={"width": width, "height": 800})
+        )
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+        page.goto(Path(path).resolve().as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        faults += page.evaluate(
+            """[...document.querySelectorAll("html, div, pre, table")]
+                .filter(e => e.scrollWidth > e.clientWidth + 1 && !e.closest(".spans, .drawing"))
+                .map(e => "scrolls sideways: " + e.outerHTML.slice(0, 80))"""
+        )
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def hostile(cli):
+    Path(name := "<img src=x onerror=alert(1)>.py").write_text(TASK)
+    return name
