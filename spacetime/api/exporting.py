@@ -14,7 +14,7 @@ from spacetime.training.models import Model
 
 
 @overload
-def export(  # type: ignore[overload-overlap]
+def export(
     model: Model | str | Path, *inputs: object, format: Literal["html"], **how: Any
 ) -> ExportedPage: ...
 @overload

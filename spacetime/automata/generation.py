@@ -26,7 +26,7 @@ def task_to_substrate(task: Task, encoding_name: str | None = None) -> Substrate
             "Use --supervision answers, or define its outputs by recurrences"
         )
     if not task.encodings:
-        raise SpacetimeError(f"{task.name} has no encoding to build an automaton on")
+        raise SpacetimeError(f"{task.name} has no layout to build an automaton on")
     encodings = task.encodings if encoding_name is None else [task.encoding(encoding_name)]
     refusals = []
     for encoding in encodings:

@@ -40,7 +40,7 @@ def wire(substrate: Substrate, sizes: Sizes) -> Wiring:
     program, encoding = substrate.program, substrate.encoding
     if encoding is None:
         raise SpacetimeError(
-            f"the encoding {substrate.encoding_name} exists only as Python, and this needs its "
+            f"the layout {substrate.encoding_name} exists only as Python, and this needs its "
             "cells. Name the task file with --task"
         )
     program.require_memory(sizes, 160, "ticks on the lattice")

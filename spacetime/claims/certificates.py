@@ -99,7 +99,7 @@ def certify_claim(program: Program, claim: Claim) -> Certificate:
     parts, given = parted(program), (claim, bases.pop(), _small_sizes(signature))
     try:
         if program.uses_previous and program.steps is not None and not program.must_settle:
-            found = systolic_data(*parts, program.steps, *given)
+            found = systolic_data(parts[0], parts[1], program.steps, *given)
         else:
             plan = SweepPlan(*parts)
             found = plan.data() | Invariant(plan, *given).data()

@@ -112,7 +112,7 @@ class _ChartRule:
     def step(self, left: Ints, below: Ints, symbols: Ints | None = None) -> Ints:
         """Return the registers of some cells (cells, registers), from those of their neighbours."""
         none, own = np.zeros(len(left), np.int64), dict[int, Ints]()
-        given = {"symbol": none, "flag": none}
+        given: dict[str, Ints] = {"symbol": none, "flag": none}
         if symbols is not None:
             given = {"symbol": self.word.alphabet.decoded(symbols), "flag": none + 1}
         for number, (register, wires) in enumerate(zip(self.registers, self.wiring, strict=True)):

@@ -23,7 +23,7 @@ from spacetime.training.pipeline import task_to_model
 from spacetime.training.scoring import mark, true_answers
 
 _LONG, _LONG_SECONDS = 1600, 5.0
-_NO_LAYOUT = "The task has no encodings. `spacetime discover` proposes some for its recurrences."
+_NO_LAYOUT = "The task has no layouts. `spacetime discover` proposes some for its recurrences."
 _NOT_LEARNED = (
     "No rule was learned in the time, so there are no steps to measure. `spacetime train` searches "
     "for longer, and `spacetime explain` writes what it learns as a task to analyze."

@@ -89,8 +89,8 @@ class _Levels:
         self.cycles = {n: some for some in nx.strongly_connected_components(uses) for n in some}
         self.moves = defaultdict[int, list[tuple[int | _Pair | None, int]]](list)
         self.ends: dict[_Level, tuple[int, int]] = {}
-        self._numbers, self._waiting = count(), [(start,)]
         self.whole: _Level = (start,)
+        self._numbers, self._waiting = count(), [self.whole]
         for level in self._waiting:
             if level not in self.ends:
                 self.ends[level] = self._new(), self._new()

@@ -48,7 +48,7 @@ def tabulated(
 
 
 def _minimal(trellis: Trellis) -> Trellis:
-    right, up, count = classes(trellis.answers), np.zeros(trellis.moves.shape[1], np.int64), 0
+    right, up, count = classes(trellis.answers), classes(0 * trellis.moves[0]), 0
     while True:
         moves = np.stack([right[trellis.moves[..., 0]], up[trellis.moves[..., 1]]], -1)
         if count == (count := right.max() + up.max() + 2):

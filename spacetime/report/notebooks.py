@@ -51,7 +51,7 @@ def _task_to_html(task: Task) -> str:
         lines.append(f"# and {more:,} more")
     drawn = [layout_to_diagram(e) for e in task.encodings if isinstance(e, Layout) and not more]
     notes = [] if task.program else ["It has no recurrences, so it is a black box."]
-    notes.append(f"Encodings: {', '.join(e.name for e in task.encodings) or 'none'}.")
+    notes.append(f"Layouts: {', '.join(e.name for e in task.encodings) or 'none'}.")
     return card(
         f"The task {task.name}",
         ("table", _signature_rows(task.signature)),

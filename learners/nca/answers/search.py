@@ -272,4 +272,4 @@ class Search:
                 "no two-way rule fits either. Give a layout of your own in a task file, or try "
                 "--learner neural-gpu"
             )
-        return "; ".join(found) or "the task has no encoding"
+        return "; ".join(found) or "the task has no layout"

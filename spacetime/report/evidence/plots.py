@@ -89,7 +89,7 @@ def _radii(task: Task, layouts: Sequence[EncodingReport]) -> list[Curve]:
 
 
 def _ceiling(task: Task, own: EncodingReport) -> int | None:
-    radius = own.step and own.step.radius
+    radius = own.step.radius if own.step else None
     if own.one_shot.from_recurrences and task.program and radius is not None:
         return 2 * _reach(task.program, task.encoding(own.name), radius)
     return own.one_shot.bound

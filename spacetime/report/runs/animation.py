@@ -3,15 +3,19 @@
 from pathlib import Path
 
 from spacetime.automata.history import record_history
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.overwriting import prepare_output
+from spacetime.core.types import describe_sizes
 from spacetime.explanation.pipeline import model_to_algorithm
 from spacetime.report.files import ANIMATION, PAGE, write_file
 from spacetime.report.runs.gifs import history_to_gif
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.player import model_to_page
 from spacetime.training.models import Automaton, Model
+
+_SPELT = 30
+"""The most symbols of a picture that a caption spells out."""
 
 
 def write_animation(
@@ -38,7 +42,9 @@ def write_animation(
         return
     panels = substrate_to_panels(substrate, model_to_algorithm(model)[0] if model.rule else None)
     given = signature.describe(signature.inputs, problem.inputs)
-    notes = [f"{given} gives {signature.answer_text(answer)}"]
+    notes = [f"{given} gives {shorten(signature.answer_text(answer))}"]
+    if problem.flat.size > _SPELT and any(len(array.shape) > 1 for array in signature.inputs):
+        notes = [f"{model.origin.name} at {describe_sizes(problem.sizes)}"]
     if lies_on_chart(substrate):
         notes.append("Row i and column j stand for the symbols from i up to j.")
     write_file(path, history_to_gif(layers, panels, notes))

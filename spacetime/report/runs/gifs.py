@@ -17,7 +17,7 @@ from spacetime.report.files import MARK
 from spacetime.report.runs.panels import Panel
 from spacetime.report.text import printable
 
-_PANELS, _FRAMES, _SIDE, _LEGIBLE, _WIDTH, _KEYS = 8, 120, 280, 11, 1000, 10
+_PANELS, _FRAMES, _SIDE, _LEGIBLE, _WIDTH, _KEYS = 8, 120, 280, 11, 1000, 11
 _GREY, _MARKS = "#555555", {"reject": "\u2717", "accept": "\u2713"}
 
 
@@ -36,7 +36,7 @@ def history_to_gif(layers: Sequence[Layer], panels: Sequence[Panel], notes: list
         notes = [*notes, f"{len(films)} of {len(pairs)} arrays are shown. A page has them all."]
     notes = [printable(note).replace("\n", " ") for note in notes]
     width = max(film.width for film in films) + 20
-    columns = 1 if layers[0].values.ndim == 2 else max(_WIDTH // width, 1)
+    columns = max(_WIDTH // width, 1)
     columns = math.ceil(len(films) / math.ceil(len(films) / columns))
     heights = [max(f.height for f in films[k : k + columns]) for k in range(0, len(films), columns)]
     tops = np.cumsum([32 + 20 * len(notes), *heights]).tolist()
@@ -70,12 +70,13 @@ class _Film:
         self.side = side = min(max(span // max(*shape, 1), 1), 30)
         used, self.ranks = np.unique(codes, return_inverse=True)
         self.tiles = np.stack([self._tile(code, side) for code in [*used.tolist(), 0]])
-        self.keys = used[used > 1].tolist() if side < _LEGIBLE else []
-        self.keys = self.keys[:: len(self.keys) // (_KEYS + 1) + 1]
+        keys = used[used > 1].tolist() if side < _LEGIBLE else []
+        self.keys = {code: panel.texts[code - 2][:8] for code in keys[:: len(keys) // _KEYS + 1]}
+        self.lefts = np.cumsum([0, *(_font(12).getlength(t) + 22 for t in self.keys.values())])
         self.title = f"{panel.role}: {shorten(panel.label, 24)}{_low_end(panel, layer)}"
         rows = shape[0] if self.is_timeline or values.ndim > 2 else 1
         self.width = max(
-            self.margin + shape[1] * side, int(_font(13).getlength(self.title)), 22 * len(self.keys)
+            self.margin + shape[1] * side, int(_font(13).getlength(self.title)), int(self.lefts[-1])
         )
         self.height = rows * side + 32 + 26 * bool(self.keys)
 
@@ -108,8 +109,9 @@ class _Film:
                 draw.text(place, f"tick {row}", _GREY, _font(10), "rm")
         cells = self.tiles[grid].swapaxes(1, 2).reshape(len(grid) * self.side, -1, 3)
         made.paste(Image.fromarray(cells), (self.margin, 22))
-        for k, code in enumerate(self.keys):
-            made.paste(Image.fromarray(self._tile(code, 20)), (22 * k, 28 + len(cells)))
+        for left, (code, text) in zip(self.lefts, self.keys.items(), strict=False):
+            made.paste(Image.fromarray(self._tile(code, 10)), (int(left), 32 + len(cells)))
+            draw.text((left + 13, 37 + len(cells)), text, "black", _font(12), "lm")
         return made
 
 
