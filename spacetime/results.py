@@ -4,6 +4,7 @@ from spacetime.analysis.fairness import Check, Fairness
 from spacetime.analysis.growth import Evidence, Growth
 from spacetime.analysis.measures import Measure, StepMeasure, Value
 from spacetime.analysis.mirage import Condition, Conditions, Judgement, Verdict
+from spacetime.analysis.next_symbol.distances import Order
 from spacetime.analysis.next_symbol.radius import NextSymbol, OrderRadius
 from spacetime.analysis.one_shot.diameter import FanIn
 from spacetime.analysis.pipeline import EncodingReport, Judgements, Verdicts
@@ -44,6 +45,7 @@ __all__ = [
     "Mean",
     "Measure",
     "NextSymbol",
+    "Order",
     "OrderRadius",
     "Point",
     "PortInfluence",

@@ -47,5 +47,5 @@ def export(  # type: ignore[misc]
     if format == "html":
         return write_player(model, Path(out), problem, claim, force=force)
     if claim is not None:
-        raise SpacetimeError("--claim goes with --format html")
+        raise SpacetimeError("a claim goes with the format html")
     return write_golly(model, out, problem, force=force)

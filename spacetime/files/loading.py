@@ -1,5 +1,6 @@
 """Open a model file, check it, and replay its examples."""
 
+import copy
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -214,6 +215,7 @@ def attach_task(model: Model, task: Task | str | Path | Callable[..., Any] | Non
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         model.substrate = replace(model.substrate, encoding=encoding)
+    model.signature = copy.copy(model.signature)  # it may be a bundled task's own
     model.task, model.signature.domain = task, task.signature.domain
 
 

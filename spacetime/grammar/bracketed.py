@@ -10,8 +10,6 @@ from functools import cache
 from itertools import count, product
 from typing import NamedTuple
 
-import networkx as nx
-
 from spacetime.core import limits
 from spacetime.grammar.pushdown import Pushdown
 from spacetime.grammar.reading import Body, Grammar
@@ -81,6 +79,8 @@ class _Levels:
     """One nondeterministic automaton, with a part for the whole word and for each pair's inside."""
 
     def __init__(self, start: str, rules: Sequence[tuple[str, _Level]]) -> None:
+        import networkx as nx  # slow to import
+
         self.bodies = defaultdict[str, list[_Level]](list)
         uses: nx.DiGraph[str] = nx.DiGraph()
         for head, body in rules:

@@ -23,13 +23,14 @@ def report_to_text(report: Report) -> str:
     ]
     for reason in reasons(report):
         lines += paragraph(reason.lstrip(), len(reason) - len(reason.lstrip()))
-    if (advice := training_advice(report)).code:
-        lines += ["", *paragraph(advice.sentence), f"Next: {advice.code}"]
-    else:
-        lines += ["", *paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")]
+    lines.append("")
     if own := decoder_advice(report):
         lines += paragraph(f"For your own Transformer: {own.sentence}")
         lines += [f"    {line}" for line in own.code.splitlines()]
+    if (advice := training_advice(report)).code:
+        lines.append(f"Next: {advice.code}")
+    else:
+        lines += paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")
     return "\n".join(lines)
 
 

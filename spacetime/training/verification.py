@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, InstanceOf, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from spacetime.automata.engines.fronts import find_fronts
 from spacetime.automata.proofs.by_windows import ProofAttempt
 from spacetime.automata.proofs.method import prove_equal
-from spacetime.claims.certificates import Certificate, certify_equal
+from spacetime.claims.certificates import certify_equal
 from spacetime.claims.parsing import parse_claim
 from spacetime.core.agreement import Agreement
 from spacetime.core.empty_inputs import (
@@ -57,7 +57,8 @@ class Verification(BaseModel):
     """What the status is about, if that is not the recurrences or `solve`."""
     certificate: str | None = None
     """The file that was written."""
-    evidence: InstanceOf[Certificate] | None = Field(default=None, exclude=True, repr=False)
+    evidence: Any = Field(default=None, exclude=True, repr=False)
+    """The certificate itself, for `verify` to write."""
 
 
 def finding_to_verification(model: Model, found: Finding) -> Verification:

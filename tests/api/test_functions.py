@@ -115,3 +115,11 @@ def test_training_has_the_keys_of_train_and_the_file_has_no_time(cli):
 def test_the_version(cli):
     assert spacetime.__version__ == version("computational-spacetime")
     assert cli("--version").out == f"spacetime {spacetime.__version__}\n"
+
+
+def test_naming_another_task_leaves_the_bundled_one_its_domain():
+    model = spacetime.train("modular_arithmetic", learner="exact")
+    spacetime.evaluate(
+        model, [3], count=2, task=spacetime.load_task("modular_arithmetic").black_box()
+    )
+    assert spacetime.load_task("modular_arithmetic").signature.domain is not None

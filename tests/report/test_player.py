@@ -81,7 +81,8 @@ def test_a_value_out_of_range_is_no_answer(visit, tmp_path):
     y[i] = y[i - 1] + x[i]
     line = spacetime.Layout("line", spacetime.Box(n), x[i].at(i), y[i].at(i))
     task = spacetime.Task([x], [y], lambda x: np.cumsum(x).clip(max=399), encodings=[line])
-    page = page_of(spacetime.train(task, learner="exact"), visit, tmp_path, "101")
+    with pytest.warns(match="out of range"):
+        page = page_of(spacetime.train(task, learner="exact"), visit, tmp_path, "101")
     assert page.evaluate(ANSWERS, [["101"], ["1" * 400]]) == ["1,1,2", None]
 
 

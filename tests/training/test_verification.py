@@ -27,7 +27,8 @@ from spacetime.training.projection import project, sees_only_its_ports
 def test_every_default_model_is_proved(trained, name):
     verification = verify(trained(name))
     assert verification.status == "proved"
-    assert "is not proved" in verification.assumptions[0]
+    # Only a proof against a claim needs no trust in the recurrences.
+    assert ("is not proved" in verification.assumptions[0]) == (verification.claim is None)
 
 
 def test_the_full_window_is_proved(trained):

@@ -11,7 +11,7 @@ from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.next_symbol.distances import ORDERS, Distances, Order
 from spacetime.analysis.next_symbol.witnesses import PairSearch, WitnessPair
 from spacetime.analysis.probes import Ray, doublings, level, rays
-from spacetime.core.errors import TooLargeError
+from spacetime.core.errors import SpacetimeError, TooLargeError
 from spacetime.core.notation.signatures import Signature, symbol_name, unflatten
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
@@ -106,7 +106,10 @@ def _follow(
                 found.append(
                     search.widest(sizes, [Distances.of(geometries[e], o) for e, o in ways])
                 )
-            except TooLargeError:
+            except SpacetimeError as error:
+                # Only this measure may go so far, so a limit of solve's ends it and not the report.
+                if top <= _USUAL and not isinstance(error, TooLargeError):
+                    raise
                 return
         for levels, pairs in zip(series, zip(*found, strict=True), strict=True):
             levels.append(list(pairs))
