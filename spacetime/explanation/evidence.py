@@ -7,9 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacetime.analysis.pipeline import Report, analyze
+from spacetime.analysis.probes import rays
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import scale
 from spacetime.core.sampling import mixed_problems
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
@@ -66,6 +69,22 @@ def learn_steps(
     return Learned(model, made, f"tested to n={size:,}")
 
 
+def _baseline(task: Task) -> Layout:
+    """Return the sequence, with the working arrays of any layout that differs only in those."""
+    signature = task.signature
+    plain = sequence(signature.inputs, signature.outputs)
+
+    def cells(layout: Layout) -> list[object]:
+        every = (ray.at(scale) for ray in rays(signature) for scale in (2, 3, 8))
+        return [layout.copies(a, sizes).cells.tolist() for sizes in every for a in signature.arrays]
+
+    for own in task.encodings if task.program else ():
+        is_open = isinstance(own.lattice, Box) and not any(own.lattice.wrap)
+        if isinstance(own, Layout) and is_open and cells(own) == cells(plain):
+            return Layout(plain.name, own.spacetime, *own.placements)
+    return plain
+
+
 def analyze_bare(task: Task, learned: Learned | None, sizes: list[int], budget: float) -> Report:
     """Report on a task that has no encodings: on a sequence, and on the likeliest layouts."""
     if learned is None and task.examples:
@@ -74,7 +93,7 @@ def analyze_bare(task: Task, learned: Learned | None, sizes: list[int], budget: 
             "and no exact one was found. `spacetime train` says what came nearest"
         )
     made = copy.copy(learned.task if learned else with_layouts(task, None))
-    made.encodings = (sequence(made.signature.inputs, made.signature.outputs), *made.encodings)
+    made.encodings = (_baseline(made), *made.encodings)
     report = analyze(made, sizes=sizes, budget=budget)
     report.searches_layout = task.program is None
     if learned is None:

@@ -7,9 +7,11 @@ from spacetime.report.runs.player import ExportedPage
 
 def export_to_text(written: Export | ExportedPage) -> str:
     if isinstance(written, ExportedPage):
+        is_unchecked = written.status == "unchecked"
+        advice = "\nTo check it, name its task, or give a claim." if is_unchecked else ""
         return (
             f"Wrote {written.page}, which runs offline. The model is {written.status}.\n"
-            f"It opens on {written.input}, which gives {written.answer}."
+            f"It opens on {written.input}, which gives {written.answer}.{advice}"
         )
     return (
         f"Wrote {written.rule}, {written.pattern} and {written.legend}: {written.states} states.\n"

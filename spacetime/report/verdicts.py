@@ -43,4 +43,9 @@ def reconciliation(report: Report) -> str:
         return (
             f"{one_shot}, {joint} on {first} each step of the algorithm touches only nearby cells."
         )
+    if judged.step.conditions.fair.holds:
+        return (
+            f"{one_shot}, {joint} on {rival} each step of the algorithm touches only nearby cells; "
+            f"whether it could on {first} is open."
+        )
     return f"{one_shot}; of this algorithm's steps, neither a mirage nor locality was shown."

@@ -120,7 +120,7 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
     if task is None and recurrences is None:
         raise SpacetimeError(
             "there is nothing to compare this model with: it holds no recurrences. "
-            "Name its task, function or examples with --task"
+            "Name its task, function or examples with --task, or give it a claim to prove"
         )
     unanswered = model.origin.unanswered
     with clock.spending(0.2):

@@ -150,3 +150,5 @@ def test_analyze_and_discover_take_a_function_and_only_observe():
     assert (report.verdict, report.evidence) == ("mirage", "observed")
     assert "step diameter 1, for a learned algorithm, tested to n=1,600" in report.notes[-1]
     assert spacetime.discover(f"{BASICS}:running_sum").layouts[0].diameter == 1
+    report = spacetime.analyze(f"{BASICS}:divide_by_7")  # its line is the sequence itself
+    assert (report.verdict, report.evidence) == ("local", "observed")

@@ -51,7 +51,7 @@ def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> li
         if style == "verdict":
             texts = ["reject", "accept"]
         if style == "blanks":
-            texts[-1], ranks[-1] = "", 0
+            texts[-1], ranks = "", [*ranks[1:], 0]
         shades = [round(rank / max(*ranks, 1), 3) for rank in ranks]
         title, variable = printable(label), printable(variables.get(label, label))
         return Panel(
