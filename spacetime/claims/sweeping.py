@@ -6,7 +6,7 @@ judges the guess.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from spacetime.automata.sweep_order import sweep_direction
 from spacetime.claims.exporting import NoCertificateError, axis, expr_to_data
 from spacetime.core import limits
 from spacetime.core.notation.arrays import Read
-from spacetime.core.notation.expressions import Const, Expr
+from spacetime.core.notation.expressions import Apply, Const, Expr
 from spacetime.core.notation.indexing import form_to_expr, linear_form, tidy
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Cell, Ints, Sizes
@@ -263,15 +263,25 @@ def _inverses(output: Recurrence) -> list[tuple[Expr, ...]]:
     if not any(length.symbols for length in output.array.shape):
         return [tuple(map(Const, index)) for index in np.ndindex(output.array.extent({}))]
     found: dict[str, tuple[Expr, ...]] = {}
-    for read in output.reads:
+    every = (product(*(_arms(k, output.indices) for k in read.args)) for read in output.reads)
+    for parts in chain.from_iterable(every):
         index = []
         for own in range(len(output.indices)):
-            lines = [(k, line) for k, part in enumerate(read.args) if (line := at_end(part, own))]
+            lines = [(k, line) for k, part in enumerate(parts) if (line := at_end(part, own))]
             ways = [(axis(k) - rest) * slope for k, (slope, rest) in lines if abs(slope) == 1]
             index += list(map(tidy, ways[:1]))
         if len(index) == len(output.indices):
             found.setdefault(str(index), tuple(index))
     return list(found.values())
+
+
+def _arms(expr: Expr, indices: Sequence[str]) -> list[Expr]:
+    """Return each formula that an index takes, where it chooses among several by position."""
+    if set(indices).isdisjoint(expr.symbols):
+        return [expr]
+    if isinstance(expr, Apply) and expr.name in ("where", "minimum", "maximum"):
+        return [arm for arg in expr.args[expr.name == "where" :] for arm in _arms(arg, indices)]
+    return [expr.rebuild(args) for args in product(*(_arms(arg, indices) for arg in expr.args))]
 
 
 def linear(slopes: Sequence[int]) -> Expr:

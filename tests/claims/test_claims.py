@@ -50,6 +50,10 @@ def combined(a: int, b: int, base: int = 3) -> int:
     return 2 * a + b
 
 
+def product(a: int, b: int, base: int = 2) -> int:
+    return a * b
+
+
 def thirteen(a: int) -> int:
     return 13 * a + 5
 
@@ -60,6 +64,7 @@ def thirteen(a: int) -> int:
         (third, "a // 3 == result", "result == (a + 1) // 3"),
         (remainder, "result == a % 5", "result == a % 10"),
         (triple, "result - 1 == 3 * a", "result == 3 * a"),
+        (product, "result == a * b", "result == a * b + a"),
         pytest.param(split, "a == 7 * result_1 + result_2", "a == 7 * result_1", marks=slow),
         pytest.param(combined, "result - b == 2 * a", "result == a + 2 * b", marks=slow),
         pytest.param(thirteen, "result == 13 * a + 5", "result == 13 * a + 4", marks=slow),
