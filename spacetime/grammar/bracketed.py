@@ -90,7 +90,7 @@ class _Levels:
         self.moves = defaultdict[int, list[tuple[int | _Pair | None, int]]](list)
         self.ends: dict[_Level, tuple[int, int]] = {}
         self.whole: _Level = (start,)
-        self._numbers, self._waiting = count(), [self.whole]
+        self._numbers, self._waiting = count(), list[_Level]([self.whole])
         for level in self._waiting:
             if level not in self.ends:
                 self.ends[level] = self._new(), self._new()
