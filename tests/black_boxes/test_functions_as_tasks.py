@@ -132,7 +132,7 @@ def endless(a: int) -> int:
     ("function", "message"),
     [
         (divide, r"divide\(\d, 0\) raised ZeroDivisionError"),
-        (noisy, r"noisy\('\d*'\) is not deterministic"),
+        (noisy, r"noisy\('[\d.]*'\) is not deterministic"),
         (subtract, r"subtract\(0, 9\) .* -9"),
         (power, r"power\(\d+, \d+\) returned over"),
         (totals, "values grow with the input"),
