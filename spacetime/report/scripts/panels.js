@@ -1,6 +1,6 @@
 // An array, drawn on its lattice. On one axis, an array that keeps changing has a row for each tick.
 
-const LEGIBLE = 12, MOST_ROWS = 200, MOST_KEYS = 16, MARGIN = 52, EMPTY = "#f4f5f7", PENDING = "#dfe3e9";
+const LEGIBLE = 12, MOST_ROWS = 200, MOST_KEYS = 16, MARGIN = 52, TALLEST = 4000, EMPTY = "#f4f5f7", PENDING = "#dfe3e9";
 const MARKS = { reject: "✗", accept: "✓" };
 
 const colourOf = shade => `hsl(${62 + 165 * shade} ${75 - 20 * shade}% ${90 - 62 * shade}%)`;
@@ -34,7 +34,7 @@ class Picture {
       this.history = this.frames.map(frame => Float32Array.from(this.grid, node => timeline.at(frame)[node]));
     }
     const half = (this.width - 12) / 2, room = isLine ? this.width - this.margin : half / this.columns >= 24 ? half : this.width;
-    const side = Math.min(room / this.columns, 36, isLine ? 36 : Math.max(340 / Math.max(this.columns, this.rows), 7));
+    const side = Math.min(room / this.columns, 36, TALLEST / this.rows, isLine ? 36 : Math.max(340 / Math.max(this.columns, this.rows), 7));
     this.side = side >= 1 ? Math.floor(side) : side;
     this.height = this.frames ? Math.min(this.side < LEGIBLE ? Math.max(this.side, 3) : this.side, Math.max(420 / this.rows, 14)) : isLine ? Math.max(this.side, 24) : this.side;
     const [across, down] = [this.margin + this.columns * this.side, this.rows * this.height];
