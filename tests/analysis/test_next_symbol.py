@@ -76,18 +76,29 @@ def test_known_radii(name):
     assert up.values["n=4"] == by_enumeration(values, function, 4)
 
 
+def by_pairs_of_states(table):
+    """Follow two runs while they read and write alike. None if they can part arbitrarily late."""
+    states, pairs = {0}, set()
+    for _ in range(2 ** len(table)):
+        pairs |= set(product(states, repeat=2))
+        states = {after for state in states for after, _ in table[state]}
+    radius = 0
+    for length in range(4 * len(table) ** 2):
+        moves = [(table[p][bit], table[q][bit]) for p, q in pairs for bit in (0, 1)]
+        radius = length + 1 if any(one[1] != other[1] for one, other in moves) else radius
+        pairs = {(one[0], other[0]) for one, other in moves if one[1] == other[1]}
+    return radius if radius <= len(table) ** 2 else None
+
+
 @pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 86), marks=pytest.mark.slow)])
 def test_no_verdict_on_a_random_transducer_is_wrong(seeds):
     for seed in seeds:
         rng = np.random.default_rng(seed)
         table = np.dstack([rng.integers(k, size=(4, 2)) for k in (4, 2)]).tolist()
         function = lambda x: scan(lambda state, bit: table[state][bit], x)  # noqa: B023, E731
-        up, radii = (
-            measured(2, function).orders["up"],
-            [by_enumeration(2, function, k) for k in (7, 11)],
-        )
-        assert up.growth != ("grows" if radii[0] == radii[1] else "bounded"), seed
-        assert up.radius in (None, radii[1]), seed
+        up, truth = measured(2, function).orders["up"], by_pairs_of_states(table)
+        assert up.growth != ("bounded" if truth is None else "grows"), seed
+        assert up.radius in (None, truth), seed
 
 
 def test_the_best_order_is_reported_with_lines_to_paste(cli):

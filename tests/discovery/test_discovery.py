@@ -134,6 +134,7 @@ def test_black_boxes_get_their_rearrangement(cli, name):
 
 
 def test_finding_nothing_is_not_called_a_proof(cli):
-    Path("t.py").write_text(black_box(X, "n", "sorted(x)"))
+    majority = "[int(sum(x[: k + 1]) > k) for k in range(len(x))]"  # it counts without bound
+    Path("t.py").write_text(black_box(X, "n", majority))
     text = " ".join(cli("discover", "t.py").out.split())
     assert ("folding" in text, "no proof that none exists" in text) == (True, True)

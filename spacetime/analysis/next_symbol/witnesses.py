@@ -4,8 +4,9 @@ Few inputs are all compared. Otherwise pairs are bred, and the best of one size 
 the next, since a witness of a wide radius is too rare for chance.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Sizes
 
 _LISTED, _PAIRS, _KEPT, _ROUNDS = 512, 96, 6, 6
+_PUMPED_RADIUS, _PERIOD = 12, 6
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class PairSearch:
         bases = np.vstack([*own, *own, varied_rows(signature, sizes, _PAIRS, rng)])
         changes = np.stack([bases, self._changed(sizes, bases)])
         old = [self._stretched(pair, sizes) for pair in self.best for _ in range(4)]
+        old += [made for pair in self.best[::2] for made in self._pumped(pair, sizes)]
         return np.concatenate([changes, *(pair[:, None] for pair in old)], 1)
 
     def _changed(self, sizes: Sizes, rows: Ints) -> Ints:
@@ -99,6 +102,16 @@ class PairSearch:
         ]
         is_alike = (changed != pairs[0]) & (np.arange(_PAIRS) < _PAIRS * 3 // 4)[:, None]
         return np.stack([changed, np.where(is_alike, changed, pairs[1])])
+
+    def _pumped(self, pair: WitnessPair, sizes: Sizes) -> Iterator[Ints]:
+        """Yield a narrow witness of one word with each short part near its output said twice."""
+        count, old = self.signature.symbol_count(sizes), pair.inputs.shape[1]
+        is_word = [len(array.shape) for array in self.signature.inputs] == [1]
+        if is_word and 1 < pair.radius <= min(_PUMPED_RADIUS, old // 2):
+            near = range(max(pair.output - pair.radius, 0), min(pair.output + pair.radius, old))
+            for cut, period in product(near, range(1, _PERIOD + 1)):
+                index = np.r_[: cut + period, cut:count][:count]
+                yield pair.inputs.take(index, 1, mode="clip")
 
     def _stretched(self, pair: WitnessPair, sizes: Sizes) -> Ints:
         """Return the pair at these sizes, with a short part of each axis repeated."""
