@@ -33,7 +33,8 @@ def test_analyze_has_the_promised_keys(cli):
 
 def test_the_report_fits_a_screen_and_its_next_command_works(cli):
     lines = cli("analyze", "reverse").out.splitlines()
-    assert (len(lines) <= 36, max(map(len, lines)) <= 100) == (True, True)
+    verdict = next(k for k, line in enumerate(lines) if line.startswith("Next-symbol"))
+    assert (verdict <= 24, len(lines) <= 33, max(map(len, lines)) <= 100) == (True, True, True)
     assert any("changes y[" in line for line in lines)
     assert cli(*lines[-1].removeprefix("Next: spacetime ").split()).code == 0
     assert cli("run", "reverse.model", "abca", "cc", "").out == "acba\ncc\n\n"
