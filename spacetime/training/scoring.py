@@ -21,7 +21,7 @@ from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.examples import Batch, Examples, batch_problems, scale, thinned
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size, run_recurrences
-from spacetime.core.notation.signatures import Problem, flatten, unflatten
+from spacetime.core.notation.signatures import Problem, Signature, flatten, unflatten
 from spacetime.core.sampling import adversarial_problems, balanced_problems, uniform_problem
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
@@ -178,14 +178,23 @@ def _score_examples(
     for length, batches in by_length.items():
         progress("lengths", len(rows), len(by_length))
         marked = mark_batches(model, batches, **how)
-        ((_, most),) = Counter(truth.tobytes() for truth in marked.truths).most_common(1)
-        guess = (most - 1) / max(len(marked.truths) - 1, 1)  # no row may vote for itself
+        guess = _commonest_share(model.signature, marked)
         rows.append(row := Row(size=length, chance=guess, **dict(marked.score)))
         if model.signature.is_recognition:
             row.members, row.non_members = marked.score_on_verdict(1), marked.score_on_verdict(0)
     return Evaluation(
         rows=rows, truth="examples", supervision=model.training.supervision, seed=seed
     )
+
+
+def _commonest_share(signature: Signature, marked: Marked) -> float:
+    """Return the share of the problems that have the commonest true answer."""
+    # As text, since one answer is padded differently where the problems' sizes differ.
+    counts = Counter(
+        signature.answer_text(unflatten(truth, signature.outputs, problem.sizes))
+        for problem, truth in zip(marked.problems, marked.truths, strict=True)
+    )
+    return max(counts.values()) / counts.total()
 
 
 def mark_batches(model: Model, batches: Sequence[Batch], **how: Any) -> Marked:
