@@ -6,6 +6,7 @@ from typing import Any, Literal, overload
 
 from spacetime.api.arguments import as_model, as_one_problem
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.files.golly import Export, write_golly
 from spacetime.report import exports  # noqa: F401  (it tells Jupyter how to show the result)
@@ -26,13 +27,15 @@ def export(  # type: ignore[misc]
     format: str = "golly",
     task: Task | str | Path | Callable[..., Any] | None = None,
     claim: str | None = None,
+    inexact: bool = False,
     force: bool = False,
 ) -> Export | ExportedPage:
     """Write an automaton in the folder `out`, starting from these inputs or from a random problem.
 
     The format `golly` is a rule, a pattern and a legend. The format `html` is one offline page,
     with the algorithm, what `verify` says of it, and a box in which to run it on any input. Give
-    a `claim`, as to `verify`, to show the status of that.
+    a `claim`, as to `verify`, to show the status of that. The result has the answer to the
+    inputs, so they are refused wherever `run` would refuse them, and `inexact` is as for `run`.
 
     >>> model = train("parity", learner="exact")
     >>> export(model, "1011", out="golly").pattern
@@ -44,6 +47,10 @@ def export(  # type: ignore[misc]
         raise SpacetimeError(f"the formats are golly and html, not {format!r}")
     model, holder = as_model(model, task), "an export starts from"
     problem = as_one_problem(model.signature, inputs, holder) if inputs else None
+    if problem is not None:
+        model.check_answerable([problem], inexact=inexact)
+    elif model.status == "not exact" and not inexact:
+        warn(f"this model of {model.origin.name} is NOT EXACT, so its answers may be wrong")
     if format == "html":
         return write_player(model, Path(out), problem, claim, force=force)
     if claim is not None:

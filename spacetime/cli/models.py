@@ -12,6 +12,8 @@ from spacetime.files.inputs import arguments_to_problems, given_problems
 from spacetime.files.loading import load_model
 from spacetime.report.models import evaluation_to_text, verification_to_text
 
+_Inexact = Annotated[bool, Option("--inexact", help="Answer even if the model is not exact.")]
+
 
 def run(
     model: args.ModelFile,
@@ -21,6 +23,7 @@ def run(
     animate: Annotated[
         str | None, Option(metavar="FILE", help="Write the run as a .gif or an .html page.")
     ] = None,
+    inexact: _Inexact = False,
     net: args.UseNet = False,
     device: args.Device = "cpu",
     task: args.OwnTask = None,
@@ -32,12 +35,13 @@ def run(
     with working() as progress:
         loaded = load_model(model, task=task, learner=learner)
         problems = given_problems(loaded.signature, inputs, file)
+        loaded.check_answerable(problems, inexact=inexact)
         if animate is not None:
             protect_sources(animate, [model, file, task, learner])
             api.animate(loaded, problems, out=animate, net=net, force=force)
         answers = loaded.answers(problems, engine=engine, net=net, device=device, progress=progress)
     lines = list(map(loaded.signature.answer_text, answers))
-    emit({"answers": lines}, "\n".join(lines), as_json=as_json)
+    emit({"answers": lines, "status": loaded.status}, "\n".join(lines), as_json=as_json)
 
 
 def evaluate(
@@ -115,6 +119,7 @@ def export(
     kind: Annotated[str, Option("--format", help="golly, or html.")] = "golly",
     task: args.OwnTask = None,
     claim: Annotated[str | None, Option(help="For html, an equation to verify.")] = None,
+    inexact: _Inexact = False,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
@@ -126,6 +131,6 @@ def export(
         loaded = load_model(model, task=task)
         problems = [arguments_to_problems(loaded.signature, inputs)] if inputs else []
         written = exporting.export(
-            loaded, *problems, out=out, format=kind, claim=claim, force=force
+            loaded, *problems, out=out, format=kind, claim=claim, inexact=inexact, force=force
         )
     emit(written.model_dump(mode="json"), export_to_text(written), as_json=as_json)

@@ -22,9 +22,12 @@ from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
 from spacetime.core.notation.styles import without_blanks
 from spacetime.core.space.encodings import Encoding
+from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 from spacetime.supervision.predictors import Predictor, Trial
+
+_ANYWAY = "For an answer that may be wrong, use --inexact"
 
 
 class Origin(BaseModel):
@@ -35,7 +38,7 @@ class Origin(BaseModel):
     recipe: tuple[str, dict[str, JsonValue]] | None
     """The bundled task, and its keywords, that make the task again."""
     has_domain: bool | None = None
-    """Whether the task refuses some inputs. Files of format 1 do not say."""
+    """Whether the task refuses some inputs. A file that does not say is older than domains."""
     unanswered: list[tuple[str, ...]] = []
     """The sets of sizes that cannot be 0 together, since the task has no answer there."""
 
@@ -77,6 +80,8 @@ class Training(BaseModel):
     """From answers, the stage that found the rule."""
     exact: bool = False
     """Right on every window, or else on every problem of training size that was tried."""
+    searched: bool = False
+    """Whether training made the search for a wrong answer that `verify` makes."""
     windows: int = 0
     wrong_windows: int = 0
     accuracy: float | None = None
@@ -124,6 +129,15 @@ class Model(ABC):
     task: Task | None = None
     """Set after training, or when it is named on loading."""
 
+    @property
+    @abstractmethod
+    def status(self) -> Literal["exact", "not exact", "untested"]:
+        """What training showed: that the model is right, that it is not, or neither."""
+
+    @abstractmethod
+    def _check_status(self, inexact: bool) -> None:
+        """Raise or warn if the model is not exact."""
+
     @abstractmethod
     def _outputs(
         self, sizes: Sizes, inputs: Ints, engine: str, net: bool, device: str, progress: Progress
@@ -139,7 +153,10 @@ class Model(ABC):
         device: str = "cpu",
         progress: Progress = quiet,
     ) -> list[Answer]:
-        """Return each problem's output arrays. Problems of the same sizes are run together."""
+        """Return each problem's output arrays, right or wrong, for measuring the model.
+
+        Problems of the same sizes are run together. To use a model, call `run` or `predict`.
+        """
         found: dict[int, Answer] = {}
         for group in by_size(problems):
             sizes = problems[group[0]].sizes
@@ -150,25 +167,51 @@ class Model(ABC):
                 found[number] = unflatten(row, self.signature.outputs, sizes)
         return [found[number] for number in range(len(problems))]
 
-    def run(self, *inputs: object, **how: Any) -> Any:
+    def check_answerable(self, problems: Sequence[Problem], *, inexact: bool = False) -> None:
+        """Raise if a user must not be given the answers to these problems, as `run` does.
+
+        The task's domain must be at hand. Unless `inexact` is set, an automaton that is not exact
+        is refused too, and so is an empty input to which the task gave no answer.
+        """
+        origin = self.origin
+        if origin.has_domain and self.signature.domain is None:
+            raise SpacetimeError(
+                f"{origin.name} is defined only on some inputs, and this model cannot tell which, "
+                "since a model file holds no code. Name the task that has the domain with --task"
+            )
+        # A file of examples is silent on most inputs, so its silence on an empty one means nothing.
+        unanswered = [] if inexact or self.training.examples else origin.unanswered
+        for problem in problems:
+            zeros = tuple(name for name in self.signature.sizes if not problem.sizes[name])
+            if zeros in unanswered:
+                given = self.signature.describe(self.signature.inputs, problem.inputs)
+                raise SpacetimeError(
+                    f"{origin.name} gave no answer to an empty input such as {given}, so the "
+                    f"model was never tested on one. {_ANYWAY}"
+                )
+        self._check_status(inexact)
+
+    def run(self, *inputs: object, inexact: bool = False, **how: Any) -> Any:
         """Return the answer as the text that `spacetime run` prints.
 
         An input is text, a list, array or tensor in index order, or an integer for a number.
-        Arguments that can only be a batch go to `run_batch`. The keywords are `engine`, `net`,
-        `device` and `progress`.
+        Arguments that can only be a batch go to `run_batch`. An automaton that is not exact
+        answers only if `inexact` is set. The other keywords are `engine`, `net`, `device` and
+        `progress`.
         """
         if is_batch(self.signature, inputs):
-            return self.run_batch(*inputs, **how)
-        (answer,) = self.answers([to_problem(self.signature, inputs)], **how)
+            return self.run_batch(*inputs, inexact=inexact, **how)
+        (answer,) = self._checked_answers([to_problem(self.signature, inputs)], inexact, how)
         return self.signature.answer_text(answer)
 
-    def predict(self, *inputs: object, **how: Any) -> Any:
+    def predict(self, *inputs: object, inexact: bool = False, **how: Any) -> Any:
         """Like `run`, but return lists of integers, as the task's `solve` does."""
         if is_batch(self.signature, inputs):
-            return self.predict_batch(*inputs, **how)
-        return self._as_lists(*self.answers([to_problem(self.signature, inputs)], **how))
+            return self.predict_batch(*inputs, inexact=inexact, **how)
+        (answer,) = self._checked_answers([to_problem(self.signature, inputs)], inexact, how)
+        return self._as_lists(answer)
 
-    def run_batch(self, *batches: object, **how: Any) -> list[str]:
+    def run_batch(self, *batches: object, inexact: bool = False, **how: Any) -> list[str]:
         """Return the answers to many problems, whose sizes may differ.
 
         Give a list, array or tensor for each input, or one list with a tuple for each problem.
@@ -179,13 +222,19 @@ class Model(ABC):
         >>> model.run_batch([(2, 3), ("12", "34")])
         ['6', '408']
         """
-        answers = self.answers(batch_to_problems(self.signature, batches), **how)
+        answers = self._checked_answers(batch_to_problems(self.signature, batches), inexact, how)
         return list(map(self.signature.answer_text, answers))
 
-    def predict_batch(self, *batches: object, **how: Any) -> list[Any]:
+    def predict_batch(self, *batches: object, inexact: bool = False, **how: Any) -> list[Any]:
         """Like `run_batch`, but return each answer as `predict` does."""
-        answers = self.answers(batch_to_problems(self.signature, batches), **how)
+        answers = self._checked_answers(batch_to_problems(self.signature, batches), inexact, how)
         return list(map(self._as_lists, answers))
+
+    def _checked_answers(
+        self, problems: Sequence[Problem], inexact: bool, how: dict[str, Any]
+    ) -> list[Answer]:
+        self.check_answerable(problems, inexact=inexact)
+        return self.answers(problems, **how)
 
     def _as_lists(self, answer: Answer) -> Any:
         pairs = zip(self.signature.outputs, answer, strict=True)
@@ -211,6 +260,25 @@ class Automaton(Model):
     @cached_property
     def net(self) -> Rule:
         return self.restore_net()
+
+    @property
+    def status(self) -> Literal["exact", "not exact", "untested"]:
+        training = self.training
+        if not training.exact:
+            return "not exact"
+        return "untested" if training.examples and not training.held_out else "exact"
+
+    def _check_status(self, inexact: bool) -> None:
+        if self.status == "not exact" and not inexact:
+            raise SpacetimeError(
+                f"this model of {self.origin.name} is NOT EXACT, so it gives no answer. "
+                f"Train it again, or measure it with evaluate. {_ANYWAY}"
+            )
+        if self.status == "untested" and not inexact:
+            warn(
+                f"this model of {self.origin.name} is untested, since no row was left to hold "
+                "out, so its answers may be wrong"
+            )
 
     @cached_property
     def range_check(self) -> RangeCheck | None:
@@ -247,6 +315,19 @@ class Network(Model):
     @cached_property
     def net(self) -> Predictor:
         return self.restore_net()
+
+    @property
+    def status(self) -> Literal["exact", "not exact", "untested"]:
+        # Being right at the training size says nothing of a net's answers at another.
+        training = self.training
+        return "untested" if training.exact or training.accuracy is None else "not exact"
+
+    def _check_status(self, inexact: bool) -> None:
+        if not inexact:
+            warn(
+                f"this {self.training.learner} net is not exact, so its answers may be wrong. "
+                "Measure it with evaluate"
+            )
 
     def _outputs(
         self, sizes: Sizes, inputs: Ints, engine: str, net: bool, device: str, progress: Progress

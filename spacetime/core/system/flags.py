@@ -9,7 +9,8 @@ _SAME = (
     "sizes supervision task workers"
 )
 _ARGUMENTS = {name: f"{name}=" for name in _SAME.split()}
-_ARGUMENTS |= {"force": "force=True", "net": "net=True", "option": "options=", "set": "settings="}
+_ARGUMENTS |= {name: f"{name}=True" for name in ("force", "inexact", "net")}
+_ARGUMENTS |= {"option": "options=", "set": "settings="}
 _TAKE_WORDS = ("device", "encoding", "engine", "learner", "preset", "supervision")
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`]*`)"""
 # Only after one of these words is it a flag of ours. Anywhere else it may be part of a path.
