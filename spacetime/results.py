@@ -19,12 +19,13 @@ from spacetime.inspection.probes import Probe
 from spacetime.inspection.rules import PortInfluence, Register
 from spacetime.inspection.sensitivity import Sensitivity
 from spacetime.inspection.trees import Edge
-from spacetime.training.models import Longest
+from spacetime.training.models import Challenge, Longest
 from spacetime.training.scoring import Row, Score
 
 __all__ = [
     "Agreement",
     "Attention",
+    "Challenge",
     "Check",
     "Condition",
     "Conditions",

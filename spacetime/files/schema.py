@@ -1,12 +1,12 @@
-"""The model file's metadata. Format 2 is format 1 with digests."""
+"""The model file's metadata. Format 2 adds digests to format 1, and 3 adds the challenge."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from spacetime.training.models import Origin, Training
 
-FORMAT = 2
+FORMAT: Final = 3
 KEY = "spacetime"
 NET = "net."
 """The names of the net's tensors start with this."""
@@ -63,7 +63,7 @@ class Example(_Record):
 
 
 class ModelRecord(_Record):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     digest: str | None = None
     """Of the rest of the metadata, and of every tensor but the net's. Format 1 has none."""
     weights_digest: str | None = None

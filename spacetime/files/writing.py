@@ -82,7 +82,7 @@ def _model_to_bytes(model: Model) -> bytes:
         layout = task.layout(model.encoding, signature.arrays)
         own = {"encoding": model.encoding_name, "layout": layout}
     record = schema.ModelRecord(
-        format=2,
+        format=schema.FORMAT,
         origin=model.origin,
         training=model.training,
         inputs=list(map(task.array, signature.inputs)),

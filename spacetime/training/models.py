@@ -16,7 +16,7 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core.agreement import Agreement
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
@@ -52,6 +52,21 @@ class Longest(BaseModel):
     chance: float
 
 
+class Challenge(BaseModel):
+    """The result of the search that `verify` makes, when it was run at the end of training."""
+
+    count: int = 0
+    """How many inputs were answered correctly."""
+    largest: dict[str, int] = {}
+    """The largest sizes among those inputs."""
+    counterexample: str | None = None
+    """A line for `run` to which the model gives `answer`, where `expected` is right."""
+    answer: str | None = None
+    expected: str | None = None
+    obstacle: str | None = None
+    """Why the search settles nothing, though it found no wrong answer."""
+
+
 class Training(BaseModel):
     """How a model was trained: the JSON keys of `train`.
 
@@ -79,9 +94,9 @@ class Training(BaseModel):
     method: str | None = None
     """From answers, the stage that found the rule."""
     exact: bool = False
-    """Right on every window, or else on every problem of training size that was tried."""
-    searched: bool = False
-    """Whether training made the search for a wrong answer that `verify` makes."""
+    """Whether the search that `verify` makes found no wrong answer."""
+    challenge: Challenge | None = None
+    """None if that search was not made, as in a file of format 1 or 2."""
     windows: int = 0
     wrong_windows: int = 0
     accuracy: float | None = None
@@ -101,7 +116,7 @@ class Training(BaseModel):
     questions: list[str] = []
     """Lines for `run`, whose answers the examples leave open."""
     counterexamples: list[str] = []
-    """Words of a grammar that `verify` found during training. They may be longer than `sizes`."""
+    """Inputs that were answered wrongly, and then learned from. They may exceed `sizes`."""
     agreement: Agreement | None = None
     """How the recurrences were tested against `solve` before training."""
     versions: dict[str, str]
@@ -112,7 +127,8 @@ class Model(ABC):
     """A trained model, from `train` or `load_model`.
 
     `run` and `predict` answer one problem, and `run_batch` and `predict_batch` many. `training`
-    says how it was made, `signature` what it takes and gives, and `weights` are its net's.
+    says how it was made, `status` whether it is exact, `signature` what it takes and gives, and
+    `weights` are its net's.
 
     >>> model = train("parity", learner="exact")
     >>> model.run("1011"), model.predict([1, 0, 1, 1])
@@ -132,7 +148,7 @@ class Model(ABC):
     @property
     @abstractmethod
     def status(self) -> Literal["exact", "not exact", "untested"]:
-        """What training showed: that the model is right, that it is not, or neither."""
+        """Whether training found no wrong answer, found one, or did not search enough to tell."""
 
     @abstractmethod
     def _check_status(self, inexact: bool) -> None:
@@ -263,22 +279,20 @@ class Automaton(Model):
 
     @property
     def status(self) -> Literal["exact", "not exact", "untested"]:
-        training = self.training
-        if not training.exact:
-            return "not exact"
-        return "untested" if training.examples and not training.held_out else "exact"
+        challenge = self.training.challenge
+        if not self.training.exact:
+            is_open = challenge and challenge.obstacle and challenge.counterexample is None
+            return "untested" if is_open else "not exact"
+        return "untested" if _missing_test(self.training) else "exact"
 
     def _check_status(self, inexact: bool) -> None:
-        if self.status == "not exact" and not inexact:
-            raise SpacetimeError(
-                f"this model of {self.origin.name} is NOT EXACT, so it gives no answer. "
-                f"Train it again, or measure it with evaluate. {_ANYWAY}"
-            )
-        if self.status == "untested" and not inexact:
-            warn(
-                f"this model of {self.origin.name} is untested, since no row was left to hold "
-                "out, so its answers may be wrong"
-            )
+        if inexact:
+            return
+        subject = f"this model of {self.origin.name}"
+        if not self.training.exact:
+            raise SpacetimeError(f"{subject} is NOT EXACT: {_fault(self.training)}. {_ANYWAY}")
+        if missing := _missing_test(self.training):
+            warn(f"{subject} is untested, so its answers may be wrong: {missing}")
 
     @cached_property
     def range_check(self) -> RangeCheck | None:
@@ -335,6 +349,27 @@ class Network(Model):
         if engine != "auto":
             raise SpacetimeError(f"engines run automata, and {self.training.learner} makes none")
         return self.net.predict(sizes, inputs, check_device(device))
+
+
+def _fault(training: Training) -> str:
+    """Return why a rule that is not exact is not called so."""
+    found = training.challenge or Challenge()
+    if found.counterexample is not None:
+        texts = (found.counterexample, found.answer, found.expected)
+        given, answer, expected = (repr(shorten(text or "")) for text in texts)
+        return f"on {given} it gives {answer}, where {expected} is right"
+    return (found.obstacle or "it has given wrong answers, as evaluate can show").rstrip(".")
+
+
+def _missing_test(training: Training) -> str | None:
+    """Return the test that a rule has not had, though its record calls it exact."""
+    if training.supervision == "steps" or training.challenge:
+        return None
+    if not training.examples:
+        return "it was saved without a search for wrong answers, which verify makes"
+    if not training.held_out:
+        return "no row was left to hold out"
+    return "every held-out row has the same answer" if training.chance == 1 else None
 
 
 def require_rule(model: Model, purpose: str) -> tuple[Substrate, ExactRule]:

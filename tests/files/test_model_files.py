@@ -87,7 +87,7 @@ def test_damage_is_named(path, message):
 def test_any_changed_byte_is_damage(trained, tmp_path):
     save_model(trained("multiply", "exact"), path := tmp_path / "m")
     whole = path.read_bytes()
-    version = whole.index(b'format\\":2') + 9
+    version = whole.index(b'format\\":3') + 9
     header = 8 + int.from_bytes(whole[:8], "little")
     for place in {version, *range(0, header, 23), *range(header, len(whole), 211)}:
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
@@ -135,7 +135,8 @@ def test_edited_weights_of_an_automaton_are_projected_with_a_warning(path, cli):
                 tensors[name].fill(0)
 
     rewrite(path, silence, seal=False)
-    result = cli("run", path, 19, 23)
+    assert cli("run", path, 19, 23).code == 2
+    result = cli("run", path, 19, 23, "--inexact")
     (line,) = result.err.splitlines()
     assert (result.code, line.startswith("warning: "), "afresh" in line) == (0, True, True)
     assert len(set(result.out.strip())) == 1  # a net of zeros gives one digit everywhere

@@ -9,6 +9,7 @@ from zoo import ROOT
 
 import spacetime
 from spacetime import SpacetimeError, load_model, save_model
+from spacetime.results import Challenge
 
 TASK = """
 from spacetime import Array, Box, Layout, Task, symbols
@@ -120,13 +121,37 @@ def test_a_baseline_net_answers_and_says_that_it_is_not_exact(cli):
         model.run("abca")
 
 
-def test_a_rule_from_a_file_with_no_row_held_out_is_untested(cli):
+@pytest.mark.parametrize(
+    ("record", "reason"),
+    [
+        ({}, "without a search"),
+        ({"examples": 4, "held_out": 0}, "no row was left"),
+        ({"examples": 40, "held_out": 4, "chance": 1.0}, "the same answer"),
+    ],
+)
+def test_a_rule_that_was_called_exact_without_a_test_answers_with_a_warning(cli, record, reason):
     train(cli, TASK)
     model = load_model("m")
-    model.training.examples, model.training.held_out = 4, 0
+    model.training = model.training.model_copy(
+        update={"supervision": "answers", "challenge": None, **record}
+    )
     assert model.status == "untested"
-    with pytest.warns(UserWarning, match="untested"):
+    with pytest.warns(UserWarning, match=f"untested.*{reason}"):
         assert model.run("10") == "01"
+
+
+@pytest.mark.parametrize(
+    ("challenge", "status", "reason"),
+    [
+        (Challenge(counterexample="", answer="1", expected="0"), "not exact", "on '' it gives '1'"),
+        (Challenge(obstacle="the time ran out"), "untested", "the time ran out"),
+    ],
+)
+def test_the_refusal_says_what_the_search_found(cli, inexact, challenge, status, reason):
+    inexact.training.challenge = challenge
+    save_model(inexact, "m")
+    assert reason in cli("run", "m", "10").err
+    assert json.loads(cli("run", "m", "10", "--inexact", "--json").out)["status"] == status
 
 
 @pytest.mark.parametrize("command", COMMANDS)
