@@ -1,16 +1,21 @@
-"""The integers written in a task, since a fault often starts at a size just past one of them."""
+"""The constants written in a task, since a fault often starts at one of them, or just past it."""
 
-import inspect
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from types import CodeType, FunctionType
+from itertools import islice
+from types import CodeType, FunctionType, MethodType
+
+import numpy as np
 
 from spacetime.core.notation.expressions import Const, Expr
 from spacetime.core.notation.programs import Program
 
-_DEPTH, _ITEMS = 4, 8
+Literal = int | str | tuple[int | str, ...]
+_DEPTH, _ITEMS = 4, 64
+"""How many calls deep to look, and how many items of a collection to look at."""
 
 
 def positional_constants(program: Program) -> set[int]:
@@ -40,35 +45,77 @@ def _constants(expr: Expr) -> set[int]:
 
 
 def function_constants(function: Callable[..., object]) -> set[int]:
-    """Those in a function, in the variables that it names, and in the functions that it calls."""
-    return set(_reachable(function, _DEPTH))
+    """Return the integers among `function_literals`, and the lengths of its lists."""
+    literals = function_literals(function)
+    return {abs(k) for k in literals if isinstance(k, int)} | {
+        len(items) for items in literals if isinstance(items, tuple)
+    }
 
 
-def _reachable(value: object, depth: int) -> Iterator[int]:
-    if isinstance(value, int):
-        yield abs(value)
-    elif isinstance(value, CodeType):
-        for constant in value.co_consts:
-            yield from _reachable(constant, depth)
-    elif depth:
+def function_literals(*values: object) -> list[Literal]:
+    """Return the integers, strings and lists in functions, in the variables that they name, and
+    in the functions that they call."""
+    seen = dict[int, object]()
+    return list(dict.fromkeys(k for value in values for k in _reachable(value, _DEPTH, seen)))
+
+
+def _reachable(value: object, depth: int, seen: dict[int, object]) -> Iterator[Literal]:
+    if isinstance(value, int | str):
+        yield value
+    elif isinstance(value, float) and math.isfinite(value):
+        yield int(value)
+    elif isinstance(value, bytes):
+        yield value.decode("latin-1")
+    elif depth >= 0 and id(value) not in seen:
+        seen[id(value)] = value
+        if isinstance(value, tuple | list) and all(isinstance(k, int | str) for k in value):
+            yield tuple(value)
         for part in _parts(value):
-            yield from _reachable(part, depth - 1)
+            yield from _reachable(part, depth - isinstance(part, FunctionType), seen)
 
 
 def _parts(value: object) -> list[object]:
-    if isinstance(value, tuple | list | frozenset | set):
-        return [len(value), *value] if len(value) <= _ITEMS else [len(value)]
-    if isinstance(value, partial):
-        return [value.func, *value.args, *value.keywords.values()]
-    if inspect.ismethod(value):
-        return [value.__func__]
-    if not isinstance(value, FunctionType):
-        return [getattr(value, "__wrapped__", None)] if callable(value) else []
-    parts = [value.__code__, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-    for cell in value.__closure__ or ():
+    match value:
+        case CodeType():
+            return list(value.co_consts)
+        case FunctionType():
+            return _function_parts(value)
+        case re.Pattern():
+            return [value.pattern]
+        case range():
+            return [value.start, value.stop]
+        case np.ndarray() | np.generic() if value.size <= _ITEMS**2:
+            return [value.tolist()]
+        case Mapping():
+            return list(islice(value.items(), _ITEMS))
+        case tuple() | list():
+            return list(value[:_ITEMS])
+        case set() | frozenset():
+            return [len(value), *sorted(value, key=repr)[:_ITEMS]]
+        case partial():
+            return [value.func, *value.args, *value.keywords.values()]
+        case MethodType():
+            return [value.__func__, *_settings(value.__self__)]
+    if hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]
+    is_own_callable = callable(value) and not isinstance(value, type)
+    return [type(value).__call__, *_settings(value)] if is_own_callable else []
+
+
+def _settings(owner: object) -> list[object]:
+    """Return an object's attributes, unless it is one of ours, whose constants are no task's."""
+    is_ours = type(owner).__module__.startswith("spacetime.")
+    return [] if is_ours else list(getattr(owner, "__dict__", {}).values())
+
+
+def _function_parts(function: FunctionType) -> list[object]:
+    code = function.__code__
+    parts = [part for part in code.co_consts if part is not function.__doc__]
+    parts += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for cell in function.__closure__ or ():
         with suppress(ValueError):  # a variable that has no value yet
             parts.append(cell.cell_contents)
-    return parts + [value.__globals__.get(name) for name in _names(value.__code__)]
+    return parts + [function.__globals__.get(name) for name in sorted(_names(code))]
 
 
 def _names(code: CodeType) -> set[str]:

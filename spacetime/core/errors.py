@@ -42,6 +42,10 @@ class TooLargeError(SpacetimeError):
     """A job past a stated limit. The analysis catches it, to stop at the sizes that fit."""
 
 
+class MisfitError(SpacetimeError):
+    """A function's result does not fit the task's outputs, so no model can give it."""
+
+
 class UndefinedError(SpacetimeError):
     """Recurrences have no value on an input: one leaves its range, or they have a cycle."""
 

@@ -10,7 +10,14 @@ from typing import Any, final
 import numpy as np
 
 from spacetime.core.conversion import to_problem, to_values
-from spacetime.core.errors import SpacetimeError, blame, calling_scope, defining_line, shorten
+from spacetime.core.errors import (
+    MisfitError,
+    SpacetimeError,
+    blame,
+    calling_scope,
+    defining_line,
+    shorten,
+)
 from spacetime.core.examples import Examples
 from spacetime.core.notation.arrays import Array, positions
 from spacetime.core.notation.expressions import Expr, Symbol
@@ -178,7 +185,7 @@ class Task:
         try:
             return self._to_answer(result, problem.sizes)
         except SpacetimeError as error:
-            raise SpacetimeError(
+            raise MisfitError(
                 f"solve returned {shorten(repr(result))} on the input {self._describe(problem)}: "
                 + error.cause,
                 defining_line(self.solve),

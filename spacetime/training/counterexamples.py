@@ -7,15 +7,20 @@ import numpy as np
 
 from spacetime.automata.exploration import Exploration
 from spacetime.automata.splitting import split_wide_registers
+from spacetime.challenge.breeding import Breeder
+from spacetime.challenge.coverage import short_problems, varied_problems
+from spacetime.challenge.literals import literal_problems
 from spacetime.core.agreement import Agreement, further_sizes, problems_at, usual_sizes
+from spacetime.core.constants import function_literals
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import Zeros
-from spacetime.core.errors import SpacetimeError, TooLargeError, UndefinedError
+from spacetime.core.errors import MisfitError, SpacetimeError, TooLargeError, UndefinedError
 from spacetime.core.examples import Batch, batch_problems
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, flatten, unflatten
 from spacetime.core.system.budget import Budget
+from spacetime.core.system.calls import StalledError
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress
 from spacetime.training.models import Automaton, Model
@@ -23,6 +28,13 @@ from spacetime.training.scoring import recurrence_answers
 
 _BESIDE_A_PROOF, _UNGUIDED, _GUIDED = 8, 200, 1000
 """The most problems in one batch of a search."""
+SECONDS = 30.0
+"""The longest that a search takes. Most end far sooner, having tried all that they planned."""
+_SHORT, _VARIED, _GENERATIONS, _CHILDREN = 12_000, 6000, 8, 800
+_PROVED_SHARE = 0.1
+_LONGEST_BRED = {1: 64, 2: 12}
+_MOST_ELEMENTS = 2_000_000
+"""Problems made from literals are left out if one takes more work than this."""
 
 
 class CounterexampleSearch:
@@ -40,6 +52,14 @@ class CounterexampleSearch:
         """The counterexample, with its true answer."""
         self.undefined: list[str] = []
         """Why the recurrences gave no answer to some input, if they did not."""
+        self._breeder = Breeder(model.signature)
+        self._answers, self._symbols = set[str](), set[int]()
+
+    @property
+    def saw_one_answer(self) -> bool:
+        """Whether a rule that ignores its input would have passed too."""
+        has_choice = any(len(array.alphabet) > 1 for array in self.model.signature.outputs)
+        return len(self._answers) < 2 or (has_choice and len(self._symbols) < 2)
 
     def search(self, unanswered: Sequence[Zeros], *, is_proved: bool) -> None:
         """Stop at the first wrong answer. A proved model gets a shorter search."""
@@ -51,7 +71,11 @@ class CounterexampleSearch:
             return
         if model.task is None and agreement and (known := agreement.disagreement):
             self._compare([known.problem(model.signature)], np.array([known.outputs]))
+        has_own_truth = model.task is not None and model.task.has_own_solve
         with self.budget.spending(0.5):
+            if has_own_truth or not is_proved:
+                self._run_suspects(_PROVED_SHARE if is_proved else 1)
+        with self.budget.spending(0.6):
             if model.task or not is_proved:
                 self._run_ladder(unanswered)
         with self.budget.spending():
@@ -61,6 +85,26 @@ class CounterexampleSearch:
                 self._run(Exploration(self.source, guide, _GUIDED))
         if self.recurrences:
             self.tested.note_unreached(self.recurrences)
+
+    def _run_suspects(self, share: float) -> None:
+        """Try the short inputs, those that the task's code names, and those with rare answers."""
+        task, signature = self.source, self.source.signature
+        self._run_leniently(short_problems(signature, int(share * _SHORT)))
+        if task.has_own_solve and not self.refutation:
+            literals = function_literals(task.total_solve, list(task.settings.values()))
+            self._run_leniently(
+                [list(filter(self._is_small, literal_problems(signature, literals)))]
+            )
+        self._run_leniently(varied_problems(signature, int(share * _VARIED)))
+        longest, rng = _LONGEST_BRED.get(len(signature.sizes), 6), np.random.default_rng(0)
+        children = int(share * _CHILDREN)
+        self._run_leniently(self._breeder.generations(_GENERATIONS, children, longest, rng))
+
+    def _is_small(self, problem: Problem) -> bool:
+        if not isinstance(self.model, Automaton):
+            return True
+        program, sizes = self.model.substrate.program, problem.sizes
+        return program.element_count(sizes) * program.likely_step_count(sizes) <= _MOST_ELEMENTS
 
     def _guides(self) -> Iterator[Program]:
         """The programs whose windows the search tries to cover."""
@@ -79,6 +123,33 @@ class CounterexampleSearch:
             with suppress(SpacetimeError):  # solve, a sampler or a net may not go so far
                 self._run([problems_at(task, program, sizes, rng)])
 
+    def _run_leniently(self, batches: Iterable[Sequence[Problem]]) -> None:
+        """Pass over the inputs that the task refuses, since these are not of its usual kind."""
+        for batch in () if self.refutation else batches:
+            for group in by_size(batch):
+                self._run_answerable([batch[number] for number in group])
+                if self.refutation:
+                    return
+
+    def _run_answerable(self, problems: list[Problem]) -> None:
+        try:
+            self._run([problems])
+        except MisfitError as error:
+            if problems[1:]:
+                return self._run_halves(problems)
+            line = problem_to_line(self.model.signature, problems[0])
+            answer = self.model.signature.answer_text(self.model.answers(problems)[0])
+            self.refutation = {"counterexample": line, "answer": answer, "expected": error.cause}
+        except StalledError:
+            raise
+        except SpacetimeError:
+            self._run_halves(problems if problems[1:] else [])
+
+    def _run_halves(self, problems: list[Problem]) -> None:
+        for half in (problems[: len(problems) // 2], problems[len(problems) // 2 :]):
+            if half and not self.refutation:
+                self._run_answerable(half)
+
     def _run(self, batches: Iterable[Sequence[Problem]]) -> None:
         for batch in () if self.refutation else batches:
             problems = list(filter(self.source.signature.admits, batch))
@@ -87,10 +158,21 @@ class CounterexampleSearch:
                 some = [problems[number] for number in group]
                 with suppress(TooLargeError):
                     if (truths := self._truths(some)) is not None:
+                        self._note(some, truths)
                         self._compare(some, truths)
                 if self.refutation:
                     return
             self.progress("inputs tried", self.tested.count, self.tested.count)
+
+    def _note(self, problems: list[Problem], truths: Ints) -> None:
+        signature, sizes = self.model.signature, problems[0].sizes
+        self._breeder.note(problems, truths)
+        if self.saw_one_answer and truths.size:
+            self._symbols.update(np.unique(truths).tolist())
+            rows = (
+                unflatten(row, signature.outputs, sizes) for row in np.unique(truths, axis=0)[:2]
+            )
+            self._answers.update(map(signature.answer_text, rows))
 
     def _truths(self, problems: list[Problem]) -> Ints | None:
         if task := self.model.task:

@@ -1,0 +1,113 @@
+"""Breed inputs that have a rare answer, such as the members of a sparse language.
+
+Chance finds only the shortest. Splicing and pumping those gives longer ones, and near misses.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+import numpy as np
+
+from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.types import Ints
+
+T = TypeVar("T")
+Word = tuple[int, ...]
+Words = tuple[Word, ...]
+_RARE, _MOST_ANSWERS = 0.05, 1000
+
+
+class Breeder:
+    """`note` some answered problems, and then iterate, noting the answers to each generation.
+
+    It breeds only where the inputs are words, and the answer has a fixed number of symbols.
+    """
+
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+        is_fixed = not any(n.symbols for array in signature.outputs for n in array.shape)
+        self.applies = is_fixed and all(len(array.shape) == 1 for array in signature.inputs)
+        self._answers: dict[Words, Word] = {}
+
+    def note(self, problems: Sequence[Problem], answers: Ints) -> None:
+        for problem, answer in zip(problems, answers.tolist(), strict=True) if self.applies else ():
+            self._answers[tuple(tuple(word.tolist()) for word in problem.inputs)] = tuple(answer)
+
+    def generations(
+        self, count: int, children: int, longest: int, rng: np.random.Generator
+    ) -> Iterator[list[Problem]]:
+        """Yield `count` lists of up to `children` new problems, no word longer than `longest`."""
+        rare = self._rare_answers(longest)
+        for _ in range(count if rare else 0):
+            families = defaultdict[tuple[Word, int], list[Words]](list)
+            for words, answer in self._answers.items():
+                if answer in rare and max(map(len, words)) <= longest:
+                    families[answer, sum(map(len, words))].append(words)
+            # Each length gets an equal share, or the many short parents would crowd out the rest.
+            groups, born = list(families.values()), dict[Words, None]()
+            for draws in rng.random((children if groups else 0, 10)).tolist():
+                one, other = (_pick(_pick(groups, draws.pop()), draws.pop()) for _ in range(2))
+                child = self._child(one, other, draws)
+                if child not in self._answers and max(map(len, child)) <= longest:
+                    born[child] = None
+            yield list(filter(None, map(self._problem, born)))
+
+    def _rare_answers(self, longest: int) -> set[Word]:
+        """Return the answers that few of the longer problems have."""
+        lengths = {words: max(map(len, words)) for words in self._answers}
+        top = min(max(lengths.values(), default=0), longest)
+        counts = Counter(self._answers[words] for words, n in lengths.items() if 2 * n > top)
+        every = set(self._answers.values())
+        least = _RARE * counts.total() / max(len(counts) - 1, 1)
+        return {y for y in every if counts[y] < least} if len(every) <= _MOST_ANSWERS else set()
+
+    def _child(self, one: Words, other: Words, draws: list[float]) -> Words:
+        """Return the first parent with one of its words changed, or with all changed alike."""
+        chosen, pick = int(draws.pop() * 2 * len(one)), draws.pop()
+        return tuple(
+            _changed(word, mate, _pick(array.alphabet.values, pick), draws)
+            if array.shape[0].symbols and (chosen == k or chosen >= len(one))
+            else word
+            for k, (array, word, mate) in enumerate(
+                zip(self.signature.inputs, one, other, strict=True)
+            )
+        )
+
+    def _problem(self, words: Words) -> Problem | None:
+        sizes = self.signature.sizes_of([(len(word),) for word in words]) if all(words) else None
+        return Problem(sizes, tuple(np.array(word) for word in words)) if sizes else None
+
+
+def _pick(choices: Sequence[T], draw: float) -> T:
+    return choices[math.floor(draw * len(choices))]
+
+
+def _changed(word: Word, other: Word, symbol: int, draws: Sequence[float]) -> Word:
+    start, stop = sorted(int(draw * (len(word) + 1)) for draw in draws[:2])
+    head, middle, tail = word[:start], word[start:stop], word[stop:]
+    cut = int(draws[2] * (len(other) + 1))
+    match int(draws[3] * 12):
+        case 0 | 1:
+            return head + other[cut:]
+        case 2:
+            return head + other + middle + tail
+        case 3:
+            return head + middle + middle + tail
+        case 4:
+            return head + other[cut : cut + 2] + middle + tail
+        case 5:
+            return head + tail
+        case 6:
+            return (*head, symbol, *word[start + 1 :])
+        case 7:
+            return (*head, symbol, *middle, symbol, *tail)
+        case 8:
+            return (*head, symbol, *middle, *tail)
+        case 9:  # every run grows by one, as in a^n b^n c^n
+            return tuple(s for first, run in groupby(word) for s in (first, *run))
+        case 10:
+            return tuple(s for s in word for _ in range(2))
+    return head + head + middle + tail + tail
