@@ -1,6 +1,7 @@
 """Run the jobs that are not yet finished, and keep each as it comes in."""
 
 import re
+from contextlib import closing
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -44,13 +45,14 @@ def compare_learners(
     workers = workers and min(workers, len(rest))
     progress("runs", kept, len(jobs))
     finished = on_cluster(rest, cluster) if cluster and rest else locally(rest, workers)
-    for job, run, model in finished:
-        runs[job.key] = run
-        if model is not None:
-            write_atomically(path(job, "model"), model)
-            write_atomically(path(job, "json"), run.model_dump_json(indent=1).encode())
-            discard_checkpoint(path(job, "checkpoint"))
-        progress("runs", len(runs), len(jobs))
+    with closing(finished):  # a notebook keeps the traceback, and so the generator, alive
+        for job, run, model in finished:
+            runs[job.key] = run
+            if model is not None:
+                write_atomically(path(job, "model"), model)
+                write_atomically(path(job, "json"), run.model_dump_json(indent=1).encode())
+                discard_checkpoint(path(job, "checkpoint"))
+            progress("runs", len(runs), len(jobs))
     comparison = runs_to_comparison(task.name, [runs[job.key] for job in jobs], kept)
     if not comparison.runs:
         first = comparison.failures[0]

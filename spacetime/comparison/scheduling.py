@@ -1,30 +1,40 @@
 """Hand jobs to local processes or to a Dask cluster, and take each as it finishes."""
 
 import os
-from collections.abc import Iterator, Sequence
-from multiprocessing.pool import ThreadPool
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import Empty, SimpleQueue
+from threading import Event
 from typing import Any
 
 from spacetime.comparison.jobs import Job, Run
 from spacetime.comparison.worker import run_apart
 from spacetime.core.errors import SpacetimeError
 
-Finished = Iterator[tuple[Job, Run, bytes | None]]
+Finished = Generator[tuple[Job, Run, bytes | None], None, None]
+"""The jobs as they finish. Closing the generator stops those that have not."""
 _PATIENCE = 15
 """Seconds to wait for a scheduler, or for a worker while there is none."""
 _POLL = 1.0
 
 
 def locally(jobs: Sequence[Job], workers: int | None) -> Finished:
+    """Yield each job as a process on this machine finishes it."""
+    cancelled = Event()
+
     def run(job: Job) -> tuple[Job, Run, bytes | None]:
         # Here the files are run where they lie, beside any data that they read.
         own = {"task": job.task.without_files(), "learner": job.learner.without_files()}
-        return job, *run_apart(job.model_copy(update=own))
+        return job, *run_apart(job.model_copy(update=own), cancelled.is_set)
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPool(workers or cores) as pool:
-        yield from pool.imap_unordered(run, jobs)
+    pool = ThreadPoolExecutor(workers or cores)
+    try:
+        for future in as_completed([pool.submit(run, job) for job in jobs]):
+            yield future.result()
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
@@ -40,10 +50,7 @@ def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         raise SpacetimeError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
         # Submitted before any worker is asked for, since an adaptive cluster starts them on demand.
-        futures = {
-            client.submit(run_apart, job.model_copy(update={"checkpoint": None}), pure=False): job
-            for job in jobs
-        }
+        futures = {client.submit(_run_on_worker, job, pure=False): job for job in jobs}
         finished = SimpleQueue[Any]()
         for future in futures:
             future.add_done_callback(finished.put)
@@ -59,6 +66,15 @@ def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
             except Exception as error:
                 run, model = Run.failed(job, f"the cluster lost it: {error!r}"), None
             yield job, run, model
+
+
+def _run_on_worker(job: Job) -> tuple[Run, bytes | None]:
+    """Run a job on a Dask worker. Dask marks a running task as cancelled, but cannot stop it."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return run_apart(job.model_copy(update={"checkpoint": None}), lambda: task.state == "cancelled")
 
 
 def _require_worker(client: Any, address: str) -> None:

@@ -2,9 +2,12 @@
 
 import os
 import platform
+import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,14 +25,19 @@ from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model
 from spacetime.training.scoring import chance, fresh_problems, mark, try_sizes
 
+_POLL = 0.1
 
-def run_apart(job: Job) -> tuple[Run, bytes | None]:
-    """Return the job's run and the bytes of its model file, from a new process."""
+
+def run_apart(job: Job, is_cancelled: Callable[[], bool]) -> tuple[Run, bytes | None]:
+    """Return the job's run and the bytes of its model file, from a new process.
+
+    That process, and any that it started, are killed as soon as `is_cancelled` returns True.
+    """
     with TemporaryDirectory() as name:
         folder, command = Path(name), [sys.executable, "-P", "-m", __name__, name]
         (folder / "job").write_text(job.model_dump_json(), "utf-8")
         one_core = dict.fromkeys(("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-        # In a session of its own, so that an interruption reaches it only through `_follow`.
+        # In a session of its own, so that Ctrl-C reaches only the caller, which then ends it.
         with subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -37,11 +45,20 @@ def run_apart(job: Job) -> tuple[Run, bytes | None]:
             env=os.environ | one_core,
             start_new_session=True,
         ) as process:
-            status = process.wait()
+            status = _wait(process, is_cancelled)
         if not (folder / "run").is_file():
             return Run.failed(job, f"its process ended with status {status}"), None
         run = Run.model_validate_json((folder / "run").read_bytes())
         return run, None if run.error else (folder / "model").read_bytes()
+
+
+def _wait(process: subprocess.Popen[bytes], is_cancelled: Callable[[], bool]) -> int:
+    while not is_cancelled():
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(_POLL)
+    with suppress(ProcessLookupError, PermissionError):  # it may have just ended
+        os.killpg(process.pid, signal.SIGKILL)
+    return process.wait()
 
 
 def _run(job: Job, folder: Path) -> Run:

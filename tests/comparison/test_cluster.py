@@ -35,7 +35,7 @@ def test_a_scheduler_without_workers(cluster, jobs, impatient):
 
 
 def test_a_scheduler_that_loses_its_last_worker(cluster, jobs, impatient, monkeypatch):
-    def run(job):
+    def run(job, is_cancelled):
         if job.seed:
             from distributed import Reschedule
 
