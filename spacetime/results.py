@@ -12,7 +12,6 @@ from spacetime.analysis.price import Price
 from spacetime.comparison.jobs import Point, Run
 from spacetime.comparison.summary import LearnerSummary, Mean
 from spacetime.core.agreement import Agreement, Disagreement
-from spacetime.core.examples import ChosenFields
 from spacetime.discovery.pipeline import Proposal
 from spacetime.inspection.fourier import Fourier, FourierFit
 from spacetime.inspection.pipeline import Attention, History
@@ -28,7 +27,6 @@ __all__ = [
     "Attention",
     "Challenge",
     "Check",
-    "ChosenFields",
     "Condition",
     "Conditions",
     "Disagreement",
