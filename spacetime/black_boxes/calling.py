@@ -1,5 +1,6 @@
 """Call a plain function on arrays of symbols, and turn what it returns into symbols."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -32,7 +33,10 @@ class PlainFunction:
     def arguments(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
         """Return the function's arguments, given each input's values as lists."""
         triples = zip(self.inputs, signature.inputs, inputs, strict=True)
-        return [_argument(given, a, signature.styles[a.name], v) for given, a, v in triples]
+        return [
+            given.convert(_argument(given, array, signature.styles[array.name], values))
+            for given, array, values in triples
+        ]
 
     def results(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
         """Return each output as a plain value: an integer, a truth value, text or a list."""
@@ -61,12 +65,13 @@ def _plain(value: Any) -> Any:
         return value
     if hasattr(value, "tolist"):
         return value.tolist()
-    if isinstance(value, list | tuple | range) or hasattr(value, "__next__"):
+    if isinstance(value, list | tuple | range | deque) or hasattr(value, "__next__"):
         return list(map(_plain, value))
     return value
 
 
 def _argument(given: Input, array: Array, style: str, values: Any) -> Any:
+    """Return an input's values as a plain number, truth value, text or list."""
     letters = array.alphabet.letters
     if given.kind == "number" and style == "number":
         return digits_to_number(values, len(array.alphabet))
@@ -78,8 +83,8 @@ def _argument(given: Input, array: Array, style: str, values: Any) -> Any:
         text = values_to_text(array, style, np.array(values, np.int64), pad=True)
         return text if given.kind == "word" else digits_to_number([*map(int, text[::-1])], 10)
     if letters and given.kind != "grid":
-        values = [(str if given.kind == "tokens" else int)(letters[value]) for value in values]
-    return given.container([list(row) for row in values] if given.kind == "grid" else list(values))
+        return [(str if given.kind == "tokens" else int)(letters[value]) for value in values]
+    return values
 
 
 class FunctionSolve:

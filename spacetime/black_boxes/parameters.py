@@ -3,36 +3,28 @@
 import inspect
 import re
 import typing
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from spacetime.black_boxes.annotations import AnnotationScope, bare_type
 from spacetime.black_boxes.columns import Kind
+from spacetime.black_boxes.input_types import input_type
 from spacetime.black_boxes.signatures import Values
 from spacetime.core.errors import SpacetimeError, defining_line
 
-_SEQUENCES = (list, tuple, Sequence, Iterable)
 _MOST_BASE = 36
 
 
 @dataclass(frozen=True)
 class Input:
-    """A parameter that has no default."""
+    """A parameter that has no default. `InputType` describes the fields after its name."""
 
     name: str
     kind: Kind
-    annotation: Any
+    convert: Callable[[Any], Any]
+    is_boolean: bool
     is_keyword: bool
-
-    def container(self, items: list[Any]) -> Any:
-        """Return the list as the type that the function asks for."""
-        origin = typing.get_origin(self.annotation) or self.annotation
-        return (
-            np.array(items) if origin is np.ndarray else tuple(items) if origin is tuple else items
-        )
 
 
 def _usual(
@@ -47,15 +39,22 @@ def function_name(function: Callable[..., Any]) -> str:
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature:
-    with suppress(NameError, AttributeError, SyntaxError, TypeError, ValueError):
-        return inspect.signature(function, eval_str=True)
+    """Return the signature, with every annotation that can be evaluated as a type."""
     try:
-        return inspect.signature(function)
+        signature = inspect.signature(function)
     except (TypeError, ValueError):
         raise SpacetimeError(
             f"the parameters of {function_name(function)} cannot be read. "
             "Call it from a function of your own"
         ) from None
+    scope = AnnotationScope(function)
+    return signature.replace(
+        parameters=[
+            p.replace(annotation=scope.evaluate(p.annotation))
+            for p in signature.parameters.values()
+        ],
+        return_annotation=scope.evaluate(signature.return_annotation),
+    )
 
 
 def _defaults(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -68,7 +67,13 @@ def settings_taker(function: Callable[..., Any]) -> Callable[..., None]:
     def taker() -> None: ...
 
     named = dict(inspect.signature(_usual).parameters) | _defaults(function)
-    keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in named.values()]
+    # A setting whose annotation is still text takes the type of its default.
+    keywords = [
+        p.replace(
+            kind=p.KEYWORD_ONLY, annotation=p.empty if type(p.annotation) is str else p.annotation
+        )
+        for p in named.values()
+    ]
     vars(taker).update(__signature__=inspect.Signature(keywords), __wrapped__=function)
     return taker
 
@@ -92,47 +97,41 @@ def function_inputs(function: Callable[..., Any]) -> list[Input]:
     found, name = [], function_name(function)
     for p in _signature(function).parameters.values():
         if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL):
-            if (kind := _kind(p.annotation)) is None:
+            if (wanted := input_type(p.annotation)) is None:
+                advice = "An input is int, str, bool, or a list, tuple or array of them"
+                if isinstance(p.annotation, str):
+                    advice = "That type cannot be found. Import or define it at the top of the file"
                 raise SpacetimeError(
-                    f"{p.name}, in {name}, is annotated {inspect.formatannotation(p.annotation)}. "
-                    "An input is int, str, bool, list[int], list[str] or list[list[int]]",
+                    f"{p.name}, in {name}, is annotated "
+                    f"{inspect.formatannotation(p.annotation)}. {advice}",
                     defining_line(function),
                 )
-            found.append(Input(p.name, kind, p.annotation, p.kind is p.KEYWORD_ONLY))
+            found.append(Input(p.name, *wanted, p.kind is p.KEYWORD_ONLY))
     if not found:
         cause = f"{name} has no input. A parameter with a default is a setting"
         raise SpacetimeError(cause, defining_line(function))
     return found
 
 
-def _kind(annotation: Any) -> Kind | None:
-    plain: dict[Any, Kind] = {int: "number", bool: "verdict", str: "word", Any: "word"}
-    origin, items = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if origin is np.ndarray:
-        return "list"
-    if origin not in _SEQUENCES:
-        return "word" if annotation is inspect.Parameter.empty else plain.get(annotation)
-    if origin is tuple and items and items[-1] is not ...:
-        return None
-    of_items: dict[Kind | None, Kind] = {"number": "list", "verdict": "list", "list": "grid"}
-    of_items["word"] = "tokens"
-    return of_items.get(_kind(items[0])) if items else "list"
-
-
 def result_types(function: Callable[..., Any]) -> list[Any] | None:
     """Return the annotation of each output, if the function states them."""
-    annotation = _signature(function).return_annotation
-    if annotation in (inspect.Signature.empty, Any, tuple) or isinstance(annotation, str):
-        return None
-    items = typing.get_args(annotation)
-    is_several = typing.get_origin(annotation) is tuple and items and items[-1] is not ...
-    return list(items) if is_several else [annotation]
+    annotation = bare_type(_signature(function).return_annotation)
+    origin, items = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    if isinstance(origin, type) and issubclass(origin, tuple) and hasattr(origin, "_fields"):
+        scope, hints = AnnotationScope(function), inspect.get_annotations(origin)
+        return [bare_type(scope.evaluate(hints.get(name, Any))) for name in origin._fields]
+    if origin is tuple and ... not in items:
+        return list(map(bare_type, items)) or None
+    is_unstated = annotation in (inspect.Signature.empty, Any) or isinstance(annotation, str)
+    return None if is_unstated else [annotation]
 
 
 def input_values(given: Input, usual: Mapping[str, Any]) -> Values:
     if given.kind in ("word", "tokens"):
         return symbol_list(usual["symbols"], are_words=given.kind == "tokens")
-    return range({"number": usual["base"], "verdict": 2}.get(given.kind, usual["values"]))
+    if given.is_boolean:
+        return range(2)
+    return range(usual["base" if given.kind == "number" else "values"])
 
 
 def symbol_list(symbols: str | Sequence[str], *, are_words: bool) -> list[str]:

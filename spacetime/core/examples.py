@@ -19,6 +19,25 @@ class Batch:
 
 
 @dataclass(frozen=True)
+class ChosenFields:
+    """Which fields of a file of examples were read, by name."""
+
+    inputs: list[str]
+    outputs: list[str]
+    left_out: dict[str, str]
+    """The other fields, each with the reason, such as `the same in every row`."""
+
+    def describe(self) -> str:
+        """Return the choice as a sentence."""
+        inputs, outputs = (
+            f"{', '.join(names)} as the {role}{'s' if len(names) > 1 else ''}"
+            for names, role in ((self.inputs, "input"), (self.outputs, "output"))
+        )
+        others = ", ".join(f"{name} ({reason})" for name, reason in self.left_out.items())
+        return f"Read {inputs} and {outputs}, and left out {others or 'no field'}."
+
+
+@dataclass(frozen=True)
 class Examples:
     """The rows of a file, in a batch for each size, with the shortest first."""
 
@@ -27,6 +46,7 @@ class Examples:
     """What `train` reports on. No learner is shown them."""
     scored: Sequence[Batch] = ()
     """What `evaluate` scores. Only these have the repeated rows."""
+    fields: ChosenFields | None = None
 
 
 def scale(sizes: Sizes) -> int:

@@ -1,14 +1,19 @@
-"""Text files and standard input, as UTF-8. A byte that is not UTF-8 becomes `UNDECODED`."""
+"""Text files and standard input: UTF-8, or UTF-16 with its mark. Bad bytes become `UNDECODED`."""
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+
+import webencodings  # type: ignore[import-untyped]
 
 from spacetime.core.errors import SpacetimeError
 
 UNDECODED = "\ufffd"
 NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8"
+_BLOCK = 1 << 20
 
 Line = tuple[int, str]
 """A line's number, from 1, and its text without the line break."""
@@ -17,21 +22,34 @@ Line = tuple[int, str]
 def read_lines(path: str) -> Iterator[Line]:
     """Every line, as it is read. The path `-` is standard input."""
     try:
-        raw = io.BytesIO(sys.stdin.buffer.read()) if path == "-" else Path(path).open("rb")  # noqa: SIM115
-        with io.TextIOWrapper(raw, "utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(file, 1):
-                yield number, line.removesuffix("\n")
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+            blocks, _ = webencodings.iter_decode(iter(partial(file.read, _BLOCK), b""), "utf-8")
+            yield from enumerate(_lines(blocks), 1)
     except OSError as error:
         raise SpacetimeError(f"cannot read {path}: {error.strerror}") from None
 
 
-def numbered_lines(path: str) -> Iterator[Line]:
-    """The lines that are not blank, of a file that must be UTF-8 throughout."""
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Cut the text at the line breaks of any system, and at no other character."""
+    breaks, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for block in blocks:
+        *lines, unfinished = (unfinished + breaks.decode(block)).split("\n")
+        yield from lines
+    if last := unfinished + breaks.decode("", final=True):
+        yield last.removesuffix("\n")
+
+
+def decoded_lines(path: str) -> Iterator[Line]:
+    """Every line, of a file that must have no bad byte."""
     for number, line in read_lines(path):
         if UNDECODED in line:
             raise SpacetimeError(NOT_UTF8, f"{path}:{number}")
-        if line.strip():
-            yield number, line
+        yield number, line
+
+
+def numbered_lines(path: str) -> Iterator[Line]:
+    """The lines that are not blank, of a file that must have no bad byte."""
+    return (line for line in decoded_lines(path) if line[1].strip())
 
 
 def read_text(path: str) -> str:
