@@ -76,7 +76,7 @@ def optimize(
             optimizer.state.clear()
         gradients = torch.autograd.grad(loss(step), weights, materialize_grads=True)
         if schedule.clip:
-            scale = (schedule.clip / nn.utils.get_total_norm(gradients, foreach=True)).clamp(max=1)
+            scale = (schedule.clip / nn.utils.get_total_norm(gradients)).clamp(max=1)
             gradients = tuple(gradient * scale for gradient in gradients)
         for weight, gradient in zip(weights, gradients, strict=True):
             weight.grad = gradient.contiguous()

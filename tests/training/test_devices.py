@@ -81,17 +81,29 @@ class MockMps(TorchFunctionMode):
         return result
 
 
+@pytest.fixture
+def mps(monkeypatch):
+    """`MockMps`, in which torch also answers for the CPU as it would for MPS about `foreach`."""
+    from torch.nn.utils import clip_grad
+    from torch.utils import _foreach_utils
+
+    has_foreach = _foreach_utils._device_has_foreach_support(torch.device("mps"))
+    for module in (clip_grad, _foreach_utils):
+        monkeypatch.setattr(module, "_device_has_foreach_support", lambda device: has_foreach)
+    return MockMps()
+
+
 @pytest.mark.parametrize("learner", ["transformer", "relaxed", "aux"])
-def test_a_net_of_floats_trains_on_mps(learner):
+def test_a_net_of_floats_trains_on_mps(mps, learner):
     task, how = spacetime.load_task("multiply"), {"learner": learner, "options": {"steps": 2}}
-    with MockMps():
+    with mps:
         model = spacetime.train(task, size=2, device="mps", **how)
     expected = spacetime.train(task, size=2, **how).weights
     assert all(np.allclose(w, expected[name], atol=0.02) for name, w in model.weights.items())
 
 
-def test_on_mps_an_automaton_trains_and_ticks_but_its_net_of_doubles_is_refused():
-    with MockMps():
+def test_on_mps_an_automaton_trains_and_ticks_but_its_net_of_doubles_is_refused(mps):
+    with mps:
         model = spacetime.train(spacetime.load_task("add", base=2), device="mps")
         assert model.run("101", "011", device="mps") == "1000"
         with pytest.raises(spacetime.SpacetimeError, match="float64, which the device 'mps' lacks"):
