@@ -1,6 +1,6 @@
 """`spacetime.nn.Format`: a task as tokens, for a decoder that the user trains."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,22 +10,20 @@ from torch import Tensor, nn
 
 from spacetime.api.arguments import as_count
 from spacetime.api.tasks import train
-from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.pictures import varied_rows
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Sizes
+from spacetime.decoding.batches import IGNORED, Group, padded_batch, record_to_group
 from spacetime.decoding.choosing import choose_writer
-from spacetime.decoding.greedy import GreedyDecoder, additive, input_codes
-from spacetime.decoding.tokens import PADDING, Tokeniser, TokenLine
+from spacetime.decoding.greedy import GreedyDecoder, input_codes
+from spacetime.decoding.tokens import Tokeniser, TokenLine
 from spacetime.files.loading import attach_task
 from spacetime.files.plugins import configured_task
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.training.models import Model
 from spacetime.training.scoring import solved_task
 from spacetime.training.trained import wrapped_model
-
-_IGNORED = -100
 
 
 class Format:
@@ -78,52 +76,72 @@ class Format:
         )
         self._tokeniser = Tokeniser(writer, has_plain_positions=positions == "plain")
         self._options = {"positions": positions, "mask": mask}
+        self._is_local = mask == "local"
         self._scrambles, self._largest = scramble, 0
         self.vocabulary_size: int = self._tokeniser.size
         self.encoding: str = writer.encoding.name
         self.supervision: str = writer.supervision
 
-    def batch(self, size: int, count: int, seed: int = 0) -> dict[str, Tensor]:
+    def batch(
+        self,
+        size: int,
+        count: int,
+        seed: int = 0,
+        *,
+        dtype: torch.dtype | None = None,
+        device: torch.device | str | None = None,
+    ) -> dict[str, Tensor]:
         """Return `input_ids`, `position_ids`, `attention_mask` and `labels` for `count` problems.
 
         Half have the full `size`, and the rest are shorter and padded. The mask is added to the
         scores, and is (count, 1, tokens, tokens). A label belongs to the token before it, and
         -100 is none, as in Hugging Face's causal models.
+
+        `dtype` is the mask's type, which must be the net's. Without it the mask is float32, and
+        casts itself to the net's type when it reaches torch's attention. All are on `device`.
         """
-        parts = list(self._lines(size, count, seed))
-        length, count = max(len(line.bases) for line, _, _ in parts), sum(len(p[1]) for p in parts)
-        limits.require(length, limits.MASKED_TOKENS, f"tokens in a problem of size {size}")
-        limits.require(5 * count * length**2, limits.MEMORY, "bytes in this batch's mask")
-        ids, positions, labels = (np.full((count, length), fill) for fill in (PADDING, 0, _IGNORED))
-        masks, start = [], 0
-        for line, own_ids, own_labels in parts:
-            rows, used = slice(start, start := start + len(own_ids)), len(line.bases)
-            ids[rows, :used], labels[rows, :used] = own_ids, own_labels
-            positions[rows, :used], allowed = line.position_ids, np.eye(length, dtype=bool)
-            allowed[:used, :used] = line.mask(is_local=self._options["mask"] == "local")
-            masks.append(additive(allowed).expand(len(own_ids), 1, -1, -1))
-        return {
-            "input_ids": torch.tensor(ids),
-            "position_ids": torch.tensor(positions),
-            "attention_mask": torch.cat(masks),
-            "labels": torch.tensor(labels),
-        }
+        groups = [
+            Group(ids, labels, line.position_ids, line.seen_pairs() if self._is_local else None)
+            for line, ids, labels in self._lines(size, count, seed)
+        ]
+        return padded_batch(groups, dtype, device)
 
     def records(self, size: int, count: int, seed: int = 0) -> list[dict[str, Any]]:
         """Return the same problems as plain lists, unpadded, for other frameworks.
 
-        Under a local mask, `sees` lists for each token the earlier ones that it may attend to.
+        `attention_mask` is a 1 for each token, which Hugging Face reads as one causal sequence.
+        Under a local mask, `sees` lists for each token the earlier ones that it may attend to,
+        and `collate` makes the mask from that.
         """
         found = []
         for line, ids, labels in self._lines(size, count, seed):
             sees: list[list[int]] = [[] for _ in line.bases]
             for query, seen in zip(line.queries.tolist(), line.sees, strict=True):
                 sees[query] = seen[seen >= 0].tolist()
-            shared: dict[str, Any] = {"position_ids": line.position_ids.tolist()}
-            shared |= {"sees": sees} if self._options["mask"] == "local" else {}
+            shared: dict[str, Any] = {
+                "position_ids": line.position_ids.tolist(),
+                "attention_mask": [1] * len(line.bases),
+            }
+            shared |= {"sees": sees} if self._is_local else {}
             pairs = zip(ids.tolist(), labels.tolist(), strict=True)
             found += [{"input_ids": own, "labels": wanted, **shared} for own, wanted in pairs]
         return found
+
+    def collate(
+        self,
+        records: Sequence[Mapping[str, Any]],
+        *,
+        dtype: torch.dtype | None = None,
+        device: torch.device | str | None = None,
+    ) -> dict[str, Tensor]:
+        """Return these records as `batch` would, for a `DataLoader` or Hugging Face's `Trainer`.
+
+        >>> form = Format("add")
+        >>> tuple(form.collate(form.records(size=3, count=2))["attention_mask"].shape)
+        (2, 1, 14, 14)
+        """
+        groups = [record_to_group(record, is_local=self._is_local) for record in records]
+        return padded_batch(groups, dtype, device)
 
     def _lines(self, size: int, count: int, seed: int) -> Iterator[tuple[TokenLine, Ints, Ints]]:
         """Yield groups of problems of one size, with their tokens and labels."""
@@ -145,8 +163,8 @@ class Format:
                     self._tokeniser.line(sizes),
                     input_codes(self._tokeniser, sizes, inputs),
                 )
-                labels, values = np.full((share, len(line.bases)), _IGNORED), line.queries + 1
-                labels[:, values] = np.where(wanted < 0, _IGNORED, line.bases[values] + wanted)
+                labels, values = np.full((share, len(line.bases)), IGNORED), line.queries + 1
+                labels[:, values] = np.where(wanted < 0, IGNORED, line.bases[values] + wanted)
                 yield line, line.input_ids(given, fed), labels
 
     def _drawn(
@@ -165,9 +183,12 @@ class Format:
 
         The net is called with `input_ids`, `position_ids` and `attention_mask`, and returns logits
         or something with `.logits`. It decodes greedily, and `solve` is never called.
+
+        Decoding by windows, or with the net's cache, is checked against a pass over the whole
+        line, once for each size. Where they differ, it warns and decodes in a slower way.
         """
         if not isinstance(net, nn.Module):
             raise SpacetimeError(f"wrap takes a torch.nn.Module, not {type(net).__name__}")
-        decoder = GreedyDecoder(net, self._tokeniser, is_local=self._options["mask"] == "local")
+        decoder = GreedyDecoder(net, self._tokeniser, is_local=self._is_local)
         name = "{} ({positions} positions, {mask} mask)".format(type(net).__name__, **self._options)
         return wrapped_model(self._task, decoder, name, self.supervision, self._largest)

@@ -39,12 +39,22 @@ class TokenLine:
         ids[:, self.queries + 1] += written
         return ids
 
+    def seen_pairs(self) -> Ints:
+        """Return (2, reads): each query, over an earlier token that it sees under a local mask."""
+        row, port = np.nonzero(self.sees >= 0)
+        return np.array([self.queries[row], self.sees[row, port]])
+
     def mask(self, *, is_local: bool) -> Bools:
-        if not is_local:
-            return np.tri(len(self.bases), dtype=bool)
-        allowed, (row, port) = np.eye(len(self.bases), dtype=bool), np.nonzero(self.sees >= 0)
-        allowed[self.queries[row], self.sees[row, port]] = True
-        return allowed
+        return visibility(len(self.bases), self.seen_pairs() if is_local else None)
+
+
+def visibility(tokens: int, seen_pairs: Ints | None) -> Bools:
+    """Return which tokens each token sees: itself and its pairs, or with none, all before it."""
+    if seen_pairs is None:
+        return np.tri(tokens, dtype=bool)
+    allowed = np.eye(tokens, dtype=bool)
+    allowed[tuple(seen_pairs)] = True
+    return allowed
 
 
 class Tokeniser:

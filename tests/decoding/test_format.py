@@ -1,89 +1,20 @@
-"""`Format` with Hugging Face's classes and a plain encoder. Decoding must equal a whole pass."""
+"""`Format`'s tokens, masks and records, with Hugging Face's classes and a plain encoder."""
 
 import json
-from functools import cache
+import pickle
 from itertools import accumulate
 
 import numpy as np
 import pytest
 import torch
+from decoders import DEVICES, TYPES, Plain, decoder, form_of, logits_of
 from torch import nn
 
 import spacetime
-from spacetime import SpacetimeError, load_task
-from spacetime.decoding.greedy import input_codes
+from spacetime import SpacetimeError
 from spacetime.nn import Format, Schedule, optimize, seeded
 
 slow = pytest.mark.slow
-
-
-@cache
-def form_of(name, **how):
-    return Format(name, **how)
-
-
-def stock(kind, attention, tokens):
-    from transformers import GPT2Config, GPT2LMHeadModel, LlamaConfig, LlamaForCausalLM
-
-    how = {"vocab_size": tokens, "initializer_range": 0.3, "attn_implementation": attention}
-    if kind == "gpt2":
-        return GPT2LMHeadModel(
-            GPT2Config(n_embd=16, n_layer=2, n_head=2, bos_token_id=0, eos_token_id=0, **how)
-        )
-    shape = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    return LlamaForCausalLM(LlamaConfig(num_hidden_layers=2, **shape, **how))
-
-
-class Plain(nn.Module):
-    """`nn.TransformerEncoder`, with positions that come round every `period`."""
-
-    def __init__(self, tokens, period=64):
-        super().__init__()
-        self.token, self.place = nn.Embedding(tokens, 32), nn.Embedding(period, 32)
-        layer = nn.TransformerEncoderLayer(32, 2, 64, 0.0, batch_first=True)
-        self.body, self.out = (
-            nn.TransformerEncoder(layer, 2, enable_nested_tensor=False),
-            nn.Linear(32, tokens),
-        )
-
-    def forward(self, input_ids, position_ids, attention_mask):
-        state = self.token(input_ids) + self.place(position_ids % self.place.num_embeddings)
-        return self.out(self.body(state, attention_mask.expand(-1, 2, -1, -1).flatten(0, 1)))
-
-
-def by_whole_passes(form, net, sizes, inputs):
-    """Greedy decoding with no cache and no window: the whole line, for every symbol."""
-    tokeniser, line = form._tokeniser, form._tokeniser.line(sizes)
-    batch = form.batch(max(sizes.values()), 1)
-    codes = np.zeros((len(inputs), len(line.queries)), int)
-    for symbol, query in enumerate(line.queries):
-        ids = torch.tensor(line.input_ids(input_codes(tokeniser, sizes, inputs), codes))
-        shown = {
-            k: batch[k].repeat_interleave(len(ids), 0) for k in ("position_ids", "attention_mask")
-        }
-        result, first = net.eval()(input_ids=ids, **shown), line.bases[query + 1]
-        logits = getattr(result, "logits", result)[:, query, first : first + line.counts[symbol]]
-        codes[:, symbol] = logits.argmax(1)
-    return tokeniser.writer.outputs(sizes, inputs, codes)
-
-
-@pytest.mark.parametrize("mask", ["local", "causal"])
-@pytest.mark.parametrize(
-    ("kind", "attention"),
-    [("llama", "eager"), ("llama", "sdpa"), ("gpt2", "eager"), ("gpt2", "sdpa"), ("plain", None)],
-)
-def test_decoding_equals_whole_passes(kind, attention, mask):
-    for name in ("add", "multiply"):
-        form, sizes = form_of(name, mask=mask), load_task(name).signature.equal_sizes(2)
-        with seeded(0):
-            net = (
-                stock(kind, attention, form.vocabulary_size)
-                if attention
-                else Plain(form.vocabulary_size)
-            )
-        inputs = np.random.default_rng(0).integers(10, size=(6, 4))
-        decoded = form.wrap(net).net.predict(sizes, inputs)
-        assert decoded.tolist() == by_whole_passes(form, net, sizes, inputs).tolist()
 
 
 @pytest.mark.parametrize(
@@ -92,11 +23,72 @@ def test_decoding_equals_whole_passes(kind, attention, mask):
 )
 def test_a_token_is_moved_only_by_what_it_sees(kind, attention):
     form = form_of("add")
-    net, batch = stock(kind, attention, form.vocabulary_size).eval(), form.batch(4, 1)
+    net, batch = decoder(kind, form, attention), form.batch(4, 1)
     before, changed = net(**batch).logits, batch["input_ids"].clone()
     changed[0, 0] = changed[0, 1] if changed[0, 0] != changed[0, 1] else changed[0, 0] % 9 + 1
     moved = (net(**batch | {"input_ids": changed}).logits != before).any(-1)[0]
     assert moved.tolist() == (batch["attention_mask"][0, 0, :, 0] == 0).tolist()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", TYPES, ids=str)
+@pytest.mark.parametrize("is_told", [False, True], ids=["by default", "given the type"])
+@pytest.mark.parametrize(
+    ("kind", "attention"),
+    [("llama", "eager"), ("llama", "sdpa"), ("gpt2", "sdpa"), ("plain", None)],
+)
+def test_the_mask_hides_tokens_from_a_net_of_any_type(kind, attention, is_told, dtype, device):
+    form = form_of("add")
+    net = decoder(kind, form, attention).to(device, dtype)
+    if is_told:
+        batch = form.batch(8, 1, dtype=dtype, device=device)
+    else:
+        batch = {key: value.to(device) for key, value in form.batch(8, 1).items()}
+    changed = batch["input_ids"].clone()
+    changed[0, 0] = changed[0, 0] % 9 + 1
+    moved = logits_of(net, batch | {"input_ids": changed}) != logits_of(net, batch)
+    assert type(moved) is torch.Tensor
+    assert moved.any(-1)[0].tolist() == (batch["attention_mask"][0, 0, :, 0] == 0).tolist()
+
+
+@pytest.mark.parametrize("dtype", TYPES, ids=str)
+def test_a_batch_has_the_type_and_the_device_that_are_asked_for(dtype):
+    batch = form_of("add").batch(3, 4, dtype=dtype, device="meta")
+    assert batch["attention_mask"].dtype == dtype
+    assert {value.device.type for value in batch.values()} == {"meta"}
+
+
+def test_a_mask_of_booleans_is_refused():
+    with pytest.raises(SpacetimeError, match="dtype"):
+        form_of("add").batch(3, 4, dtype=torch.bool)
+
+
+def test_the_default_mask_still_adapts_after_a_trip_between_processes():
+    form = form_of("add")
+    net, sent = decoder("llama", form).double(), pickle.loads(pickle.dumps(form.batch(8, 2)))
+    assert torch.equal(net(**sent).logits, net(**form.batch(8, 2, dtype=torch.float64)).logits)
+
+
+def test_hugging_face_reads_a_record_as_one_sequence():
+    form = form_of("add", mask="causal")
+    net, (record,) = decoder("llama", form), form.records(4, 1)
+    found = net(**{key: torch.tensor([value]) for key, value in record.items()}, use_cache=False)
+    torch.testing.assert_close(found.logits, net(**form.batch(4, 1)).logits, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("mask", ["local", "causal"])
+def test_collated_records_are_the_batch(mask):
+    form = form_of("multiply", mask=mask)
+    records = json.loads(json.dumps(form.records(3, 8, seed=5)))
+    torch.testing.assert_close(form.collate(records), form.batch(3, 8, seed=5), atol=0, rtol=0)
+
+
+def test_a_record_that_lost_its_local_mask_is_refused():
+    form = form_of("add")
+    (record,) = form.records(3, 1)
+    del record["sees"]
+    with pytest.raises(SpacetimeError, match=r"'sees'.*remove_unused_columns"):
+        form.collate([record])
 
 
 def running_sum(digits: str) -> str:
@@ -111,7 +103,8 @@ def is_third(bits: list[int]) -> bool:
     ("task", "supervision"),
     [
         *[("add", "answers"), ("reverse", "answers"), (running_sum, "answers")],
-        *[("multiply", "steps"), ("sort", "steps"), ("subtract", "steps"), (is_third, "steps")],
+        *[("multiply", "steps"), ("sort", "steps"), ("subtract", "steps")],
+        pytest.param(is_third, "steps", marks=slow),
         pytest.param("stack_manipulation", "steps", marks=slow),
         pytest.param("dyck1", "steps", marks=slow),
         pytest.param("maze", "steps", marks=slow),
@@ -160,7 +153,6 @@ def test_a_trained_net_is_a_model_that_never_asks_solve(parity, monkeypatch):
     assert (parity.run("1" * 301), parity.training.supervision) == ("accept", "steps")
 
 
-@slow
 def test_it_can_be_compared(parity):
     (row,) = spacetime.compare("parity", [parity], sizes=[60], count=10).learners
     assert (row.longest, row.supervision) == (60, "steps")
