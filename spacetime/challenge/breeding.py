@@ -67,13 +67,12 @@ class Breeder:
     def _child(self, one: Words, other: Words, draws: list[float]) -> Words:
         """Return the first parent with one of its words changed, or with all changed alike."""
         chosen, pick = int(draws.pop() * 2 * len(one)), draws.pop()
+        parts = zip(self.signature.inputs, one, other, strict=True)
         return tuple(
             _changed(word, mate, _pick(array.alphabet.values, pick), draws)
             if array.shape[0].symbols and (chosen == k or chosen >= len(one))
             else word
-            for k, (array, word, mate) in enumerate(
-                zip(self.signature.inputs, one, other, strict=True)
-            )
+            for k, (array, word, mate) in enumerate(parts)
         )
 
     def _problem(self, words: Words) -> Problem | None:

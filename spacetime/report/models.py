@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
+from spacetime.core.errors import shorten
 from spacetime.core.system.flags import worded
+from spacetime.core.types import describe_sizes
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
-from spacetime.training.models import Automaton, Model, Network, Training
+from spacetime.training.models import Automaton, Challenge, Model, Network, Training
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
 
@@ -33,6 +35,7 @@ def training_sentences(model: Model) -> list[str]:
     method = f", by {training.method}" if training.method else ""
     seconds = "" if training.seconds is None else f", {training.seconds:.1f} s"
     return [
+        *([training.fields.describe()] if training.fields else []),
         _outline(model),
         f"{training.learner}: {parameters}, supervised on {supervision_text(training)}"
         f"{method}, seed {training.seed}{attempts}{seconds}.",
@@ -69,6 +72,7 @@ def _outline(model: Model) -> str:
 
 def _fit(model: Model) -> str:
     training, windows = model.training, plural(model.training.windows, "window")
+    doubt = _doubt(training.challenge)
     if training.accuracy is not None:
         share = percent(training.accuracy)
         score = f"{share} right on {plural(training.held_out or 0, 'held-out problem')}"
@@ -78,26 +82,48 @@ def _fit(model: Model) -> str:
             score += f", where chance is {percent(training.chance)}"
         if not training.held_out:
             score = f"{share} right on problems that it was trained on; none is left to hold out"
-        if longest := training.longest:
+        longest = training.longest
+        if longest and not longest.chance == longest.exact == 1:  # a constant would do as well
             which = (
                 f"the {longest.count:,} longest" if is_file else plural(longest.count, "problem")
             )
             score += f"; and {percent(longest.exact)} on {which}, of size {longest.size:,}"
             score += " and up" if is_file else ""
             score += f", where chance is {percent(longest.chance)}"
-        if not training.exact and (is_file or training.accuracy == 1) and longest:
-            return f"NOT EXACT: {score}."
         if training.exact:
-            return f"Exact so far: {score}. Longer ones are for evaluate and verify to judge."
+            return f"Exact so far: {score}. {_passed(training)}"
+        if doubt:
+            return f"NOT EXACT: {doubt}. Otherwise: {score}."
+        if is_file or training.accuracy == 1:
+            return f"NOT EXACT: {score}."
         return f"NOT EXACT, even on the sizes that it was trained on: {score}."
     if training.wrong_windows:
         wrong = f"wrong or uncertain on {training.wrong_windows:,} of {windows}"
         return f"NOT EXACT: {wrong}, so answers may be wrong."
+    if doubt:
+        return f"NOT EXACT: right on all {windows} of the recurrences, but {doubt}."
     if not training.exact:
         return f"NOT EXACT: right on all {windows} of the recurrences, but those differ from solve."
     if isinstance(model, Automaton) and not model.substrate.registers:
         return "Exact: the layout alone solves the task."
     return f"Exact: right on all {windows} of the recurrences."
+
+
+def _doubt(found: Challenge | None) -> str | None:
+    """Return why the search for counterexamples leaves a model inexact, if it does."""
+    if found is None or found.counterexample is None:
+        return found and found.obstacle
+    given, answer, expected = (
+        shorten(text or "''") for text in (found.counterexample, found.answer, found.expected)
+    )
+    return f"on the input {given} it answers {answer}, and the right answer is {expected}"
+
+
+def _passed(training: Training) -> str:
+    if training.examples or training.challenge is None:
+        return "No row is answered wrongly."
+    count, largest = training.challenge.count, describe_sizes(training.challenge.largest)
+    return f"A search for counterexamples found none in {count:,} inputs, up to {largest}."
 
 
 def evaluation_to_text(evaluation: Evaluation) -> str:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -18,12 +18,11 @@ from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.sampling import is_held_out
 from spacetime.core.space.encodings import Encoding
-from spacetime.core.system.forks import forked
+from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
 from spacetime.supervision.checkpoints import Checkpoint
 
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,8 @@ class ProblemSet:
     admits: Callable[[Problem], bool] = lambda problem: True
     """Whether a problem is in the task's domain."""
     refute: Callable[[Any], Batch | None] = lambda automaton: None
-    """Given a `LearnedAutomaton` for a grammar, a word on which `verify` finds it wrong, if any.
-    The word may be longer than `size`."""
+    """Given a `LearnedAutomaton`, an input on which `verify` finds it wrong, and then some inputs
+    like it; or None. They may be longer than `size`."""
 
     @property
     def signature(self) -> Signature:
@@ -71,6 +70,10 @@ class ProblemSet:
     def seconds_left(self) -> float:
         """What remains of the budget. A learner returns its best so far when this runs out."""
         return self.deadline - time.monotonic()
+
+    def spending(self, seconds: float) -> AbstractContextManager[None]:
+        """Return a context whose block is ended after these seconds, or when the budget is."""
+        return Budget(min(seconds, self.seconds_left)).spending()
 
     @cached_property
     def examples(self) -> list[Batch] | None:
@@ -165,39 +168,6 @@ class ProblemSet:
                 f"there are too few problems at {describe_sizes(sizes)} to hold any out"
             )
         return select(drawn, np.resize(kept, count))
-
-    def side_by_side(self, jobs: Sequence[Callable[["ProblemSet"], T]]) -> Generator[T, None, None]:
-        """Yield the jobs' results in order. Closing the iterator stops those that are left.
-
-        With cores to spare, the later jobs run in other processes, which show no progress and keep
-        no checkpoint. Their results must be ones that can be pickled.
-        """
-
-        def apart(job: Callable[[ProblemSet], T]) -> tuple[T, list[Ints]]:
-            self.task.on_answers = (asked := list[Ints]()).append
-            return job(replace(self, progress=quiet, checkpoint=Checkpoint())), asked
-
-        spare = len(os.sched_getaffinity(0)) - 1 if hasattr(os, "sched_getaffinity") else 0
-        spare *= self.device == "cpu" and os.environ.get("OMP_NUM_THREADS") != "1"
-        with ExitStack() as stack:
-            copies = {
-                k: stack.enter_context(forked(lambda: apart(job)))  # noqa: B023  (called at once)
-                for k, job in enumerate(jobs)
-                if 0 < k <= spare
-            }
-            for number, job in enumerate(jobs):
-                try:
-                    while number in copies and not copies[number].poll(1):
-                        self.progress("waiting for the other core", 0, 1)
-                    outcome = copies[number].recv() if number in copies else None
-                except EOFError:  # it ran out of memory, or crashed
-                    outcome = None
-                if isinstance(outcome, Exception):
-                    raise outcome
-                ((result, asked),) = outcome or [(job(self), [])]
-                for inputs in asked:
-                    self.task.on_answers(inputs)
-                yield result
 
 
 def _drawn(batch: Batch, count: int, rng: np.random.Generator) -> Batch:

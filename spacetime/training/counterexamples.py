@@ -15,14 +15,14 @@ from spacetime.core.constants import function_literals
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import Zeros
 from spacetime.core.errors import MisfitError, SpacetimeError, TooLargeError, UndefinedError
-from spacetime.core.examples import Batch, batch_problems
+from spacetime.core.examples import Batch, Examples, batch_problems, select
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, flatten, unflatten
 from spacetime.core.system.budget import Budget
 from spacetime.core.system.calls import StalledError
 from spacetime.core.tasks import Task
-from spacetime.core.types import Ints, Progress
+from spacetime.core.types import Ints, Progress, Sizes
 from spacetime.training.models import Automaton, Model
 from spacetime.training.scoring import recurrence_answers
 
@@ -31,7 +31,7 @@ _BESIDE_A_PROOF, _UNGUIDED, _GUIDED = 8, 200, 1000
 SECONDS = 30.0
 """The longest that a search takes. Most end far sooner, having tried all that they planned."""
 _SHORT, _VARIED, _GENERATIONS, _CHILDREN = 12_000, 6000, 8, 800
-_PROVED_SHARE = 0.1
+_PROVED_SHARE, _ROWS = 0.1, 10_000
 _LONGEST_BRED = {1: 64, 2: 12}
 _MOST_ELEMENTS = 2_000_000
 """Problems made from literals are left out if one takes more work than this."""
@@ -65,9 +65,7 @@ class CounterexampleSearch:
         """Stop at the first wrong answer. A proved model gets a shorter search."""
         model, agreement = self.model, self.model.training.agreement
         if model.task and model.task.examples:
-            for batch in model.task.examples.scored:
-                if not self.refutation:
-                    self._compare(list(batch_problems(model.signature, batch)), batch.outputs)
+            self._run_rows(model.task.examples)
             return
         if model.task is None and agreement and (known := agreement.disagreement):
             self._compare([known.problem(model.signature)], np.array([known.outputs]))
@@ -85,6 +83,15 @@ class CounterexampleSearch:
                 self._run(Exploration(self.source, guide, _GUIDED))
         if self.recurrences:
             self.tested.note_unreached(self.recurrences)
+
+    def _run_rows(self, examples: Examples) -> None:
+        for batch in examples.scored or [*examples.training, *examples.held_out]:
+            for start in range(0, len(batch.inputs), _ROWS):
+                some = select(batch, slice(start, start + _ROWS))
+                self._note_answers(some.sizes, some.outputs)
+                self._compare(list(batch_problems(self.model.signature, some)), some.outputs)
+                if self.refutation:
+                    return
 
     def _run_suspects(self, share: float) -> None:
         """Try the short inputs, those that the task's code names, and those with rare answers."""
@@ -158,21 +165,19 @@ class CounterexampleSearch:
                 some = [problems[number] for number in group]
                 with suppress(TooLargeError):
                     if (truths := self._truths(some)) is not None:
-                        self._note(some, truths)
+                        self._breeder.note(some, truths)
+                        self._note_answers(some[0].sizes, truths)
                         self._compare(some, truths)
                 if self.refutation:
                     return
             self.progress("inputs tried", self.tested.count, self.tested.count)
 
-    def _note(self, problems: list[Problem], truths: Ints) -> None:
-        signature, sizes = self.model.signature, problems[0].sizes
-        self._breeder.note(problems, truths)
+    def _note_answers(self, sizes: Sizes, truths: Ints) -> None:
+        signature = self.model.signature
         if self.saw_one_answer and truths.size:
             self._symbols.update(np.unique(truths).tolist())
-            rows = (
-                unflatten(row, signature.outputs, sizes) for row in np.unique(truths, axis=0)[:2]
-            )
-            self._answers.update(map(signature.answer_text, rows))
+            for row in np.unique(truths, axis=0)[:2]:
+                self._answers.add(signature.answer_text(unflatten(row, signature.outputs, sizes)))
 
     def _truths(self, problems: list[Problem]) -> Ints | None:
         if task := self.model.task:

@@ -31,13 +31,19 @@ def score_trained(model: Model, problem_set: ProblemSet, is_seen: Callable[[Ints
     rng = np.random.default_rng([problem_set.seed, 1])
     if model.task.examples:
         return _score_rows(model, problem_set, model.task.examples, rng)
-    is_right = _score_training_size(model, problem_set, is_seen, rng)
-    # A search has many layouts to fit short problems with, so its choice is put to a harder test.
-    is_own = any(encoding.name == model.training.encoding for encoding in model.task.encodings)
-    if model.training.trials and not is_own:
-        with suppress(SpacetimeError), Budget(_LONG_SECONDS).spending():  # the function may refuse
-            model.training.longest = _score_longer(model, problem_set.size, rng)
-    return is_right and (model.training.longest is None or model.training.longest.exact == 1)
+    return _score_training_size(model, problem_set, is_seen, rng)
+
+
+def score_longer(model: Model, problem_set: ProblemSet, seconds: float) -> bool:
+    """Score a rule from a layout search on far longer problems, and return whether none fails."""
+    assert model.task is not None
+    training, rng = model.training, np.random.default_rng([problem_set.seed, 2])
+    is_own = any(encoding.name == training.encoding for encoding in model.task.encodings)
+    if training.trials and not is_own and not model.task.examples:
+        # The function may refuse long inputs.
+        with suppress(SpacetimeError), Budget(min(_LONG_SECONDS, seconds)).spending():
+            training.longest = _score_longer(model, problem_set.size, rng)
+    return training.longest is None or training.longest.exact == 1
 
 
 def _score_training_size(

@@ -20,7 +20,7 @@ from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.examples import Batch, batch_problems, scale
 from spacetime.core.sampling import is_held_out
 from spacetime.core.space.layouts import Layout
-from spacetime.core.system.budget import Budget
+from spacetime.core.system.budget import check_budgets
 from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import prepare_output
@@ -32,14 +32,17 @@ from spacetime.supervision.learners import Learner, ProblemLearner, training_met
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
-from spacetime.training.counterexamples import CounterexampleSearch
-from spacetime.training.held_out import score_trained
+from spacetime.training.exactness import Challenged, challenge, with_near_misses
+from spacetime.training.held_out import score_longer, score_trained
 from spacetime.training.models import Model
 from spacetime.training.records import predictor_to_model, rule_to_model
 from spacetime.training.seen import SeenProblems
 from spacetime.training.sources import code_digest, fingerprint, input_digests
 
 SEARCH_BUDGET = 600.0
+_GRACE = 0.1
+"""The share of the budget by which the last tests of a model may pass it."""
+_ONE_HELD_OUT_ANSWER = "the held-out rows all have one answer, so a constant would score as well"
 
 
 def task_to_model(
@@ -101,7 +104,8 @@ def task_to_model(
                 key = fingerprint(task, size, how, code_digest(task, learner, sources))
                 saved = Checkpoint(checkpoint, key, input_digests(task, learner, sources))
             problem_set = ProblemSet(
-                *(shown, size, encoding, seed, device, progress, saved, deadline, searches),
+                *(shown, size, encoding, seed, device, _in_budget(progress)),
+*(saved, deadline, searches),
                 admits=task.signature.admits,
             )
             model = _from_problems(task, learner, problem_set, facts)
@@ -120,6 +124,16 @@ def task_to_model(
         raise blame(error, f"the learner {learner.name}") from error
     model.training.seconds = time.perf_counter() - start
     return model
+
+
+def _in_budget(progress: Progress) -> Progress:
+    """Return progress that checks the budget too, since only the main thread has an alarm."""
+
+    def checked(what: str, done: int, total: int) -> None:
+        check_budgets()
+        progress(what, done, total)
+
+    return checked
 
 
 def choose_supervision(task: Task, learner: Learner, asked: str | None) -> str:
@@ -160,25 +174,46 @@ def _from_transitions(
     rule = (fit := training_method(learner, "fit"))(transitions)
     if not isinstance(rule, Rule):
         raise SpacetimeError("fit must return a Rule", defining_line(fit))
-    return rule_to_model(task, learner, transitions.substrate, rule, facts)
+    model = rule_to_model(task, learner, transitions.substrate, rule, facts)
+    if model.training.exact and task.has_own_solve:
+        found = challenge(model, inf, transitions.progress, is_proved=True)
+        model.training.challenge, model.training.exact = found.record, found.is_exact
+    return model
 
 
-def _counterexample(
-    task: Task,
-    learner: Learner,
-    problem_set: ProblemSet,
-    facts: dict[str, Any],
-    made: LearnedAutomaton,
-) -> Batch | None:
-    from spacetime.training.claimed import SECONDS, against_grammar  # few runs need the provers
+class _Referee:
+    """Challenges what a learner makes, and remembers the last result, to spare a second search."""
 
-    model = rule_to_model(task, learner, made.substrate, made.net, facts)
-    if not against_grammar(model, task).obstacles:
-        return None
-    budget = Budget(max(min(SECONDS, problem_set.seconds_left), 0.1))
-    search = CounterexampleSearch(model, None, budget, problem_set.progress)
-    search.search((), is_proved=False)
-    return search.wrong
+    def __init__(
+        self, task: Task, learner: Learner, problem_set: ProblemSet, facts: dict[str, Any]
+    ) -> None:
+        self.task, self.learner, self.facts = task, learner, facts
+        self.progress = problem_set.progress
+        self._end = problem_set.deadline + _GRACE * problem_set.seconds_left
+        self._last: tuple[object, Challenged] | None = None
+
+    @property
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
+    def judge(self, model: Model, rule: object) -> Challenged:
+        if self._last is None or self._last[0] is not rule:
+            is_proved = False
+            if self.task.grammar:
+                from spacetime.training.claimed import against_grammar  # few runs need the provers
+
+                is_proved = not against_grammar(model, self.task).obstacles
+            found = challenge(model, self.seconds_left, self.progress, is_proved=is_proved)
+            self._last = rule, found
+        return self._last[1]
+
+    def refute(self, made: LearnedAutomaton) -> Batch | None:
+        """Return a counterexample to learn from. A file's may be a held-out row, so it has none."""
+        if self.task.examples:
+            return None
+        model = rule_to_model(self.task, self.learner, made.substrate, made.net, self.facts)
+        wrong = self.judge(model, made.net).wrong
+        return wrong and with_near_misses(self.task, wrong)
 
 
 def _from_problems(
@@ -189,9 +224,8 @@ def _from_problems(
     seen = SeenProblems(problem_set.checkpoint)
     problem_set.task.on_answers = seen.add
     facts = facts | {"sizes": task.signature.equal_sizes(problem_set.size)}
-    if task.grammar:
-        refute = partial(_counterexample, task, learner, problem_set, facts)
-        problem_set = replace(problem_set, refute=refute)
+    referee = _Referee(task, learner, problem_set, facts)
+    problem_set = replace(problem_set, refute=referee.refute)
     with limiting_calls():
         made = (fit := training_method(learner, "fit_problems"))(problem_set)
     model: Model
@@ -203,7 +237,7 @@ def _from_problems(
         model = rule_to_model(task, learner, made.substrate, made.net, facts)
         model.training.trials = list(made.trials) if problem_set.searches_layout else []
         model.training.questions = [problem_to_line(task.signature, p) for p in made.questions]
-        wrong = (p for batch in made.counterexamples for p in batch_problems(task.signature, batch))
+        wrong = (next(batch_problems(task.signature, batch)) for batch in made.counterexamples)
         model.training.counterexamples = [problem_to_line(task.signature, p) for p in wrong]
         if isinstance(layout := made.substrate.encoding, Layout) and problem_set.searches_layout:
             model.training.layout = layout_to_source(task, layout.of_only(task.signature.arrays))
@@ -216,5 +250,12 @@ def _from_problems(
     # A learner that holds problems out asks about them too, but only to watch its progress.
     is_seen = (lambda inputs: ~is_held_out(inputs)) if learner.holds_out else seen.holds
     with limiting_calls():
-        model.training.exact = score_trained(model, problem_set, is_seen) and is_exact
+        fits = score_trained(model, problem_set, is_seen)
+        if fits:
+            found = referee.judge(model, made.net if isinstance(made, LearnedAutomaton) else made)
+            if found.is_exact and model.training.chance == 1:
+                found.record.obstacle = _ONE_HELD_OUT_ANSWER
+            model.training.challenge, fits = found.record, found.is_exact
+        fits &= score_longer(model, problem_set, referee.seconds_left)
+    model.training.exact = is_exact and fits
     return model

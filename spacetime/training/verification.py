@@ -34,10 +34,9 @@ from spacetime.training.claimed import (
     certified,
     searched,
 )
-from spacetime.training.counterexamples import CounterexampleSearch
+from spacetime.training.counterexamples import SECONDS, CounterexampleSearch
 from spacetime.training.models import Automaton, Model
 
-_SECONDS = 30.0
 
 
 class Verification(BaseModel):
@@ -86,7 +85,7 @@ def verify_with_own_claim(
     if model.task and model.task.grammar and model.training.supervision == "answers":
         parsing = against_grammar(model, model.task)
     if parsing and not parsing.obstacles:
-        search = CounterexampleSearch(model, None, Budget(_SECONDS), progress)
+        search = CounterexampleSearch(model, None, Budget(SECONDS), progress)
         return finding_to_verification(model, searched(parsing, search))
     found, text = verify_model(model, given, progress), model.task and model.task.claim
     if found.status == "tested" and parsing:
@@ -115,7 +114,7 @@ def verify_with_own_claim(
 
 def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -> Verification:
     """Compare the model with the recurrences of the task `given`, or else those it stores."""
-    task, clock = model.task, Budget(_SECONDS)
+    task, clock = model.task, Budget(SECONDS)
     recurrences = given.program if given else model.recurrences
     if task is None and recurrences is None:
         raise SpacetimeError(

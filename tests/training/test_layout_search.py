@@ -130,18 +130,6 @@ def test_a_search_that_is_interrupted_resumes_to_the_same_model(tmp_path):
     assert resumed.training.trials == spacetime.train(majority, **how).training.trials
 
 
-def test_jobs_side_by_side_give_their_results_in_order_and_report_what_they_asked(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
-    problem_set, asked = ProblemSet(load_task("parity").black_box(), 3), []
-    problem_set.task.on_answers = asked.append
-    job = lambda own: (os.getpid(), own.solve({"n": 1}, np.ones((1, 1), int)).outputs.item())  # noqa: E731
-    (first, one), (second, other) = problem_set.side_by_side([job, job])
-    assert (first == os.getpid() != second, one, other, len(asked)) == (True, 1, 1, 2)
-    with pytest.raises(SpacetimeError, match="past the training size"):
-        list(problem_set.side_by_side([job, lambda own: own.solve({"n": 9}, np.ones((1, 9), int))]))
-
-
 def test_analyze_and_discover_take_a_function_and_only_observe():
     def add(a: int, b: int, base: int = 2) -> int:
         return a + b

@@ -10,11 +10,11 @@ from itertools import product
 import numpy as np
 
 from spacetime import Bools, ProblemSet, Rule, Substrate, TransitionSet, compile_rule
-from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.nn.automata import TableEntries, entries_to_substrate
 
-_SPARE_SECONDS = 1.0
+_SHARE = 0.5
+"""Of the time that is left. The rest is for testing the result."""
 
 
 def distil(
@@ -39,9 +39,9 @@ def distil(
     for offset in range(len(sweep.offsets) if len(sweep.offsets) > 1 else 0):
         entries = _renumbered(table, known, entries, offset)
     substrate = entries_to_substrate(problem_set.task, sweep.cell_map, sweep.offsets, entries)
-    how = problem_set.seed, problem_set.device, stopping(problem_set, _SPARE_SECONDS)
+    how = problem_set.seed, problem_set.device, problem_set.progress
     if fit and (is_settled or not problem_set.searches_layout):
-        with suppress(LateError):
+        with problem_set.spending(_SHARE * problem_set.seconds_left):
             return substrate, fit(TransitionSet(substrate, *how))
     return substrate, compile_rule(substrate.program)
 

@@ -26,16 +26,18 @@ def learn_automaton(
 ) -> LearnedAutomaton:
     """Return the best rule of up to `attempts`. If it is a sweep, `fit` distils a net from it."""
     search = Search(problem_set, hint)
-    sweep, record = search.run(attempts), search.record
-    for turn in count():
-        made = _automaton(search, sweep, fit)
-        if isinstance(sweep, Fitted) or not (made.is_exact and (wrong := problem_set.refute(made))):
+    found = search.run(attempts)
+    made = _automaton(search, found, fit)
+    for _ in range(_CORRECTIONS):
+        wrong = problem_set.refute(made) if made.is_exact else None
+        if wrong is None or wrong.inputs.shape[1] > _LONGEST or search.seconds_left < 0:
             break
-        if turn == _CORRECTIONS or wrong.inputs.size > _LONGEST or problem_set.seconds_left < 0:
-            made = replace(made, is_exact=False, note="wrong on a longer input, which verify shows")
+        found = search.correct(found, wrong, attempts)
+        if not search.record.is_exact:  # the refuted rule at least fits the short problems
             break
-        sweep = search.correct(Table(sweep, record.checkpoint.tensors["table"]), wrong, attempts)
-    return replace(made, counterexamples=search.problems.counterexamples)
+        made = _automaton(search, found, fit)
+        made = replace(made, counterexamples=[*search.problems.counterexamples])
+    return made
 
 
 def _automaton(

@@ -74,13 +74,12 @@ class SearchRecord:
         if facts["rank"] < layouts.get(facts["layout"], {}).get("rank", [2]):
             layouts[facts["layout"]] = facts
         if self.best is None or facts["rank"] < self.best["rank"]:
-            self.notes["best"] = facts
-            self.checkpoint.tensors |= outcome.tensors
+            # One statement, so that the end of the budget cannot part the facts from their table.
+            self.notes["best"], self.checkpoint.tensors = facts, self.checkpoint.tensors | outcome.tensors
 
-    def forget_best(self) -> None:
-        assert self.best is not None
-        del self.notes["layouts"][self.best["layout"]]
-        self.notes["best"] = None
+    def forget(self) -> None:
+        """Drop every result, since a counterexample has put them all in doubt."""
+        self.notes.update(attempts=0, best=None, layouts={})
 
     def refuse(self, layout: str, reason: str) -> None:
         self.notes["layouts"].setdefault(layout, {"note": reason})

@@ -14,18 +14,17 @@ from spacetime.learners.nca.answers.attempts import Attempt, attempts, finished
 from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.neighbours import SweepFinder, likeliest_first
 from spacetime.learners.nca.answers.data.sweeps import Sweep
-from spacetime.learners.nca.answers.deadlines import LateError, stopping
 from spacetime.learners.nca.answers.record import Outcome, SearchRecord
 from spacetime.learners.nca.answers.starts.chains import FEW_STATES, learn_chain, most_states
 from spacetime.learners.nca.answers.starts.charts import is_chart, learn_chart
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.learners.nca.answers.two_way.fitting import Fitted
 from spacetime.learners.nca.answers.two_way.stages import TwoWayStages
-from spacetime.nn.automata import AffineCellMap
+from spacetime.nn.automata import AffineCellMap, AutomatonWriter
 
-_ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _AT_ONCE = 4, 4, 1000, 2
-_SPARE_SHARE, _SPARE_SECONDS = 0.1, 15.0
-"""What is kept back from the budget, for distilling and scoring."""
+_ENLARGED, _AFTER_AN_EXACT_ONE, _FEW_ROWS, _ON_A_CHAIN = 4, 4, 1000, 2
+_SPARE_SHARE, _SPARE_SECONDS = 0.15, 30.0
+"""What is kept back from the budget, for distilling and testing."""
 _PLAIN, _NOT_SWEPT = ("line", "backwards", "picture"), ("ring", "torus", "stack")
 """The layouts of the search on which the two-way stages run. On the second kind, only they do."""
 
@@ -37,8 +36,7 @@ class Search:
         self.sweeps: list[list[Sweep]] = []
         """For each layout, those that fit the dependencies, the likeliest first."""
         self._spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
-        watched = replace(problem_set, progress=self._watch)
-        self.two_way = TwoWayStages(watched, self.problems)
+        self.two_way = TwoWayStages(problem_set, self.problems)
         self._tried: list[Encoding] = []
         self._fitted: list[Fitted] = []
         self._one_way: set[str] = set()
@@ -49,42 +47,52 @@ class Search:
 
         Return the best two-way rule, or the sweep of the best table, which the checkpoint has.
         """
-        with suppress(LateError):
+        is_late = True
+        with self.problem_set.spending(self.seconds_left):
             self._merge_states()
             self._train_nets(most_attempts)
-        if self.record.best is None:
-            raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
-        found = self._best()
-        assert found is not None
+            is_late = False
+        if found := self._best() or (self._constant() if is_late else None):
+            return found
+        raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
+
+    @property
+    def seconds_left(self) -> float:
+        return self.problem_set.seconds_left - self._spare
+
+    def correct(self, refuted: Sweep | Fitted, wrong: Batch, most_attempts: int) -> Sweep | Fitted:
+        """Learn from a counterexample: repair a table that a net gave, or else search afresh."""
+        problems, best, record = self.problems, self.record.best or {}, self.record
+        problems.counterexamples.append(wrong)
+        record.forget()
+        if isinstance(refuted, Sweep) and len(refuted.offsets) > 1:
+            table = Table(refuted, record.checkpoint.tensors["table"].copy())
+            rng = self.problem_set.rng(29, len(problems.counterexamples))
+            with self.problem_set.spending(self.seconds_left):
+                found = finished(problems, table, problems.every(refuted), rng)
+                found = replace(found, method=best["method"], parameters=best["parameters"])
+                record.add(Outcome.of(found))
+                record.notes["attempts"] = 1
+                self._train_nets(most_attempts)
+            return self._best() or self.run(most_attempts)
+        self.sweeps, self._tried, self._fitted = [], [], []
+        return self.run(most_attempts)
+
+    def _constant(self) -> Fitted | None:
+        """Return a rule that ignores its input, for a budget that ends before any other is found."""
+        encodings = chain.from_iterable(self.problem_set.encodings())
+        if (cell_map := next(filter(None, map(self._cell_map, encodings)), None)) is None:
+            return None
+        substrate = AutomatonWriter(self.problem_set.task, cell_map).substrate(0)
+        self.record.forget()
+        self.record.add(Outcome.of_two_way(found := Fitted(substrate, "a guess", 1.0, ())))
         return found
 
-    def correct(self, table: Table, wrong: Batch, most_attempts: int) -> Sweep | Fitted:
-        """Repair the best table for a counterexample. If that fails, go on with the attempts."""
-        problems, sweep, best = self.problems, table.sweep, self.record.best or {}
-        problems.counterexamples.append(wrong)
-        rng = self.problem_set.rng(29, len(problems.counterexamples))
-        found = finished(problems, table.copy(), problems.every(sweep), rng)
-        self.record.forget_best()
-        self.record.add(
-            Outcome.of(replace(found, method=best["method"], parameters=best["parameters"]))
-        )
-        with suppress(LateError):
-            self._train_nets(most_attempts)
-        return self._best() or sweep
-
     def _best(self) -> Sweep | Fitted | None:
-        """Return None until a resumed run has come to it again."""
+        """Return the best rule so far, or None if a resumed search has not yet rebuilt it."""
         fitted = (f for f in self._fitted if Outcome.of_two_way(f).facts == self.record.best)
         sweeps = filter(self.record.is_best, chain.from_iterable(self.sweeps))
         return next(fitted, None) or next(sweeps, None)
-
-    def _watch(self, what: str, done: int, total: int) -> None:
-        if self._is_late() and self._best():
-            raise LateError
-        self.problem_set.progress(what, done, total)
-
-    def _is_late(self) -> bool:
-        return self.problem_set.seconds_left < self._spare
 
     def _rounds(self) -> Iterator[Sequence[Encoding]]:
         """Yield the task's own encodings singly. With no search, stop at the first that fits."""
@@ -153,8 +161,6 @@ class Search:
             for number, encoding in enumerate(encodings):
                 what = f"layouts (round {turn}, {encoding.name})"
                 self.problem_set.progress(what, number, len(encodings))
-                if not is_done and record.best and self._is_late():
-                    raise LateError
                 cell_map = self._cell_map(encoding)
                 is_first = bool(cell_map and self.two_way.come_first(cell_map))
                 self._try_two_way([encoding] if is_first else [])
@@ -176,7 +182,7 @@ class Search:
         nearest = [sweep for _, sweep in sorted(unfinished, key=lambda pair: pair[0])]
         chosen = [sweep for _, sweep in unfinished[:_ENLARGED]] + nearest[:_ENLARGED]
         for number, sweep in enumerate(chosen := list(dict.fromkeys(chosen))):
-            if not record.is_settled and not self._is_late() and most_states(sweep) > FEW_STATES:
+            if not record.is_settled and most_states(sweep) > FEW_STATES:
                 self.problem_set.progress("layouts (with more states)", number, len(chosen))
                 self._try_chain(sweep, most_states(sweep))
         if record.best and not is_done:
@@ -199,7 +205,6 @@ class Search:
                 self.record.add(Outcome.of(found))
 
     def _train_nets(self, most_attempts: int) -> None:
-        """Make the attempts two at a time. The result is the same on any number of cores."""
         record, sweeps = self.record, self._sweeps_for_nets()
         first = record.notes.setdefault("before nets", record.notes["attempts"])
         is_bare = not self.problem_set.task.encodings
@@ -208,36 +213,15 @@ class Search:
         if not sweeps or record.is_settled:
             return
         if len(sweeps[0].offsets) <= 1 and is_bare:
-            most_attempts = min(most_attempts, first + _AT_ONCE)
+            most_attempts = min(most_attempts, first + _ON_A_CHAIN)
         plan = attempts(sweeps, lambda: next(filter(record.is_best, sweeps), sweeps[0]))
         plan = islice(plan, record.notes["attempts"] - first, max(most_attempts - first, 0))
-        while not record.is_settled and (some := list(islice(plan, _AT_ONCE))):
-            start = record.notes["attempts"] + 1
-            jobs = [partial(self._attempt, *each, k) for k, each in enumerate(some, start)]
-            with closing(self.problem_set.side_by_side(jobs)) as outcomes:
-                for outcome in outcomes:
-                    record.notes["attempts"] += 1
-                    if outcome:
-                        record.add(outcome)
-                    if record.is_settled:
-                        break
-            if self._is_late():
-                break
+        for sweep, attempt in plan:
+            record.add(Outcome.of(attempt(self.problems, sweep, record.notes["attempts"] + 1)))
+            record.notes["attempts"] += 1
             self.problem_set.checkpoint.save()
-
-    def _attempt(
-        self, sweep: Sweep, attempt: Attempt, number: int, problem_set: ProblemSet
-    ) -> Outcome | None:
-        """Return None if time runs out, which it does not before there is some table."""
-        if self.record.best:
-            problem_set = replace(problem_set, progress=stopping(problem_set, self._spare))
-        self.problems.problem_set = problem_set
-        try:
-            return Outcome.of(attempt(self.problems, sweep, number))
-        except LateError:
-            return None
-        finally:
-            self.problems.problem_set = self.problem_set
+            if record.is_settled:
+                break
 
     def _sweeps_for_nets(self) -> list[Sweep]:
         """Return the likeliest layout's sweeps, with the likeliest of each other layout among them.

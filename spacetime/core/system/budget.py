@@ -19,7 +19,6 @@ class _Watch(threading.local):
     def __init__(self) -> None:
         self.checks: list[Callable[[], None]] = []
         """What the alarm calls, outermost first."""
-        self.is_held = False
         self.callers: set[FrameType] = set()
         """The frames that were running when the alarm was set. Its exception stops at those."""
 
@@ -81,18 +80,8 @@ class Budget:
 
 def check_budgets() -> None:
     """End the outermost block of this thread whose time has run out, if there is one."""
-    for check in () if _watch.is_held else _watch.checks:
+    for check in _watch.checks:
         check()
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Let a short block finish though time runs out, since half of it would be wrong."""
-    before, _watch.is_held = _watch.is_held, True
-    try:
-        yield
-    finally:
-        _watch.is_held = before
 
 
 @contextmanager

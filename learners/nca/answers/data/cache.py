@@ -78,9 +78,13 @@ class ProblemCache:
         few = [self._at(sizes, count // len(every) + 1) for sizes in every]
         return [distinct(batch) for batch in (*few, self._at(every[-1], count))]
 
-    @cached_property
+    @property
     def for_chains(self) -> list[Batch]:
-        """The problems that states are merged on, the shortest first."""
+        """The problems that states are merged on."""
+        return [*self.counterexamples, *self._for_chains]
+
+    @cached_property
+    def _for_chains(self) -> list[Batch]:
         problem_set = self.problem_set
         if problem_set.examples:
             return self._empty(problem_set.examples) + self.rows

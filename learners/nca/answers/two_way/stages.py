@@ -49,7 +49,7 @@ class TwoWayStages:
             if self.problem_set.examples:
                 found = fit_to_rows(method, space, self.problems.rows)
             else:
-                found = fit_to_function(method, space, self._sources)
+                found = fit_to_function(method, space, self._sources, self.problems.counterexamples)
             if found:
                 yield found
 

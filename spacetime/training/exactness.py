@@ -1,0 +1,62 @@
+"""Decide whether a model is exact, by the search for counterexamples that `verify` makes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacetime.core.empty_inputs import Zeros
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch
+from spacetime.core.mutation import mutate
+from spacetime.core.system.budget import Budget
+from spacetime.core.tasks import Task
+from spacetime.core.types import Progress
+from spacetime.training.counterexamples import SECONDS, CounterexampleSearch
+from spacetime.training.models import Challenge, Model
+
+_NEAR_MISSES = 200
+OUT_OF_TIME = "the budget ended before the search for counterexamples did"
+ONE_ANSWER = "every input that was tried has the same answer, so a constant would score as well"
+
+
+@dataclass(frozen=True)
+class Challenged:
+    record: Challenge
+    wrong: Batch | None
+    """The counterexample with its true answer, if that can be learned from."""
+
+    @property
+    def is_exact(self) -> bool:
+        return self.record.counterexample is None and self.record.obstacle is None
+
+
+def challenge(
+    model: Model, seconds: float, progress: Progress, *, is_proved: bool = False
+) -> Challenged:
+    """Search for at most `seconds`. A search that they cut short settles nothing."""
+    search = CounterexampleSearch(model, model.recurrences, Budget(SECONDS), progress)
+    unanswered: list[Zeros] = model.origin.unanswered
+    with (budget := Budget(seconds)).spending():
+        search.search(unanswered, is_proved=is_proved)
+    record = Challenge(count=search.tested.count, largest=search.tested.largest)
+    if search.refutation:
+        record = record.model_copy(update=search.refutation)
+    elif budget.ran_out:
+        record.obstacle = OUT_OF_TIME
+    elif search.saw_one_answer and model.training.supervision == "answers":
+        record.obstacle = ONE_ANSWER
+    return Challenged(record, search.wrong)
+
+
+def with_near_misses(task: Task, wrong: Batch) -> Batch:
+    """Return the counterexample and then inputs like it, which show what about it matters."""
+    rng = np.random.default_rng(wrong.inputs.size)
+    if not wrong.inputs.size:
+        return wrong
+    near = mutate(task.signature, wrong.sizes, wrong.inputs, _NEAR_MISSES, rng)
+    near = np.unique(near[(near != wrong.inputs).any(1)], axis=0)
+    try:
+        outputs = task.answers(wrong.sizes, near) if len(near) else wrong.outputs[:0]
+    except SpacetimeError:  # the task need not answer them
+        return wrong
+    return Batch(wrong.sizes, np.vstack([wrong.inputs, near]), np.vstack([wrong.outputs, outputs]))
