@@ -112,7 +112,7 @@ def _fit(model: Model) -> str:
 def _doubt(found: Challenge | None) -> str | None:
     """Return why the search for counterexamples leaves a model inexact, if it does."""
     if found is None or found.counterexample is None:
-        return found and found.obstacle
+        return found.obstacle if found else None
     given, answer, expected = (
         shorten(text or "''") for text in (found.counterexample, found.answer, found.expected)
     )

@@ -1,13 +1,12 @@
 """What a learner is given when it learns from whole problems: those up to a size, answered."""
 
-import os
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,6 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
 from spacetime.supervision.checkpoints import Checkpoint
-
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import copy
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -105,7 +104,7 @@ def task_to_model(
                 saved = Checkpoint(checkpoint, key, input_digests(task, learner, sources))
             problem_set = ProblemSet(
                 *(shown, size, encoding, seed, device, _in_budget(progress)),
-*(saved, deadline, searches),
+                *(saved, deadline, searches),
                 admits=task.signature.admits,
             )
             model = _from_problems(task, learner, problem_set, facts)

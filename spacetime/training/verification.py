@@ -38,7 +38,6 @@ from spacetime.training.counterexamples import SECONDS, CounterexampleSearch
 from spacetime.training.models import Automaton, Model
 
 
-
 class Verification(BaseModel):
     """The result of `verify`: a `status`, with what it rests on."""
 

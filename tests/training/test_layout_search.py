@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import re
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 from zoo import ROOT, i, n
 
 import spacetime
-from spacetime import Array, Box, Layout, ProblemSet, SpacetimeError, Task, load_task
+from spacetime import Array, Box, Layout, Task, load_task
 from spacetime.analysis.fairness import check_fairness
 from spacetime.discovery.candidates import candidate_rounds
 

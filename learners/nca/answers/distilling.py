@@ -4,7 +4,6 @@ A message is numbered by the output that it gives when all else is 0, so a carry
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import product
 
 import numpy as np

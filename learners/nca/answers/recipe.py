@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
 
 from spacetime import LearnedAutomaton, ProblemSet, Rule, TransitionSet
 from spacetime.learners.nca.answers.data.sweeps import Sweep

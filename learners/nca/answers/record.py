@@ -75,7 +75,10 @@ class SearchRecord:
             layouts[facts["layout"]] = facts
         if self.best is None or facts["rank"] < self.best["rank"]:
             # One statement, so that the end of the budget cannot part the facts from their table.
-            self.notes["best"], self.checkpoint.tensors = facts, self.checkpoint.tensors | outcome.tensors
+            self.notes["best"], self.checkpoint.tensors = (
+                facts,
+                self.checkpoint.tensors | outcome.tensors,
+            )
 
     def forget(self) -> None:
         """Drop every result, since a counterexample has put them all in doubt."""

@@ -4,13 +4,11 @@ Every choice is made on problems of training size.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice, zip_longest
 
 from spacetime import Batch, Encoding, ProblemSet, SpacetimeError
-from spacetime.learners.nca.answers.attempts import Attempt, attempts, finished
+from spacetime.learners.nca.answers.attempts import attempts, finished
 from spacetime.learners.nca.answers.data.cache import ProblemCache
 from spacetime.learners.nca.answers.data.neighbours import SweepFinder, likeliest_first
 from spacetime.learners.nca.answers.data.sweeps import Sweep
@@ -79,7 +77,7 @@ class Search:
         return self.run(most_attempts)
 
     def _constant(self) -> Fitted | None:
-        """Return a rule that ignores its input, for a budget that ends before any other is found."""
+        """Return a rule that ignores its input, for a budget that ends before any is found."""
         encodings = chain.from_iterable(self.problem_set.encodings())
         if (cell_map := next(filter(None, map(self._cell_map, encodings)), None)) is None:
             return None

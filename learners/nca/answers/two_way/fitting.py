@@ -70,10 +70,14 @@ def _failures(substrate: Substrate, batches: Sequence[Batch]) -> list[Batch]:
     return [chosen(batch, wrong_problems(substrate, batch)) for batch in batches]
 
 
-def fit_to_function(method: Method, space: Space, sources: Sources, counterexamples: Sequence[Batch]) -> Fitted | None:
+def fit_to_function(
+    method: Method, space: Space, sources: Sources, counterexamples: Sequence[Batch]
+) -> Fitted | None:
     """Return the rule that is right on the widest source of problems."""
     first, *wider = sources.widening()
-    if (found := _fitted(method, space, joined([*first(method.problems, 0), *counterexamples]))) is None:
+    if (
+        found := _fitted(method, space, joined([*first(method.problems, 0), *counterexamples]))
+    ) is None:
         return None
     found = _challenged(method, space, found, first)
     if found.wrong or found.doubt:
