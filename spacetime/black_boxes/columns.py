@@ -19,8 +19,9 @@ Kind = Literal["number", "word", "tokens", "label", "value", "list", "grid", "ve
 """A label is a whole text that counts as one symbol, and a value is such an integer."""
 
 VERDICTS = {"accept": True, "reject": False, "true": True, "false": False}
-_TRUTHS = VERDICTS | {"0": False, "1": True}
-_MOST_LABELS, _MOST_TOKENS, _LARGEST = 16, 256, 1 << 30
+TRUTHS = VERDICTS | {"0": False, "1": True, "no": False, "yes": True}
+MOST_LABELS = 16
+_MOST_TOKENS, _LARGEST = 256, 1 << 30
 _DIGIT_VALUES = np.array(
     [(string.digits + string.ascii_lowercase).find(chr(k)) for k in range(128)], np.int8
 )
@@ -53,15 +54,17 @@ def guess_kind(values: Sequence[Any], problems: int | None = None) -> Kind:
         return "verdict"
     if isinstance(first, int):
         integers = [value for value in values if isinstance(value, int)]
-        is_few = problems is not None and max(integers) - min(integers) < _MOST_LABELS
+        is_few = problems is not None and max(integers) - min(integers) < MOST_LABELS
         return "value" if is_few and min(integers) < 0 else "number"
     if isinstance(first, list):
         item = first[0] if first else 0
         return "grid" if isinstance(item, list) else "tokens" if isinstance(item, str) else "list"
     texts = {value for value in values if isinstance(value, str)}
-    if problems is not None and texts and {text.lower() for text in texts} <= set(VERDICTS):
+    lowered = {text.lower() for text in texts}
+    is_mixed = len(lowered) > 2 and lowered <= set(TRUTHS)  # such as yes, true and 0
+    if problems is not None and texts and (is_mixed or lowered <= set(VERDICTS)):
         return "verdict"
-    is_few = problems is not None and len(texts) <= min(_MOST_LABELS, problems // 3)
+    is_few = problems is not None and len(texts) <= min(MOST_LABELS, problems // 3)
     if is_few and all(texts) and max(map(len, texts), default=0) > 1:
         return "label"
     if any(" " in text for text in texts) and all(map(_SPACED.fullmatch, texts)):
@@ -112,7 +115,9 @@ class Column:
         """Return the codes end to end, and each row's shape."""
         if self.kind == "word":
             if set(map(type, values)) != {str}:
-                values = [str(v) if type(v) is int else v for v in values]
+                values = [
+                    str(v) if isinstance(v, int) and type(v) is not bool else v for v in values
+                ]
             return _code_points(values), _lengths(values)
         if self.kind == "number":
             return self._digits(values)
@@ -132,7 +137,7 @@ class Column:
         readers: dict[str, Callable[[Any], list[int]]] = {
             "list": lambda value: value,
             "value": lambda value: [value],
-            "verdict": lambda v: [_TRUTHS[v.lower()] if isinstance(v, str) else (0, 1).index(v)],
+            "verdict": lambda v: [TRUTHS[v.lower()] if isinstance(v, str) else (0, 1).index(v)],
             "label": lambda value: [code(value)],
             "tokens": lambda v: list(map(code, v.split() if isinstance(v, str) else v)),
         }

@@ -1,7 +1,7 @@
 """From columns of examples to a task: a batch for each size, and the rows that are held out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from spacetime.black_boxes.signatures import (
 )
 from spacetime.core.conversion import padded_sizes, to_problem
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.examples import Batch, Examples, row_count, scale, select
+from spacetime.core.examples import Batch, ChosenFields, Examples, row_count, scale, select
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Signature, unflatten
 from spacetime.core.notation.styles import characters
@@ -41,6 +41,13 @@ class Rows:
     """Which rows the format itself sets apart for testing, if it does."""
     alphabet: Values | None = None
     """That of every column, if the format fixes one."""
+    fields: ChosenFields | None = None
+    """How the columns were chosen, if the format leaves a choice."""
+
+    @property
+    def chosen(self) -> ChosenFields:
+        inputs, outputs = ([c.name for c in side] for side in (self.inputs, self.outputs))
+        return self.fields or ChosenFields(inputs, outputs, {})
 
 
 def rows_to_task(rows: Rows, signature: Signature | None = None) -> Task:
@@ -66,7 +73,7 @@ def rows_to_task(rows: Rows, signature: Signature | None = None) -> Task:
         examples = Examples(training, test, [batch for batch in scored if len(batch.inputs)])
     bare = signature.bare()
     task = signature_to_task(bare, partial(_look_up, bare, examples.training))
-    task.examples = examples
+    task.examples = replace(examples, fields=rows.chosen)
     return task
 
 
@@ -80,7 +87,20 @@ def _look_up(signature: Signature, batches: Sequence[Batch], *inputs: object) ->
     raise SpacetimeError(f"a file of examples cannot answer a new input, such as {described}")
 
 
+def _is_constant(column: Column) -> bool:
+    if np.ptp(column.shapes, axis=0).any():
+        return False
+    codes = column.codes.reshape(len(column.shapes), int(column.starts[1]))
+    return bool((codes == codes[0]).all())
+
+
 def _fitted(rows: Rows) -> Signature:
+    if all(map(_is_constant, rows.outputs)):
+        raise SpacetimeError(
+            "every row has the same answer, so there is nothing to learn. "
+            f"{rows.chosen.describe()} "
+            "Add rows with another answer, or name another field with --set output=NAME"
+        )
     names = [column.name for column in (*rows.inputs, *rows.outputs)]
     alphabets = dict.fromkeys(names, rows.alphabet) if rows.alphabet else {}
     arrays = fit_inputs(rows.inputs, alphabets, names)
@@ -209,7 +229,7 @@ def _distinct(rows: Rows, signature: Signature, batch: Batch, numbers: Ints) -> 
         )
         raise SpacetimeError(
             f"this row contradicts {rows.place(int(numbers[earlier]))}: for {inputs} it has {one}, "
-            f"and that has {other}",
+            f"and that has {other}. {rows.chosen.describe()}",
             rows.place(int(numbers[later])),
         )
     return select(batch, first)

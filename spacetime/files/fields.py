@@ -11,11 +11,9 @@ from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.notation.styles import characters, has_words, text_to_values
 from spacetime.core.scratchpads import ANSWER, BETWEEN, THINK, question_to_problem, spelling
 from spacetime.core.system.text import NOT_UTF8, UNDECODED
-from spacetime.files.tables import DELIMITERS, split_cells
+from spacetime.files.tables import DELIMITERS, split_cells, whole_number
 
 _OPERATORS = "*+\u00d7"
-# As spreadsheets and pandas write whole numbers. In 1.000 the point may mark thousands.
-_WHOLE = re.compile(r"\+?([0-9]+)(?:\.00?)?")
 
 
 class FieldReader:
@@ -127,12 +125,11 @@ class FieldReader:
 
     def _cell_to_text(self, array: Array, cell: str) -> str:
         """Undo how people write a value: `12.0`, `1 0 1`, or for a verdict `(x + x)`."""
-        cell = self._unquoted(cell)
+        cell = self._unquoted(cell.strip() if self.trim else cell)
         if self._style(array) == "number":
             if not cell:
                 raise SpacetimeError(f"the cell for {array.name} is empty, and must be a number")
-            whole = None if array.alphabet.letters else _WHOLE.fullmatch(cell)
-            return whole[1] if whole else cell
+            return cell if array.alphabet.letters else whole_number(cell)
         known = self._characters(array)
         if known and not has_words(array):
             if " " in known:

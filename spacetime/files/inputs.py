@@ -10,10 +10,8 @@ from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.system.text import NOT_UTF8, Line, read_lines
 from spacetime.files.fields import FieldReader
-from spacetime.files.tables import Header, Row, find_header, pick_columns, read_rows, split_cells
-
-HEADER_LINES = 50
-"""A header is looked for in this many lines."""
+from spacetime.files.headers import HEADER_LINES, find_header
+from spacetime.files.tables import Header, Row, pick_columns, read_rows, split_cells
 
 _Given = TypeVar("_Given")
 

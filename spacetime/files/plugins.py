@@ -24,8 +24,8 @@ from spacetime.core.system.folders import PLUGINS
 from spacetime.core.system.overwriting import is_file
 from spacetime.core.system.text import read_text
 from spacetime.core.tasks import Task
-from spacetime.files.examples.fields import FileSettings
 from spacetime.files.examples.formats import SUFFIXES, file_to_task, holds_examples
+from spacetime.files.examples.sources import FileSettings
 from spacetime.files.keywords import checked_keywords, taken_settings
 from spacetime.grammar.reading import GrammarError
 from spacetime.supervision.learners import Learner

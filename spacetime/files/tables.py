@@ -1,4 +1,4 @@
-"""CSV and TSV: the cells of a row, the header, and the rows under it. It knows nothing of tasks."""
+"""CSV and TSV: the cells of a row, and the rows under a header. It knows nothing of tasks."""
 
 import csv
 import re
@@ -15,24 +15,48 @@ DELIMITERS = ",;\t|"
 Row = tuple[int, list[str]]
 """The number of the line on which a row starts, and its cells."""
 
-_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,;*+|\u00d7]+)""")
 _TOTAL = re.compile("(grand |sub-?)?totals?:?", re.IGNORECASE)
-_PADDING = {d: re.compile(f'"[^\\S{d}]+(?=[{d}]|$)') for d in DELIMITERS}
+# As spreadsheets and pandas write whole numbers. In 1.000 the point may mark thousands.
+_WHOLE = re.compile(r"(?:\+|(-))?([0-9]+)(?:\.00?)?")
+_QUOTED = '"(?:[^"]|"")*+'
+_CELLS = {
+    d: re.compile(f'[{d}][^\\S{d}]*(?:({_QUOTED})(?:(")[^\\S{d}]*)?)?([^{d}]*)') for d in DELIMITERS
+}
+"""A delimiter and a cell: its quoted text, any closing quote on this line, and the rest."""
+_UNPADDED = {d: re.compile(f'(?:[{d}](?:"[^"]*"|[^"\\s{d}]*))*+') for d in DELIMITERS}
 
 csv.field_size_limit(sys.maxsize)  # one cell may hold a number of a million digits
 
 
+def whole_number(cell: str) -> str:
+    """Return `12` for `+12` or `12.0`, and any other cell as it is."""
+    whole = None if cell.isdecimal() else _WHOLE.fullmatch(cell)
+    return f"{whole[1] or ''}{whole[2]}" if whole else cell
+
+
 def split_cells(texts: Iterable[str], delimiter: str, *, trim: bool = True) -> Iterator[list[str]]:
-    """The cells of each row. A quoted cell may span lines. `trim` drops spaces round a cell."""
-    if trim:
-        texts = (_PADDING[delimiter].sub('"', text) if '"' in text else text for text in texts)
-    ended = (f"{text}\n" for text in texts)
+    """The cells of each row. A quoted cell may span lines. `trim` drops spaces outside quotes."""
+    ended = (f"{text}\n" for text in (_trimmed(texts, delimiter) if trim else texts))
     try:
         # Unless it is strict, a quote that is never closed hides the rest of the file.
-        for cells in csv.reader(ended, delimiter=delimiter, skipinitialspace=trim, strict=True):
-            yield [cell.strip() for cell in cells] if trim else cells
+        for cells in csv.reader(ended, delimiter=delimiter, strict=True):
+            yield cells or [""]
     except csv.Error:
         raise SpacetimeError("a quote is never closed, or text follows a closing quote") from None
+
+
+def _trimmed(texts: Iterable[str], delimiter: str) -> Iterator[str]:
+    """The lines without spaces round their cells. `csv` does not say which cells had quotes."""
+    is_open = False
+    for text in texts:
+        if not is_open and _UNPADDED[delimiter].fullmatch(delimiter + text):
+            yield text
+            continue
+        reopening = '"' if is_open else ""
+        cells = _CELLS[delimiter].findall(delimiter + reopening + text)
+        is_open = bool(cells[-1][0]) and not cells[-1][1]
+        line = delimiter.join(quoted + closing + rest.rstrip() for quoted, closing, rest in cells)
+        yield line.removeprefix(reopening)
 
 
 def read_rows(
@@ -87,27 +111,6 @@ class Header:
     def width(self) -> int:
         """The number of columns, up to the last that has a name."""
         return max((place + 1 for place, cell in enumerate(self.cells) if cell), default=0)
-
-
-def find_header(lines: Sequence[Line], names: Sequence[str]) -> Header | None:
-    """The row that has these names. Words among other words come last, as a title may hold them."""
-    worded = (Header(n, ["".join(word) for word in _WORD.findall(text)], None) for n, text in lines)
-    headers = (header for header in chain(_delimited(lines), worded) if header.has(names))
-    return min(
-        headers, key=lambda h: (not h.delimiter and len(h.cells) > len(names), h.line), default=None
-    )
-
-
-def _delimited(lines: Sequence[Line]) -> Iterator[Header]:
-    """Each line as the start of a row of two or more cells, under each delimiter."""
-    for start, (number, _) in enumerate(lines):
-        for delimiter in DELIMITERS:
-            try:
-                cells = next(split_cells((text for _, text in lines[start:]), delimiter))
-            except SpacetimeError:  # a title need not be CSV, nor a row under another delimiter
-                continue
-            if len(cells) > 1:
-                yield Header(number, cells, delimiter)
 
 
 def pick_columns(

@@ -1,99 +1,70 @@
 """Examples in CSV and TSV, where nothing is known beforehand of the delimiter or the header."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from spacetime.black_boxes.rows import Rows
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.notices import warn
-from spacetime.core.system.text import Line, numbered_lines
-from spacetime.files.examples.fields import FileSettings, choose_fields, records_to_rows
+from spacetime.core.system.text import Line, decoded_lines
+from spacetime.files.examples.names import default_names, is_usual
+from spacetime.files.examples.sources import RecordSource
+from spacetime.files.headers import find_header, may_be_names, sample_rows, table_width
 from spacetime.files.tables import DELIMITERS, Header, Row, pick_columns, read_rows
 
-_SAMPLE, _TITLES = 2000, 20
-_NAME = re.compile(r"[^\W\d][\w\s:.()-]*|#")
-_USUAL_NAMES = re.compile(
-    r"(in|out)(put)?s?|text|word|string|seq(uence)?|source|src|target|tgt|label|result|answer"
-    r"|question|id|index|length|split|unnamed: \d+|",
-    re.IGNORECASE,
-)
+_SAMPLE = 2000
 
 
-def table_to_rows(path: str, settings: FileSettings, signature: Signature | None) -> Rows:
-    lines = numbered_lines(path)
-    head = list(islice(lines, _SAMPLE))
-    delimiter, sample = _split(path, head)
-    header = _header(path, sample, delimiter, settings.header, signature)
-    rest = chain((line for line in head if line[0] >= header.line), lines)
-    rows = islice(read_rows(path, rest, delimiter), int(header.line > 0), None)
-    inputs, outputs = choose_fields(path, header.cells[: header.width], settings, signature)
-    picked = pick_columns(path, header, rows, inputs + outputs)
-    return records_to_rows(path, picked, inputs, outputs, settings, signature)
+def table_source(path: str, has_header: bool | None, signature: Signature | None) -> RecordSource:
+    head = list(islice(decoded_lines(path), _SAMPLE))
+    delimiter, header = _delimiter(path, head), None
+    if has_header is None and signature:
+        header = find_header(head, [array.name for array in signature.arrays], delimiter)
+    if has_header is not False and not (header and header.delimiter):
+        header = find_header(head, (), delimiter, is_certain=bool(has_header))
+    found = header or _default_header(path, head, delimiter, is_stated=has_header is False)
+    width = found.width
+
+    def rows() -> Iterator[Row]:
+        lines = islice(decoded_lines(path), max(found.line - 1, 0), None)
+        return islice(read_rows(path, lines, delimiter), int(found.line > 0), None)
+
+    return RecordSource(
+        path,
+        found.cells[:width],
+        skim=lambda: (cells[:width] for _, cells in rows() if len(cells) >= width),
+        read=lambda names: pick_columns(path, found, rows(), names),
+        place=lambda line: f"{path}:{line}",
+    )
 
 
-def _split(path: str, head: Sequence[Line]) -> tuple[str, list[Row]]:
-    """Return the delimiter that gives the most rows one width, and the rows."""
+def _delimiter(path: str, head: Sequence[Line]) -> str:
+    """Return the delimiter that gives the most rows one width."""
+    if not (filled := [line for line in head if line[1].strip()]):
+        raise SpacetimeError("the file holds no example", path)
     usual, found = "\t" if Path(path).suffix.lower() == ".tsv" else ",", []
     for delimiter in dict.fromkeys(usual + DELIMITERS):
-        rows: list[Row] = []
-        with suppress(SpacetimeError):  # if it is the right delimiter, this is met again
-            rows.extend(read_rows(path, head, delimiter))
-        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        widths = Counter(len(cells) for _, cells in sample_rows(head, delimiter) if len(cells) > 1)
         most = max(widths.values(), default=0)
-        found.append((delimiter == usual and 2 * most > len(head), most, delimiter, rows))
-    _, most, delimiter, rows = max(found, key=lambda entry: entry[:2])
-    if not head:
-        raise SpacetimeError("the file holds no example", path)
+        found.append((delimiter == usual and 2 * most > len(filled), most, delimiter))
+    _, most, delimiter = max(found, key=lambda entry: entry[:2])
     if not most:
-        list(read_rows(path, head, usual))
-        cause = (
-            f"{shorten(head[-1][1])!r} has one cell, and an example needs an input and an output"
-        )
-        raise SpacetimeError(cause, f"{path}:{head[-1][0]}")
-    return delimiter, rows
+        list(read_rows(path, head, usual))  # a bad quote is the likelier cause
+        number, text = filled[-1]
+        cause = f"{shorten(text)!r} has one cell, and an example needs an input and an output"
+        raise SpacetimeError(cause, f"{path}:{number}")
+    return delimiter
 
 
-def _width(cells: list[str]) -> int:
-    return Header(0, cells, None).width
-
-
-def _header(
-    path: str, rows: list[Row], delimiter: str, stated: bool | None, signature: Signature | None
-) -> Header:
-    """Return the row that names the columns, under any title, or else names at line 0."""
-    ((count, _),) = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)
-    width = max(_width(cells) for _, cells in rows if len(cells) == count)
-    wide = (k for k, (_, cells) in enumerate(rows[:_TITLES]) if _width(cells) >= width)
-    first = next(wide, 0)
-    (line, cells), below = rows[first], [cells for _, cells in rows[first + 1 :]]
-    named = [cell for cell in cells if cell]
-    may_name = all(map(_NAME.fullmatch, named)) and len(set(named)) == len(named) >= width - 1
-    if stated or (stated is None and may_name and _names_columns(cells[:width], below, signature)):
-        return Header(line, cells, delimiter)
-    is_short = len(named) == width and all(len(cell) == 1 for cell in named)
-    if stated is None and may_name and (is_short or any(map(_USUAL_NAMES.fullmatch, named))):
+def _default_header(path: str, head: Sequence[Line], delimiter: str, *, is_stated: bool) -> Header:
+    """Return names, at line 0, for a table that has none."""
+    rows = sample_rows(head, delimiter)
+    width = table_width([cells for _, cells in rows])
+    line, first = rows[0][0], rows[0][1][:width]
+    is_doubtful = all(len(cell) == 1 for cell in first) or any(map(is_usual, filter(None, first)))
+    if not is_stated and is_doubtful and may_be_names(first):
         warn(f"{path}:{line} is read as an example. If it is a header, give --set header=true")
-    if stated is None and not may_name and _names_columns(cells[:width], below, None, least=width):
-        return Header(line, cells, delimiter)
-    names = ["x"] if width == 2 else [f"x{k + 1}" for k in range(width - 1)]
-    return Header(0, [*names, "y", *[""] * (count - width)], delimiter)
-
-
-def _names_columns(
-    cells: list[str], below: list[list[str]], signature: Signature | None, least: int = 0
-) -> bool:
-    """Return whether the cells are usual names, or have characters that their columns lack."""
-    known = {array.name for array in signature.arrays} if signature else set()
-    if all(_USUAL_NAMES.fullmatch(c) for c in cells) or (known and known <= set(cells)):
-        return True
-    used = [set("".join(row[k] for row in below if k < len(row))) for k in range(len(cells))]
-    foreign = sum(
-        any(letter.isalpha() and letter not in symbols for letter in cell) or not cell
-        for cell, symbols in zip(cells, used, strict=True)
-    )
-    return foreign >= (least or len(cells) / 2)
+    ((count, _),) = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)
+    return Header(0, default_names(width) + [""] * (count - width), delimiter)

@@ -1,133 +1,107 @@
 """From the records of a file, each a list of fields, to columns of inputs and outputs."""
 
-import json
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from spacetime.black_boxes.columns import BadValueError, Column, Kind, guess_kind
 from spacetime.black_boxes.rows import Rows
 from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
-from spacetime.core.system.notices import warn
+from spacetime.files.examples import missing
+from spacetime.files.examples.cells import LabelSpeller, Tidier, column_tidier
+from spacetime.files.examples.choosing import choose_fields
+from spacetime.files.examples.sources import CHUNK, FileSettings, Record, RecordSource
 
-Record = tuple[int, Sequence[Any]]
-"""A line's number, and its fields."""
-
-_CHUNK, _MANY_DIGITS, _MANY_ROWS = 20_000, 200, 1000
-_BOOKKEEPING = re.compile(r"|unnamed: \d+|#|id|idx|index|row|len|length|split", re.IGNORECASE)
-_NUMERAL, _LIST = re.compile("[0-9a-fA-F]+"), re.compile(r"\[\[?-?\d[-\d,\s\[\]]*\]")
-
-
-@dataclass(frozen=True)
-class FileSettings:
-    """The settings of a file of examples."""
-
-    output: str = ""
-    """The names of the outputs, with commas between. By default, the last field."""
-    inputs: str = ""
-    show: Literal["", "symbols", "number", "verdict"] = ""
-    base: int | None = None
-    header: bool | None = None
-    """Whether a table's first row names its columns, where that cannot be told."""
+_MANY_DIGITS = 200
+_NUMERAL = re.compile("[0-9a-fA-F]+")
+_NUMBER = re.compile(r"[0-9a-fA-F]+|[-+]?[0-9][-+0-9.,eE ]*")
+"""Also the numbers that cannot be read, which are to be refused and not taken for words."""
 
 
-def choose_fields(
-    path: str, names: Sequence[str], settings: FileSettings, signature: Signature | None
-) -> tuple[list[str], list[str]]:
-    """Return the names of the inputs and of the outputs."""
-    if signature and all(array.name in names for array in signature.arrays):
-        return [a.name for a in signature.inputs], [a.name for a in signature.outputs]
-    outputs, inputs = (_listed(text, names) for text in (settings.output, settings.inputs))
-    for name in (name for name in outputs + inputs if name not in names):
-        if signature is None:  # a model's settings name the fields of its own file
-            known = ", ".join(filter(None, names))
-            raise SpacetimeError(f"no field is named {name!r}. The fields are {known}", path)
-        outputs, inputs = [], []
-    rest = [name for name in names if name not in outputs + inputs]
-    data = [name for name in rest if not _BOOKKEEPING.fullmatch(name)]
-    if len(data) < (not outputs) + (not inputs):
-        data = [name for name in rest if name]
-    if not outputs and data:
-        count = len(signature.outputs) if signature else max(_numbered_results(data), 1)
-        data, outputs = data[:-count], data[-count:]
-    if not (inputs := inputs or data) or not outputs or set(inputs) & set(outputs):
-        raise SpacetimeError("an example needs an input and, in another field, an output", path)
-    return inputs, outputs
-
-
-def _listed(text: str, names: Sequence[str]) -> list[str]:
-    return [text] if text and text in names else re.findall(r"[^,\s](?:[^,]*[^,\s])?", text)
-
-
-def _numbered_results(names: Sequence[str]) -> int:
-    """Count the last fields that are named as `sample` names several outputs."""
-    count = sum(bool(re.fullmatch(r"result_\d", name)) for name in names)
-    return count if count and names[-1] == f"result_{count}" else 0
-
-
-def records_to_rows(
-    path: str,
-    records: Iterable[Record],
-    inputs: Sequence[str],
-    outputs: Sequence[str],
-    settings: FileSettings,
-    signature: Signature | None,
-    place: Callable[[int], str] | None = None,
+def source_to_rows(
+    source: RecordSource, settings: FileSettings, signature: Signature | None
 ) -> Rows:
-    """Return the columns of records that have the inputs and then the outputs."""
-    lines, columns, are_lists = array("q"), list[Column](), list[bool]()
+    """Choose the fields, and return them as columns."""
+    chosen = choose_fields(source, settings, signature)
+    names, count, numbers = chosen.inputs + chosen.outputs, len(chosen.inputs), array("q")
+    # A model says what its arrays are, if the file has as many.
+    model = signature if signature and len(signature.arrays) == len(names) else None
 
     def locate(row: int) -> str:
-        return place(lines[row]) if place else f"{path}:{lines[row]}"
+        return source.place(numbers[row])
 
-    for numbers, fields in _chunks(records):
-        lines.extend(numbers)
-        limits.require(len(lines), limits.EXAMPLES, f"rows in {path}")
-        are_lists = are_lists or list(map(_holds_lists, fields))
-        fields = [
-            list(map(_parsed, f)) if is_ else f for f, is_ in zip(fields, are_lists, strict=True)
-        ]
-        columns = columns or _columns(fields, inputs, outputs, settings, signature)
+    columns = list[Column]()
+    for some, fields in _chunks(source.read(names)):
+        start = len(numbers)
+        numbers.extend(some)
+        limits.require(len(numbers), limits.EXAMPLES, f"rows in {source.path}")
+        if not columns:
+            tidiers = _tidiers(fields, count, settings, model)
+            markers = _markers(fields, settings, model)
         try:
+            missing.refuse_markers(names, fields, markers, start)
+            fields = [tidy(cells) for tidy, cells in zip(tidiers, fields, strict=True)]
+            columns = columns or _columns(
+                fields, chosen.inputs, chosen.outputs, settings, signature
+            )
             for column, values in zip(columns, fields, strict=True):
                 column.add(values)
         except BadValueError as error:
             raise SpacetimeError(error.cause, locate(error.row)) from None
     if not columns:
-        raise SpacetimeError("the file holds no example", path)
-    for column in columns:
+        raise SpacetimeError("the file holds no example", source.path)
+    for place, (column, values) in enumerate(zip(columns, fields, strict=True)):
+        has_blanks = model and model.styles[model.arrays[place].name] == "blanks"
+        is_text = isinstance(values[0], str) and settings.show != "symbols"
+        if is_text and place >= count and not has_blanks:
+            missing.refuse_empty_answers(column, columns[:count], locate)
         if column.kind == "word" and settings.show != "symbols" and signature is None:
-            _require_numerals(column, locate)
-        _warn_of_strays(column, locate)
-    return Rows(columns[: len(inputs)], columns[len(inputs) :], locate)
+            missing.require_numerals(column, locate)
+        missing.warn_of_strays(column, locate)
+    return Rows(columns[:count], columns[count:], locate, fields=chosen)
 
 
 def _chunks(records: Iterable[Record]) -> Iterator[tuple[Sequence[int], list[Sequence[Any]]]]:
     rest = iter(records)
-    while chunk := list(islice(rest, _CHUNK)):
+    while chunk := list(islice(rest, CHUNK)):
         numbers, rows = zip(*chunk, strict=True)
         yield numbers, list(zip(*rows, strict=True))
 
 
-def _holds_lists(values: Sequence[Any]) -> bool:
-    """Return whether the cells are lists written out, as pandas saves them."""
-    some = [value for value in values[:100] if value != "[]"]
-    is_list = [isinstance(value, str) and bool(_LIST.fullmatch(value)) for value in some]
-    return 2 * sum(is_list) > len(some) and any("," in value for value in map(str, some))
+def _tidiers(
+    fields: Sequence[Sequence[Any]], inputs: int, settings: FileSettings, model: Signature | None
+) -> list[Tidier]:
+    """Return a tidier for each field. The first `inputs` fields are the inputs."""
+    letters = set("".join(str(cell) for cells in fields[:inputs] for cell in cells))
+    found = []
+    for place, cells in enumerate(fields):
+        known: Sequence[str] = ()
+        is_number, has_points = settings.show == "number", settings.show == "symbols"
+        if model:
+            known = model.arrays[place].alphabet.letters or ()
+            is_number = model.styles[model.arrays[place].name] == "number"
+            has_points = "." in "".join(known)
+        labels = LabelSpeller(letters, known) if place >= inputs else None
+        found.append(
+            column_tidier(cells, is_number=is_number, has_points=has_points, labels=labels)
+        )
+    return found
 
 
-def _parsed(text: Any) -> Any:
-    try:
-        return json.loads(text)
-    except (TypeError, ValueError, RecursionError):
-        return text
+def _markers(
+    fields: Sequence[Sequence[Any]], settings: FileSettings, model: Signature | None
+) -> list[frozenset[str]]:
+    """Return, for each field, the texts that stand for no value."""
+    if settings.show == "symbols":
+        return [frozenset()] * len(fields)
+    alphabets = [a.alphabet.letters or "" for a in model.arrays] if model else [""] * len(fields)
+    return list(map(missing.missing_markers, fields, alphabets))
 
 
 def _columns(
@@ -158,7 +132,7 @@ def _kind(values: Sequence[Any], problems: int | None, show: str) -> Kind:
     if show == "verdict" and problems is not None:
         return "verdict"
     if show == "number" and kind in ("word", "label"):
-        numerals = sum(bool(_NUMERAL.fullmatch(str(value))) for value in values)
+        numerals = sum(bool(_NUMBER.fullmatch(str(value))) for value in values)
         return "number" if 2 * numerals > len(values) else kind
     return "word" if show == "symbols" and kind == "number" else kind
 
@@ -191,29 +165,3 @@ def _base(numbers: Sequence[Sequence[Any]], signature: Signature | None) -> int:
     if counts[10:].sum() > counts.sum() // 20:  # a few letters are slips
         return 16
     return max(int(np.flatnonzero(counts[:10])[-1]) + 1, 2) if counts.sum() > _MANY_DIGITS else 10
-
-
-def _require_numerals(column: Column, locate: Callable[[int], str]) -> None:
-    """Refuse the few cells that are not digits, such as n/a, where all the others are."""
-    others = [code for code in column.counts if chr(code) not in "0123456789"]
-    count, most = len(column.shapes), max(len(column.shapes) // 100, 1)
-    if not others or count < 5 or sum(column.counts[code] for code in others) > 20 * most:
-        return
-    places = np.flatnonzero(np.isin(column.codes, others))
-    if len(rows := np.unique(np.searchsorted(column.starts, places, "right") - 1)) <= most:
-        text = "".join(map(chr, column.codes[slice(*column.starts[rows[0] : rows[0] + 2])]))
-        raise SpacetimeError(
-            f"{column.name} is {shorten(text)!r}, and in other rows it has only digits. "
-            "If that is meant, give --set show=symbols",
-            locate(int(rows[0])),
-        )
-
-
-def _warn_of_strays(column: Column, locate: Callable[[int], str]) -> None:
-    """Name a symbol that occurs just once among many, since it may be a slip."""
-    if not column.is_text or len(column.shapes) < _MANY_ROWS:
-        return
-    if len(strays := [code for code, count in column.counts.items() if count == 1]) in (1, 2):
-        row = np.searchsorted(column.starts, (column.codes == strays[0]).argmax(), "right") - 1
-        symbol = column.spelling()[strays[0]]
-        warn(f"{locate(int(row))}: no other row has {symbol!r} in {column.name}. Is it a slip?")

@@ -1,17 +1,15 @@
 """Tell a file or a folder of examples by its name, and read it as a task."""
 
 from pathlib import Path
-from typing import Any
 
 from spacetime.black_boxes.rows import Rows, rows_to_task
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
-from spacetime.core.system.text import NOT_UTF8, UNDECODED, read_text
 from spacetime.core.tasks import Task
-from spacetime.files.examples import benchmarks
-from spacetime.files.examples.delimited import table_to_rows
-from spacetime.files.examples.fields import FileSettings
-from spacetime.files.examples.json_rows import json_lines_to_rows, parse_json, values_to_rows
+from spacetime.files.examples import benchmarks, json_rows
+from spacetime.files.examples.delimited import table_source
+from spacetime.files.examples.fields import source_to_rows
+from spacetime.files.examples.sources import FileSettings
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 
@@ -37,20 +35,22 @@ def _rows(path: str, settings: FileSettings, signature: Signature | None) -> Row
         ):
             return benchmarks.flare_to_rows(folder)
         if files := sorted(str(f) for f in folder.glob("*.json") if not f.name.startswith(".")):
-            return benchmarks.arc_to_rows({file: _document(file) for file in files}, path)
+            return benchmarks.arc_to_rows(
+                {file: json_rows.read_document(file) for file in files}, path
+            )
         cause = "this folder holds neither main.tok and labels.txt, nor .json files in ARC's format"
         raise SpacetimeError(cause, path)
     if suffix in (".csv", ".tsv"):
-        return table_to_rows(path, settings, signature)
-    if suffix != ".json":
-        return json_lines_to_rows(path, settings, signature)
-    if isinstance(document := _document(path), list):
-        values = enumerate(document, 1)
-        return values_to_rows(path, values, settings, signature, lambda k: f"{path}, example {k}")
-    return benchmarks.arc_to_rows({path: document}, path)
-
-
-def _document(path: str) -> Any:
-    if UNDECODED in (text := read_text(path)):
-        raise SpacetimeError(NOT_UTF8, f"{path}:{text[: text.index(UNDECODED)].count(chr(10)) + 1}")
-    return parse_json(text, path)
+        source = table_source(path, settings.header, signature)
+    elif json_rows.is_json_lines(path):
+        source = json_rows.lines_source(path)
+    elif benchmarks.is_arc(document := json_rows.read_document(path)):
+        return benchmarks.arc_to_rows({path: document}, path)
+    elif isinstance(document, list) and all(isinstance(v, dict | list) for v in document[:1]):
+        source = json_rows.array_source(path, document)
+    elif suffix == ".json":
+        cause = 'this is neither an array of examples, nor ARC\'s "train" and "test" pairs'
+        raise SpacetimeError(cause, path)
+    else:
+        source = json_rows.lines_source(path)
+    return source_to_rows(source, settings, signature)

@@ -1,25 +1,42 @@
 """Examples in JSON: an object or an array on each line, or one array of them."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
-from operator import itemgetter
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal, Self
 
-from spacetime.black_boxes.rows import Rows
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.notation.signatures import Signature
 from spacetime.core.numerals import digits_to_number
-from spacetime.core.system.text import numbered_lines
-from spacetime.files.examples.fields import FileSettings, Record, choose_fields, records_to_rows
+from spacetime.core.system.text import decoded_lines, numbered_lines
+from spacetime.files.examples.names import OUTPUT, default_names, is_named
+from spacetime.files.examples.sources import Record, RecordSource
+
+Values = Callable[[], Iterator[tuple[int, Any]]]
+"""Gives a file's examples afresh, each with its number."""
+
+_SAMPLE, _LONG = 2000, 4000
+_SPEAKERS = {"user": "prompt", "assistant": "completion"}
 
 
-def parse_json(text: str, path: str, line: int = 1) -> Any:
+class _LongInteger(int):
+    """An integer that keeps its text, since Python converts no more than 4,300 digits."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        size = digits_to_number([*map(int, text.lstrip("-")[::-1])], 10)
+        made = super().__new__(cls, -size if text[0] == "-" else size)
+        made.text = text
+        return made
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _parse(text: str, path: str, line: int = 1) -> Any:
     """Return the value of text that starts on this line of the file."""
     try:
-        if len(text) < 4000:
-            return json.loads(text)
-        return json.loads(text, parse_int=_long_integer)
+        return json.loads(text, parse_int=lambda t: int(t) if len(t) < _LONG else _LongInteger(t))
     except json.JSONDecodeError as error:
         cause = f"this is not JSON: {error.msg.lower()}, at column {error.colno}"
         raise SpacetimeError(cause, f"{path}:{line + error.lineno - 1}") from None
@@ -27,64 +44,95 @@ def parse_json(text: str, path: str, line: int = 1) -> Any:
         raise SpacetimeError("this JSON is nested too deeply", f"{path}:{line}") from None
 
 
-def _long_integer(text: str) -> int:
-    """Python's `int` refuses more than 4,300 digits."""
-    if len(text) < 4000:
-        return int(text)
-    number = digits_to_number([*map(int, text.lstrip("-")[::-1])], 10)
-    return -number if text[0] == "-" else number
+def read_document(path: str) -> Any:
+    return _parse("\n".join(text for _, text in decoded_lines(path)), path)
 
 
-def json_lines_to_rows(path: str, settings: FileSettings, signature: Signature | None) -> Rows:
-    return values_to_rows(path, _values(path), settings, signature, lambda line: f"{path}:{line}")
+def is_json_lines(path: str) -> bool:
+    """Return whether the file has a value on each line, whatever its name says."""
+    texts = [text.strip() for _, text in islice(numbered_lines(path), 2)]
+    if len(texts) < 2:
+        return not texts
+    return all(text[0] in "[{" for text in texts) and texts[0][-1] in "]}"
 
 
-def _values(path: str) -> Iterator[tuple[int, Any]]:
-    scan = json.JSONDecoder().raw_decode  # twice as fast as `loads`, which explains any failure
-    for number, text in numbered_lines(path):
-        try:
-            value, end = scan(text)
-        except (ValueError, RecursionError):
-            end = -1
-        yield number, value if end == len(text) else parse_json(text, path, number)
+def lines_source(path: str) -> RecordSource:
+    def values() -> Iterator[tuple[int, Any]]:
+        scan = json.JSONDecoder().raw_decode  # twice as fast as `loads`, which explains any failure
+        for number, text in numbered_lines(path):
+            try:
+                value, end = scan(text)
+            except (ValueError, RecursionError):
+                end = -1
+            yield number, value if end == len(text) else _parse(text, path, number)
+
+    return _source(path, values, lambda line: f"{path}:{line}")
 
 
-def values_to_rows(
-    path: str,
-    values: Iterable[tuple[int, Any]],
-    settings: FileSettings,
-    signature: Signature | None,
-    place: Callable[[int], str],
-) -> Rows:
-    """Return the rows of numbered JSON values. The first one names the fields."""
-    rest = iter(values)
-    if (first := next(rest, None)) is None:
+def array_source(path: str, examples: Sequence[Any]) -> RecordSource:
+    return _source(path, lambda: enumerate(examples, 1), lambda k: f"{path}, example {k}")
+
+
+def _source(path: str, values: Values, place: Callable[[int], str]) -> RecordSource:
+    """Return the source of numbered JSON values. The first one names the fields."""
+    if not (head := list(islice(values(), _SAMPLE))):
         raise SpacetimeError("the file holds no example", path)
-    model = first[1]
-    if not isinstance(model, dict | list):
-        cause = f'an example is an object such as {{"x": "01", "y": "10"}}, not {_shown(model)}'
-        raise SpacetimeError(cause, place(first[0]))
-    if isinstance(model, dict):
-        keys: dict[str, Any] = {name: name for name in model}
-    else:
-        names = ["x"] if len(model) == 2 else [f"x{k}" for k in range(1, len(model))]
-        keys = {name: k for k, name in enumerate([*names, "y"][: len(model)])}
-    inputs, outputs = choose_fields(place(first[0]), list(keys), settings, signature)
-    pick = itemgetter(*(keys[name] for name in inputs + outputs))
+    number, first = head[0]
+    if not isinstance(first, dict | list):
+        cause = f'an example is an object such as {{"x": "01", "y": "10"}}, not {_shown(first)}'
+        raise SpacetimeError(cause, place(number))
+    if isinstance(first, dict) and isinstance(first.get("messages"), list):
+        return _source(path, lambda: ((n, _exchange(v, place(n))) for n, v in values()), place)
 
-    def records() -> Iterator[Record]:
-        for number, value in chain([first], rest):
-            if type(value) is not type(model) or (type(value) is list and len(value) != len(model)):
+    def is_alike(value: Any) -> bool:
+        return type(value) is type(first) and (type(value) is dict or len(value) == len(first))
+
+    keys: dict[str, Any] = {name: k for k, name in enumerate(default_names(len(first)))}
+    objects = [value for _, value in head if isinstance(first, dict) and is_alike(value)]
+    every = dict.fromkeys(name for value in objects for name in value)
+    if objects:
+        keys = {name: name for name in every if name in first or is_named(name, OUTPUT)}
+
+    def skim() -> Iterator[Sequence[Any]]:
+        for _, value in values():
+            if is_alike(value):
+                yield list(map(value.get, keys)) if objects else value
+
+    def read(names: Sequence[str]) -> Iterator[Record]:
+        wanted = [keys[name] for name in names]
+        for number, value in values():
+            if not is_alike(value):
                 raise SpacetimeError(
                     f"{_shown(value)} is not like the first example", place(number)
                 )
             try:
-                yield number, pick(value)
+                yield number, [value[key] for key in wanted]
             except KeyError as error:
                 raise SpacetimeError(f"this example has no {error}", place(number)) from None
 
-    return records_to_rows(path, records(), inputs, outputs, settings, signature, place)
+    unread = [name for name in every if name not in keys]
+    return RecordSource(path, list(keys), skim, read, place, _order(objects, list(keys)), unread)
+
+
+def _order(objects: Sequence[Any], names: list[str]) -> Literal["written", "sorted", "none"]:
+    whole = (value for value in objects if all(name in value for name in names))
+    if any([name for name in value if name in names] != names for value in whole):
+        return "none"
+    return "sorted" if objects and names == sorted(names) else "written"
+
+
+def _exchange(example: Any, place: str) -> dict[str, Any]:
+    """Return a chat of one question and its answer as a prompt and a completion."""
+    try:
+        turns = [(turn["role"], turn["content"]) for turn in example["messages"]]
+    except (KeyError, TypeError):
+        turns = []
+    if [role for role, _ in turns if role != "system"] != list(_SPEAKERS):
+        cause = '"messages" must hold one message of the user, and then one of the assistant'
+        raise SpacetimeError(cause, place)
+    others = {name: value for name, value in example.items() if name != "messages"}
+    return {_SPEAKERS.get(role, role): content for role, content in turns} | others
 
 
 def _shown(value: Any) -> str:
-    return shorten(json.dumps(value))
+    return shorten(repr(value))
