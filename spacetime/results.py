@@ -12,6 +12,7 @@ from spacetime.analysis.price import Price
 from spacetime.comparison.jobs import Point, Run
 from spacetime.comparison.summary import LearnerSummary, Mean
 from spacetime.core.agreement import Agreement, Disagreement
+from spacetime.core.examples import ChosenFields
 from spacetime.discovery.pipeline import Proposal
 from spacetime.inspection.fourier import Fourier, FourierFit
 from spacetime.inspection.pipeline import Attention, History
@@ -27,6 +28,7 @@ __all__ = [
     "Attention",
     "Challenge",
     "Check",
+    "ChosenFields",
     "Condition",
     "Conditions",
     "Disagreement",

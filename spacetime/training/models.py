@@ -17,6 +17,7 @@ from spacetime.core.agreement import Agreement
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.examples import ChosenFields
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
@@ -106,7 +107,9 @@ class Training(BaseModel):
     examples: int | None = None
     """How many of a file's rows the learner was given."""
     chance: float | None = None
-    """What always giving the commonest answer would score on those."""
+    """What always giving the commonest answer of those would score on the held-out rows."""
+    fields: ChosenFields | None = None
+    """Which of a file's fields were read as the inputs and the outputs, and which were left out."""
     longest: Longest | None = None
     """The score on a file's longest held-out rows, or on a function's far longer problems."""
     layout: str | None = None

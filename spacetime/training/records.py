@@ -69,6 +69,7 @@ def _record(
             hints=learner.hints,
             holds_out=learner.holds_out,
             parameters=sum(w.size for name, w in weights.items() if name not in buffers),
+            fields=task.examples.fields if task.examples else None,
             versions={name: version(name) for name in libraries},
             **facts,
         ),
