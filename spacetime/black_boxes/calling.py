@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ class PlainFunction:
 
     def __init__(self, function: Callable[..., Any], keywords: Mapping[str, Any]) -> None:
         self.function, self.keywords, self.name = function, keywords, function_name(function)
-        self.inputs, self.types = function_inputs(function), result_types(function)
+        self.inputs = function_inputs(function)
+        self.types, self._unpacks = result_types(function)
         self.__wrapped__ = function
 
     def __call__(self, *arguments: Any) -> Any:
@@ -29,6 +31,13 @@ class PlainFunction:
         pairs = list(zip(self.inputs, arguments, strict=True))
         named = {given.name: value for given, value in pairs if given.is_keyword}
         return self.function(*arguments[: -len(named)], **named, **self.keywords)
+
+    def use_grids(self, are_grids: Sequence[bool]) -> None:
+        """Say of each input whether it has two axes. Only arrays that leave that open change."""
+        self.inputs = [
+            replace(given, kind="grid" if is_grid else "list") if given.may_be_grid else given
+            for given, is_grid in zip(self.inputs, are_grids, strict=True)
+        ]
 
     def arguments(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
         """Return the function's arguments, given each input's values as lists."""
@@ -42,12 +51,11 @@ class PlainFunction:
         """Return each output as a plain value: an integer, a truth value, text or a list."""
         try:
             result = call(self.name, self, self.arguments(signature, inputs))
-            is_several = type(result) is not str and isinstance(result, tuple)
-            is_several = is_several and (self.types is None or len(self.types) > 1)
+            is_several = self._unpacks and isinstance(result, tuple)
             results = list(map(_plain, result if is_several else [result]))
         except (Exception, SystemExit) as error:
             raise blame(error, self.describe(signature, inputs)) from error
-        for place, kind in enumerate((self.types or ())[: len(results)]):
+        for place, kind in enumerate(self.types[: len(results)]):
             if kind is bool and results[place] in (0, 1):
                 results[place] = bool(results[place])
         return results

@@ -39,6 +39,8 @@ class InputType(NamedTuple):
     """From a plain number, text or list to a new value of the type."""
     is_boolean: bool = False
     """Whether it is a truth value, or holds them."""
+    may_be_grid: bool = False
+    """Whether it is an array whose number of axes is not stated."""
 
 
 def input_type(annotation: Any) -> InputType | None:
@@ -54,7 +56,7 @@ def input_type(annotation: Any) -> InputType | None:
     if origin is np.ndarray:
         return _array_type(*items)
     if (torch := sys.modules.get("torch")) and origin is torch.Tensor:
-        return InputType("list", partial(torch.tensor, dtype=torch.int64))
+        return InputType("list", partial(torch.tensor, dtype=torch.int64), may_be_grid=True)
     if not isinstance(origin, type) or origin not in _CONTAINERS:
         return None
     if origin is tuple and items and items[-1] is not ...:  # its length cannot grow
@@ -71,9 +73,9 @@ def _collect(container: Callable[[Any], Any], convert: Callable[[Any], Any], ite
 
 
 def _array_type(shape: Any = Any, dtype: Any = Any) -> InputType | None:
-    """Return the type of `np.ndarray[shape, dtype]`. It has one axis, unless `shape` has two."""
+    """Return the type of `np.ndarray[shape, dtype]`. It is a list, unless `shape` has two axes."""
     axes = typing.get_args(bare_type(shape))
-    count = 1 if ... in axes or not axes else len(axes)
+    count = 0 if ... in axes else len(axes)
     scalar = next(iter(typing.get_args(dtype)), None)
     scalar = typing.get_origin(scalar) or scalar
     if scalar is np.floating:
@@ -83,4 +85,6 @@ def _array_type(shape: Any = Any, dtype: Any = Any) -> InputType | None:
     if count > 2 or np.dtype(scalar).kind not in "biuf":
         return None
     kind: Kind = "grid" if count == 2 else "list"
-    return InputType(kind, partial(np.array, dtype=scalar), is_boolean=scalar is np.bool_)
+    return InputType(
+        kind, partial(np.array, dtype=scalar), scalar is np.bool_, may_be_grid=not count
+    )

@@ -24,6 +24,7 @@ class Input:
     kind: Kind
     convert: Callable[[Any], Any]
     is_boolean: bool
+    may_be_grid: bool
     is_keyword: bool
 
 
@@ -113,17 +114,17 @@ def function_inputs(function: Callable[..., Any]) -> list[Input]:
     return found
 
 
-def result_types(function: Callable[..., Any]) -> list[Any] | None:
-    """Return the annotation of each output, if the function states them."""
+def result_types(function: Callable[..., Any]) -> tuple[list[Any], bool]:
+    """Return each output's annotation, if stated, and whether a tuple is a list of the outputs."""
     annotation = bare_type(_signature(function).return_annotation)
     origin, items = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if isinstance(origin, type) and issubclass(origin, tuple) and hasattr(origin, "_fields"):
         scope, hints = AnnotationScope(function), inspect.get_annotations(origin)
-        return [bare_type(scope.evaluate(hints.get(name, Any))) for name in origin._fields]
+        return [bare_type(scope.evaluate(hints.get(name, Any))) for name in origin._fields], True
     if origin is tuple and ... not in items:
-        return list(map(bare_type, items)) or None
+        return list(map(bare_type, items)), True
     is_unstated = annotation in (inspect.Signature.empty, Any) or isinstance(annotation, str)
-    return None if is_unstated else [annotation]
+    return ([], True) if is_unstated else ([annotation], False)
 
 
 def input_values(given: Input, usual: Mapping[str, Any]) -> Values:

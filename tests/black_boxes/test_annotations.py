@@ -4,6 +4,7 @@ import pytest
 
 from spacetime import SpacetimeError, load_task
 from spacetime.core.conversion import to_problem
+from spacetime.files.plugins import configured_task
 
 IMPORTS = """
 from collections import deque, namedtuple
@@ -89,3 +90,36 @@ def test_an_unknown_type_matters_only_on_an_input(load):
     assert answer(load(source, by=2), 15) == "17"
     with pytest.raises(SpacetimeError, match=r"a, in f, is annotated 'Unknown'. That type cannot"):
         load(source.replace("a: int", "a: Unknown"))
+
+
+@pytest.mark.parametrize("annotation", ["One", "tuple[int]"])
+def test_a_tuple_of_one_is_one_output(annotation, load):
+    definition = "class One(NamedTuple):\n    after: int\n"
+    body = f"def f(a: int) -> {annotation}:\n    return One(a + 1)\n"
+    assert answer(load(IMPORTS + definition + body), 19) == "20"
+
+
+def test_a_tuple_of_any_length_must_be_annotated(load):
+    source = "def f(x: tuple[int, ...]){}:\n    return x[::-1]\n"
+    assert answer(load(source.format(" -> tuple[int, ...]")), "011") == "110"
+    with pytest.raises(SpacetimeError, match="If a tuple is one answer, annotate the result"):
+        load(source.format(""))
+
+
+@pytest.mark.parametrize("annotation", ["np.ndarray", "NDArray[np.bool_]"])
+def test_an_array_is_a_grid_if_the_function_needs_two_axes(annotation, load, tmp_path):
+    task = load(f"{IMPORTS}\ndef f(x: {annotation}):\n    return x[:, ::-1]\n")
+    assert answer(task, "011/001") == "110/100"
+    for_a_model = configured_task(f"{tmp_path / 'user.py'}:f", {}, task.signature)
+    assert answer(for_a_model, "011/001") == "110/100"
+
+
+def test_a_function_that_raises_on_any_array_is_shown_a_list(load):
+    with pytest.raises(SpacetimeError, match=r"f\(array\(\[0\]\)\) raised AttributeError"):
+        load(f"{IMPORTS}\ndef f(x: np.ndarray):\n    return x.mistyped\n")
+
+
+def test_a_list_of_truth_values_holds_true_itself(load):
+    source = "def f(flags: list[bool]) -> bool:\n    return any(flag is True for flag in flags)\n"
+    assert answer(load(source), "01") == "accept"
+    assert answer(load(source), "00") == "reject"

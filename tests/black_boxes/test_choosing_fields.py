@@ -22,6 +22,9 @@ COLUMNS = {
     "noise": [k * k % 7 for k in range(len(WORDS))],
     "checked": ["checked"] * len(WORDS),
     "true": ["true"] * len(WORDS),
+    "cut": [k % len(word) + 1 for k, word in enumerate(WORDS)],
+    "start": [word[: k % len(word) + 1] for k, word in enumerate(WORDS)],
+    "one remark": ["look again" * (k == 9) for k in range(len(WORDS))],
     "one": [1] * len(WORDS),
 }
 
@@ -94,6 +97,12 @@ def test_names_count_before_order(suffix, given, wanted, load):
         ("text=word,label=parity,annotator=noise", "text -> label"),
         ("numbers=word,target=noise,result=parity", "numbers target -> result"),
         ("word=word,result_1=parity,result_2=reversed", "word -> result_1 result_2"),
+        ("word=word,result_1=parity,result_2=one", "word -> result_1"),
+        ("word=word,label=parity,source=noise", "word -> label"),
+        ("word=word,length=cut,start=start", "word length -> start"),
+        ("word=word,length=length,back=reversed", "word -> back"),
+        ("word=word,output_length=cut,output=start", "word -> output"),
+        ("x1=word,x2=noise,x3=parity", "x1 x2 -> x3"),
         ("word=word,status=parity", "word -> status"),
     ],
 )
@@ -114,6 +123,10 @@ def test_the_fields_that_are_read(suffix, fields, read, load):
         ("csv", "id=counter,bits=word", r"needs an input.* id \(bookkeeping\), bits"),
         ("csv", "text=word,answer=reversed,label=parity", "answer or label may be the output"),
         ("csv", "numbers=word,target=noise,found=parity", "target or found may be the output"),
+        ("jsonl", "sum=parity,x1=word,x2=noise", "The fields are sum, x1, x2"),
+        ("jsonl", "larger=parity,left=word,right=noise", "The fields are larger, left, right"),
+        ("csv", "product=parity,a=word,b=noise", "The fields are product, a, b"),
+        ("csv", "bits=word,odd=parity,extra=one remark", "extra is empty.* extra as the output"),
         ("jsonl", "sum=parity,x=word,y=noise", "The fields are sum, x, y"),
     ],
 )

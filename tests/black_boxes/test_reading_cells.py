@@ -64,7 +64,7 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize("kind", ANSWERS)
-@pytest.mark.parametrize("cell", ["", "NA", "NaN", "#N/A", "null", "?"])
+@pytest.mark.parametrize("cell", ["", "NA", "NaN", "#N/A", "null", "?", "Null", "n.a.", "."])
 def test_a_missing_answer_is_named(kind, cell, read):
     rows = [*ANSWERS[kind]]
     rows[40] = rows[40][0], cell
@@ -110,11 +110,24 @@ def test_the_case_of_a_label_means_nothing(even, odd, read):
     assert read(table(mixed)) == sorted(rows)
 
 
+@pytest.mark.parametrize(("even", "odd"), [("no", "yes"), ("No", "Yes")])
+def test_an_initial_is_the_label_that_other_rows_spell_out(even, odd, read):
+    rows = labelled(even, odd)
+    mixed = [(w, label[0].upper() if k % 5 == 0 else label) for k, (w, label) in enumerate(rows)]
+    assert read(table(mixed)) == sorted(rows)
+
+
+def test_utf_16_without_its_mark_is_refused(read):
+    with pytest.raises(SpacetimeError, match=r"a.csv:1: this is not UTF-8"):
+        read(table(PAIRS).encode("utf-16-le"))
+
+
 @pytest.mark.parametrize("settings", [{}, {"show": "number"}])
 def test_whole_floats_are_integers(settings, read):
     rows = [(k * 53, k * 106) for k in range(130)]
     floats, expected = [(float(a), float(b)) for a, b in rows], [(str(a), str(b)) for a, b in rows]
     assert read(table(floats), **settings) == sorted(expected)
+    assert read(table(floats, delimiter=";").replace(".", ","), **settings) == sorted(expected)
     assert read(json_lines(floats), "a.jsonl", **settings) == sorted(expected)
 
 

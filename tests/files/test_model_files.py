@@ -52,6 +52,17 @@ def test_each_format_still_opens_whole(version):
     assert spacetime.evaluate(model, [9], count=5).rows[0].exact == 1
 
 
+def test_format_3_still_opens_with_its_challenge_and_fields():
+    """The fixture was trained on a file of words, each with its running parity as the answer."""
+    model = load_model(ROOT / "tests/fixtures/format-3.model")
+    assert json.loads(metadata(ROOT / "tests/fixtures/format-3.model")["spacetime"])["format"] == 3
+    assert model.run("1100101") == "1000110"
+    assert model.run("1100101", engine="ticks", net=True) == "1000110"
+    assert model.status == "exact"
+    assert model.training.challenge.count > 0
+    assert model.training.fields.outputs == ["answer"]
+
+
 def test_every_truncation_is_refused(path):
     whole = path.read_bytes()
     for length in range(0, len(whole), 97):

@@ -42,7 +42,7 @@ def _lines(blocks: Iterable[str]) -> Iterator[str]:
 def decoded_lines(path: str) -> Iterator[Line]:
     """Every line, of a file that must have no bad byte."""
     for number, line in read_lines(path):
-        if UNDECODED in line:
+        if UNDECODED in line or (number == 1 and "\0" in line):  # as UTF-16 without its mark has
             raise SpacetimeError(NOT_UTF8, f"{path}:{number}")
         yield number, line
 

@@ -14,7 +14,10 @@ Tidier = Callable[[Sequence[Any]], Sequence[Any]]
 """From a chunk of a column's cells to their values."""
 
 _POINTED = re.compile(r"-?[0-9]+\.00?")
+_DECIMAL_COMMA = re.compile(r"\A([0-9]+),00?\Z")
 _EXACT_FLOATS = 2**53
+_INITIALS = {"y": "yes", "n": "no", "t": "true", "f": "false"}
+_ANSWER_PAIRS = {"yes", "no"}, {"true", "false"}
 
 
 def column_tidier(
@@ -22,13 +25,15 @@ def column_tidier(
 ) -> Tidier:
     """Return the tidier for a column that starts with these cells.
 
-    `has_points` says that a decimal point is a symbol, and `labels` is given for an output.
+    `has_points` says that a decimal mark is a symbol, and `labels` is given for an output.
     """
     if holds_lists(cells):
         return lambda cells: list(map(text_to_list, cells))
     texts = {cell for cell in cells if isinstance(cell, str)} - {"", *MARKERS}
     if not texts:
         return _without_floats
+    if not has_points and all(map(_DECIMAL_COMMA.fullmatch, texts)):
+        return lambda cells: [_DECIMAL_COMMA.sub(r"\1", c) if type(c) is str else c for c in cells]
     pointed = [text for text in texts if "." in text]
     if is_number or (pointed and not has_points and all(map(_POINTED.fullmatch, pointed))):
         return lambda cells: [whole_number(c.strip()) if type(c) is str else c for c in cells]
@@ -49,7 +54,7 @@ def _without_floats(cells: Sequence[Any]) -> Sequence[Any]:
 
 
 class LabelSpeller:
-    """Gives each label one spelling, so that `Yes` is `yes`."""
+    """Gives each label one spelling, so that `Yes`, and `Y` beside it, are `yes`."""
 
     def __init__(self, input_letters: set[str], known: Sequence[str]) -> None:
         """A model's `known` labels keep their spelling. Others get their commonest."""
@@ -62,6 +67,8 @@ class LabelSpeller:
         if len(lowered := {text.lower() for text in texts}) > MOST_LABELS:
             return False
         is_copied = set("".join(texts)) <= self._input_letters
+        if not is_copied and len(lowered) > 2 and lowered <= {*_INITIALS, *_INITIALS.values()}:
+            return True
         if lowered <= {*TRUTHS} and max(map(len, texts)) > 1:
             return True
         is_long = lowered in ({"y", "n"}, {"t", "f"}) or min(map(len, texts)) > 2
@@ -70,7 +77,11 @@ class LabelSpeller:
 
     def __call__(self, cells: Sequence[Any]) -> Sequence[Any]:
         counts = Counter(c for c in cells if isinstance(c, str) and c not in MARKERS)
-        spelt = {
-            text: self._spellings.setdefault(text.lower(), text) for text, _ in counts.most_common()
-        }
+        seen = {*self._spellings, *map(str.lower, counts)}
+        in_full = {short: full for short, full in _INITIALS.items() if full in seen}
+        is_two_way = {in_full.get(label, label) for label in seen} in _ANSWER_PAIRS
+        spelt = {}
+        for text, _ in sorted(counts.most_common(), key=lambda entry: len(entry[0]) == 1):
+            label = in_full.get(text.lower(), text.lower()) if is_two_way else text.lower()
+            spelt[text] = self._spellings.setdefault(label, text)
         return [spelt.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]

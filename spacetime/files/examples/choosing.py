@@ -18,8 +18,15 @@ Sample = Mapping[str, Sequence[str]]
 _CONSTANT, _COUNTER, _BOOKKEEPING = "the same in every row", "it numbers the rows", "bookkeeping"
 _ROWS_FOR_CONSTANT, _ROWS_FOR_COUNTER = 5, 10
 """In fewer rows, a field may be constant, or count upwards, by chance."""
-_OPERANDS = {"a", "b"}, {"m", "n"}, {"x", "y"}
-_ADVICE = "Name the fields to read with --set output=NAME and --set inputs=A,B"
+_OPERANDS = (
+    {"a", "b"},
+    {"m", "n"},
+    {"x", "y"},
+    {"left", "right"},
+    {"lhs", "rhs"},
+    {"first", "second"},
+)
+_ADVICE = "Name the fields to read with --set output=NAME or --set inputs=A,B"
 
 
 def choose_fields(
@@ -88,6 +95,8 @@ class _Chooser:
             f"{name} ({self.reasons[name]})" if name in self.reasons else name
             for name in filter(None, self.sample)
         ]
+        if not fields:
+            return SpacetimeError(cause)
         return SpacetimeError(
             f"{cause}. The fields are {shorten(', '.join(fields), 300)}. {_ADVICE}"
         )
@@ -102,6 +111,8 @@ class _Chooser:
         if len(others) > 1 and all(stem(n) == "x" or plain_name(n) == "y" for n in others):
             named = named or [name for name in others if plain_name(name) == "y"]
         named = [name for name in named if not is_named(name, roles.GOAL)] or named
+        if self.signature is None:
+            named = [name for name in named if self.reasons.get(name) != _CONSTANT] or named
         if len(set(map(stem, named))) > 1:
             named = self._data(named) or named
         if len(set(map(stem, named))) > 1:
@@ -145,6 +156,8 @@ class _Chooser:
             return True
         if is_named(data[-1], roles.INPUT):
             return not all(is_named(name, roles.INPUT) for name in data)
+        if _end_in_operands(data):
+            return True
         # Sorting puts operands such as x and y after the name of their result.
         is_operand = len(data[-1]) == 1 and any(len(name) > 1 for name in data)
         return self.source.order == "sorted" and is_operand and self._rows >= _ROWS_FOR_CONSTANT
@@ -155,6 +168,7 @@ class _Chooser:
 
     def _inputs(self, rest: Sequence[str], outputs: list[str], *, is_by_name: bool) -> list[str]:
         data = self._data(rest)
+        data = [n for n in rest if n in data or self._is_wanted_length(n, data, outputs)]
         inputs = self._without_extras(data, outputs) if is_by_name else data
         counters = [n for n in rest if self.reasons.get(n) == _COUNTER and _may_be_data(n)]
         inputs += [n for n in counters if any({n, other} in _OPERANDS for other in inputs)]
@@ -168,16 +182,23 @@ class _Chooser:
             inputs += unused[: max(len(self.signature.inputs) - len(inputs), 0)]
         return [name for name in rest if name in inputs]
 
+    def _is_wanted_length(self, name: str, data: Sequence[str], outputs: Sequence[str]) -> bool:
+        """Return whether the field asks for an answer of some length, as in `word,length,start`."""
+        names = list(self.sample)
+        if plain_name(name) not in ("len", "length") or names.index(name) > names.index(outputs[0]):
+            return False
+        return bool(data) and not _follows_lengths(name, {n: self.sample[n] for n in (*data, name)})
+
     def _without_extras(self, data: list[str], outputs: list[str]) -> list[str]:
         """Return the inputs, without the fields that only describe a named input and output."""
         kept = [name for name in data if not is_named(name, roles.CIRCUMSTANCE)]
         self.reasons |= {name: _BOOKKEEPING for name in data if name not in kept}
         if any(is_named(name, roles.WHOLE_PROBLEM) for name in kept):
-            return [n for n in kept if is_named(n, roles.INPUT) and plain_name(n) != "source"]
+            return [n for n in kept if _is_surely_input(n)]
         names = list(self.sample)
         before = [name for name in kept if names.index(name) < names.index(outputs[0])]
         if self.source.order == "written" and before:
-            return [name for name in kept if name in before or is_named(name, roles.INPUT)]
+            return [name for name in kept if name in before or _is_surely_input(name)]
         return kept
 
     def _is_needed(self, name: str, inputs: Sequence[str], outputs: Sequence[str]) -> bool:
@@ -202,6 +223,21 @@ class _Chooser:
                 if all(low < high for (_, low), (_, high) in pairwise(pairs)):
                     return
             raise self._error(f"{output} would be the output, but it only numbers the rows")
+
+
+def _is_surely_input(name: str) -> bool:
+    """Beside another input, `source` is more likely to say where the row came from."""
+    return is_named(name, roles.INPUT) and plain_name(name) != "source"
+
+
+def _end_in_operands(names: Sequence[str]) -> bool:
+    """Return whether the last two fields are a pair, as in `sum,a,b` or `sum,x1,x2`.
+
+    `x` and `y` are not, since they are also an input and its output.
+    """
+    last = set(map(plain_name, names[-2:]))
+    is_pair = (last in _OPERANDS and last != {"x", "y"}) or len(set(map(stem, last))) == 1
+    return is_pair and len(set(map(stem, names))) > len(set(map(stem, last)))
 
 
 def _may_be_data(name: str) -> bool:

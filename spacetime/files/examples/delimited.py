@@ -48,7 +48,9 @@ def _delimiter(path: str, head: Sequence[Line]) -> str:
     for delimiter in dict.fromkeys(usual + DELIMITERS):
         widths = Counter(len(cells) for _, cells in sample_rows(head, delimiter) if len(cells) > 1)
         most = max(widths.values(), default=0)
-        found.append((delimiter == usual and 2 * most > len(filled), most, delimiter))
+        # Decimal commas split the rows of a table of semicolons, but not its header.
+        is_preferred = delimiter == usual and usual in filled[0][1] and 2 * most > len(filled)
+        found.append((is_preferred, most, delimiter))
     _, most, delimiter = max(found, key=lambda entry: entry[:2])
     if not most:
         list(read_rows(path, head, usual))  # a bad quote is the likelier cause

@@ -12,6 +12,7 @@ from spacetime.black_boxes.columns import BadValueError, Column, Kind, guess_kin
 from spacetime.black_boxes.rows import Rows
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import ChosenFields
 from spacetime.core.notation.signatures import Signature
 from spacetime.files.examples import missing
 from spacetime.files.examples.cells import LabelSpeller, Tidier, column_tidier
@@ -29,6 +30,17 @@ def source_to_rows(
 ) -> Rows:
     """Choose the fields, and return them as columns."""
     chosen = choose_fields(source, settings, signature)
+    try:
+        return _read(source, chosen, settings, signature)
+    except SpacetimeError as error:
+        # With more than two fields, the fault may lie in the choice.
+        choice = f". {chosen.describe()}" if len(source.names) > 2 else ""
+        raise SpacetimeError(error.cause + choice, error.place) from None
+
+
+def _read(
+    source: RecordSource, chosen: ChosenFields, settings: FileSettings, signature: Signature | None
+) -> Rows:
     names, count, numbers = chosen.inputs + chosen.outputs, len(chosen.inputs), array("q")
     # A model says what its arrays are, if the file has as many.
     model = signature if signature and len(signature.arrays) == len(names) else None
@@ -86,7 +98,7 @@ def _tidiers(
         if model:
             known = model.arrays[place].alphabet.letters or ()
             is_number = model.styles[model.arrays[place].name] == "number"
-            has_points = "." in "".join(known)
+            has_points = not {".", ","}.isdisjoint("".join(known))
         labels = LabelSpeller(letters, known) if place >= inputs else None
         found.append(
             column_tidier(cells, is_number=is_number, has_points=has_points, labels=labels)

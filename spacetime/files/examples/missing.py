@@ -1,5 +1,6 @@
 """Cells that hold no value, or a slip. None of them may be learned as an answer."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -34,8 +35,11 @@ MARKERS = frozenset(
     ]
 )
 """How R, pandas, databases and spreadsheets write a missing value."""
-_DASHES = frozenset({"?", "-", "--", "\u2013", "\u2014", "na", "none"})
-"""How people do. These are also symbols and labels, so they count only where they are rare."""
+_TYPED = frozenset(
+    {"?", "??", "-", "--", "\u2013", "\u2014", ".", "n.a.", "nat", "nil", "tbd", "missing"}
+    | {"undefined", *map(str.lower, MARKERS)}
+)
+"""How people do, in any case. These are also symbols and labels, so they count only if rare."""
 _RARE, _MANY_ROWS = 0.02, 1000
 _IF_MEANT = "If that is meant, give --set show=symbols"
 _FILL = f"Fill it in, or delete the row. {_IF_MEANT}"
@@ -49,8 +53,9 @@ def missing_markers(cells: Sequence[Any], known: Sequence[str]) -> frozenset[str
 
     `NA` is a word where other words have both letters, or where a model's `known` symbols do.
     """
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    markers = MARKERS | {dash for dash in _DASHES if texts.count(dash) <= _RARE * len(texts)}
+    texts = Counter(cell for cell in cells if isinstance(cell, str))
+    typed = _TYPED | {text for text in texts if text.lower() in _TYPED}
+    markers = MARKERS | {text for text in typed if texts[text] <= _RARE * len(cells)}
     others = set(texts) - markers
     symbols = set(known)
     if len(others) > MOST_LABELS:
