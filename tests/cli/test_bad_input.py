@@ -96,7 +96,7 @@ def test_a_task_file_saved_on_windows(cli):
         ("run add.model 12 3x4", "'x', symbol 2 of '3x4', is outside the alphabet of b, 0 to 9"),
         ("run add.model 1 2 --engine steam", "the engine is one of"),
         ("run add.model --input in.txt", "in.txt:3: '.', symbol 2"),
-        ("run add.model --input wide.txt", "wide.txt:1: this is not UTF-8"),
+        ("run add.model --input latin.txt", "latin.txt:1: this is not UTF-8"),
         ("run add.model --input missing", "cannot read missing"),
         ("evaluate add.model --sizes 10000000000", "the limit is 16,777,216"),
         ("evaluate add.model --sizes 4 --task parity", "but the model has inputs a[n]"),
@@ -105,6 +105,6 @@ def test_a_task_file_saved_on_windows(cli):
 def test_a_bad_argument(cli, trained, arguments, message):
     save_model(trained("add", "exact"), "add.model")
     Path("in.txt").write_text("1 2\n\n3.5 4\n")
-    Path("wide.txt").write_text("1 2", "utf-16")
+    Path("latin.txt").write_text("1 \u00d7 2", "latin-1")
     result = cli(*arguments.split())
     assert refused(result, message), result.err
