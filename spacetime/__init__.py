@@ -90,10 +90,10 @@ if _typing.TYPE_CHECKING:
     from spacetime.api.exporting import export
     from spacetime.api.inspecting import inspect
     from spacetime.comparison.summary import Comparison
-    from spacetime.discovery.pipeline import Discovery
     from spacetime.explanation.pipeline import Explanation
     from spacetime.files.golly import Export
     from spacetime.inspection.pipeline import Inspection
+    from spacetime.layouts.discovering import Discovery
     from spacetime.report.runs.player import ExportedPage
 else:
 

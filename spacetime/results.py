@@ -13,13 +13,13 @@ from spacetime.comparison.jobs import Point, Run
 from spacetime.comparison.summary import LearnerSummary, Mean
 from spacetime.core.agreement import Agreement, Disagreement
 from spacetime.core.examples import ChosenFields
-from spacetime.discovery.pipeline import Proposal
 from spacetime.inspection.fourier import Fourier, FourierFit
 from spacetime.inspection.pipeline import Attention, History
 from spacetime.inspection.probes import Probe
 from spacetime.inspection.rules import PortInfluence, Register
 from spacetime.inspection.sensitivity import Sensitivity
 from spacetime.inspection.trees import Edge
+from spacetime.layouts.discovering import Proposal
 from spacetime.training.models import Challenge, Longest
 from spacetime.training.scoring import Row, Score
 

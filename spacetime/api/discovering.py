@@ -8,9 +8,9 @@ from spacetime.analysis.pipeline import BUDGET, require_sizes
 from spacetime.api.arguments import learned_steps
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.discovery.pipeline import Discovery, discover_layouts
 from spacetime.explanation.evidence import learned_proposal
 from spacetime.files.plugins import configured_task
+from spacetime.layouts.discovering import Discovery, discover_layouts
 from spacetime.report import discovery  # noqa: F401  (it tells Jupyter how to show the result)
 
 

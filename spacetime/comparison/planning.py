@@ -14,9 +14,9 @@ from spacetime.core.examples import scale
 from spacetime.core.system.flags import names_flags
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
-from spacetime.discovery.candidates import with_layouts
 from spacetime.files.keywords import Unparsed
 from spacetime.files.plugins import configured_learner, configured_task, learner_class
+from spacetime.layouts.proposals import with_layouts
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.pipeline import (

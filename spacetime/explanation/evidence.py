@@ -16,10 +16,10 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.discovery.candidates import with_layouts
-from spacetime.discovery.pipeline import Proposal
 from spacetime.encodings.sequence import sequence
 from spacetime.explanation.pipeline import model_to_algorithm
+from spacetime.layouts.discovering import Proposal
+from spacetime.layouts.proposals import with_layouts
 from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model

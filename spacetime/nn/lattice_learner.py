@@ -18,8 +18,8 @@ from spacetime.core.notation.signatures import Signature, symbol_name
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
-from spacetime.discovery.candidates import with_layouts
 from spacetime.encodings.sequence import sequence
+from spacetime.layouts.proposals import with_layouts
 from spacetime.nn.attention import recording_attention
 from spacetime.nn.cell_maps import CellMap
 from spacetime.nn.checks import require_fair, require_positive

@@ -1,6 +1,6 @@
 """What `discover` prints, and how Jupyter shows its result."""
 
-from spacetime.discovery.pipeline import Discovery, Proposal
+from spacetime.layouts.discovering import Discovery, Proposal
 from spacetime.report.analysis import encoding_rows, how_known
 from spacetime.report.pages import card, display
 from spacetime.report.text import paragraph, plural, table

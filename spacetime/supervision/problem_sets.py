@@ -88,7 +88,7 @@ class ProblemSet:
         if self.encoding or self.task.encodings:
             yield [self.task.encoding(self.encoding)] if self.encoding else self.task.encodings
         if self.searches_layout:
-            from spacetime.discovery.candidates import candidate_rounds  # imports networkx
+            from spacetime.layouts.proposals import candidate_rounds  # imports networkx
 
             yield from candidate_rounds(self.task, self.examples is None)
 

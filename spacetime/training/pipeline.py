@@ -25,7 +25,7 @@ from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.discovery.source import layout_to_source
+from spacetime.layouts.source import layout_to_source
 from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner, training_method
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
@@ -75,7 +75,7 @@ def task_to_model(
         budget or (SEARCH_BUDGET if searches and not task.encodings else inf)
     )
     if encoding is not None:
-        from spacetime.discovery.candidates import with_layouts  # imports networkx
+        from spacetime.layouts.proposals import with_layouts  # imports networkx
 
         (task := with_layouts(task, encoding)).encoding(encoding)
     if checkpoint and has_training_size(learner, supervision):

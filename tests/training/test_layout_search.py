@@ -12,7 +12,7 @@ from zoo import ROOT, i, n
 import spacetime
 from spacetime import Array, Box, Layout, Task, load_task
 from spacetime.analysis.fairness import check_fairness
-from spacetime.discovery.candidates import candidate_rounds
+from spacetime.layouts.proposals import candidate_rounds
 
 BASICS = ROOT / "examples/functions/basics.py"
 QUICK = {"options": {"distil": False, "attempts": 1}, "size": 7}

@@ -17,9 +17,9 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
-from spacetime.discovery import affine, measured
-from spacetime.discovery.drafts import Cost, CostMeter, Draft
-from spacetime.discovery.source import ARRAYS, layout_to_source
+from spacetime.layouts import affine, measured
+from spacetime.layouts.drafts import Cost, CostMeter, Draft
+from spacetime.layouts.source import ARRAYS, layout_to_source
 
 _PROPOSED, _SECONDS = 4, 12.0
 

@@ -13,7 +13,7 @@ from spacetime.core.notation.indexing import row_number, tidy
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes
-from spacetime.discovery.drafts import CostMeter, Draft, Way, complete, index, is_small
+from spacetime.layouts.drafts import CostMeter, Draft, Way, complete, index, is_small
 
 SEARCHED = (
     "stacking, interleaving, reversing, folding, cutting in half, wrapping, transposing and outer "

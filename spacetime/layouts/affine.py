@@ -13,7 +13,7 @@ from spacetime.core.notation.expressions import Const, Expr, Symbol
 from spacetime.core.notation.indexing import form_to_expr, linear_form, tidy
 from spacetime.core.notation.programs import Program
 from spacetime.core.types import Sizes
-from spacetime.discovery.drafts import CostMeter, Draft, Way, complete, index, is_small
+from spacetime.layouts.drafts import CostMeter, Draft, Way, complete, index, is_small
 
 SEARCHED = (
     "affine placements and broadcasts that follow the reads, around each of the largest tables "

@@ -20,14 +20,20 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
-from spacetime.discovery.arrangements import BENT, STRAIGHT, Arrangement, operand_arrangements
-from spacetime.discovery.drafts import Draft, index, is_small
-from spacetime.discovery.pipeline import measured_layouts
 from spacetime.encodings.sequence import sequence
+from spacetime.layouts.arrangements import BENT, STRAIGHT, Arrangement, operand_arrangements
+from spacetime.layouts.dependencies import Dependencies
+from spacetime.layouts.discovering import measured_layouts
+from spacetime.layouts.drafts import Draft, index, is_small
 
 _FEW = 8
 """An array with a fixed shape and no more elements than this fits in one cell."""
 _TRIED = [0, 1, 2, 3, 5, 1000]
+
+
+def proposed_layouts(task: Task, dependencies: Sequence[Dependencies]) -> Iterator[Layout]:
+    """Yield layouts for the search, the likeliest first."""
+    return chain.from_iterable(candidate_rounds(task, task.examples is None))
 
 
 def candidate_rounds(task: Task, may_ask: bool = False) -> Iterator[list[Layout]]:

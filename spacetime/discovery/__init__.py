@@ -1,1 +1,0 @@
-"""Propose layouts. `pipeline.py` has the stages in order."""

@@ -1,0 +1,1 @@
+"""Propose layouts: `proposals.py` for the search, and `discovering.py` for `discover`."""

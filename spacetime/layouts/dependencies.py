@@ -1,0 +1,102 @@
+"""Measure which input symbols move which output symbols, by changing one symbol at a time."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from spacetime.core.examples import Batch, scale
+from spacetime.core.notation.signatures import Signature
+from spacetime.core.sampling import mixed_problems, symbol_ranges, uniform_problem
+from spacetime.core.tasks import Task
+from spacetime.core.types import Bools, Sizes
+
+_CALLS_PER_SIZE, _FEWEST_BASES, _MOST_BASES, _MOST_SYMBOLS = 1000, 8, 100, 200
+_FILE_SIZES, _FILE_ROWS = 16, 5000
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """Which inputs were seen to move which outputs, at one choice of sizes."""
+
+    sizes: Sizes
+    moved: Bools
+    """(outputs, inputs), flat as in a `Batch`. A True was witnessed; a False proves nothing."""
+
+
+def measure_dependencies(task: Task, size: int, rng: np.random.Generator) -> list[Dependencies]:
+    """Return the dependencies at a few sizes up to `size`, the smallest first.
+
+    A function is asked about pairs of inputs that differ in one symbol, and a file is searched for
+    such pairs. Outputs with blanks show nothing, since a symbol may stand anywhere among blanks.
+    """
+    signature = task.signature
+    if task.examples is None:
+        found = [(sizes, _asked(task, sizes, rng)) for sizes in _chosen_sizes(signature, size)]
+    else:
+        batches = [
+            b for b in task.examples.training if all(b.sizes.values()) and scale(b.sizes) <= size
+        ]
+        found = [(batch.sizes, _shown(batch, rng)) for batch in batches[:_FILE_SIZES]]
+    return [
+        Dependencies(sizes, moved & _has_fixed_place(signature, sizes)[:, None])
+        for sizes, moved in found
+    ]
+
+
+def _chosen_sizes(signature: Signature, size: int) -> list[Sizes]:
+    """Return small sizes of both parities, and the largest, with each size in turn cut short."""
+    count = len(signature.sizes)
+    while size > 4 and signature.symbol_count(signature.equal_sizes(size)) > _MOST_SYMBOLS:
+        size -= 1
+    if count == 1:
+        chosen: list[tuple[int, ...]] = [(3,), (4,), (7,), (8,), (size - 1,)]
+    else:
+        chosen = list(product((2, 4), repeat=count)) if count == 2 else [(2,) * count]
+        chosen += [
+            tuple(size - (k == short) * (1 + k % 2) for k in range(count)) for short in range(count)
+        ]
+    clipped = {tuple(min(max(n, 1), size) for n in some) for some in [*chosen, (size,) * count]}
+    ordered = sorted(clipped, key=lambda some: (sum(some), some))
+    return [dict(zip(signature.sizes, some, strict=True)) for some in ordered]
+
+
+def _asked(task: Task, sizes: Sizes, rng: np.random.Generator) -> Bools:
+    """Change each symbol of some random and some structured inputs, and compare the answers."""
+    signature, alphabets = task.signature, symbol_ranges(task.signature, sizes)
+    count = min(max(_CALLS_PER_SIZE // (len(alphabets) + 1), _FEWEST_BASES), _MOST_BASES)
+    # A task's own sampler may choose other sizes.
+    problems = [p for p in mixed_problems(task, sizes, count, rng) if p.sizes == sizes][-count:]
+    problems += [uniform_problem(signature, sizes, rng) for _ in range(count - len(problems))]
+    bases = np.unique([problem.flat for problem in problems], axis=0)
+    answers = task.answers(sizes, bases)
+    moved = np.zeros((answers.shape[1], len(alphabets)), bool)
+    for position, values in enumerate(alphabets):
+        ranks = (bases[:, position] - values.start) // values.step
+        others = (ranks + rng.integers(1, max(len(values), 2), len(bases))) % len(values)
+        changed = bases.copy()
+        changed[:, position] = values.start + values.step * others
+        moved[:, position] = (task.answers(sizes, changed) != answers).any(0)
+    return moved
+
+
+def _shown(batch: Batch, rng: np.random.Generator) -> Bools:
+    """Compare the answers of a file's rows that differ in one symbol."""
+    inputs, outputs = batch.inputs[:_FILE_ROWS].astype(np.int64), batch.outputs[:_FILE_ROWS]
+    terms = inputs * rng.integers(1 << 40, size=inputs.shape[1])
+    hashes = terms.sum(1)
+    moved = np.zeros((outputs.shape[1], inputs.shape[1]), bool)
+    for position in range(inputs.shape[1]):
+        _, first, group = np.unique(
+            hashes - terms[:, position], return_index=True, return_inverse=True
+        )
+        rows = np.flatnonzero(inputs[:, position] != inputs[first[group], position])
+        twins = first[group[rows]]
+        is_pair = (inputs[rows] != inputs[twins]).sum(1) == 1  # hashes may collide
+        moved[:, position] = (outputs[rows] != outputs[twins])[is_pair].any(0)
+    return moved
+
+
+def _has_fixed_place(signature: Signature, sizes: Sizes) -> Bools:
+    is_fixed = [signature.styles[array.name] != "blanks" for array in signature.outputs]
+    return np.repeat(is_fixed, [array.count(sizes) for array in signature.outputs])
