@@ -1,121 +1,159 @@
-"""Change one value of a model or of a certificate, and judge each proof by Python's integers.
+"""Try to get a false theorem from the checker, with changed certificates and changed models.
 
-`python tests/claim_mutants.py COUNT` prints the tallies. The interpreter here is this file's own.
+`python tests/claim_mutants.py COUNT` prints the tallies. `claim_oracle` judges what is accepted.
 """
 
 import copy
-import operator
+import json
+import random
+import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, reduce
-from itertools import product
+from functools import cache
 
 import numpy as np
+from claim_edits import EDITS, EVERY_EDIT, change_statement
+from claim_oracle import is_false
+from zoo import i, in_place, n
 
 import spacetime
+from spacetime import Array, Box, Layout, Task
 from spacetime.automata.rules import tabulated
-from spacetime.claims.certificates import METHODS, certify_claim
+from spacetime.claims.certificates import certify_claim, certify_equal, certify_pattern
+from spacetime.claims.checker.fields import NotCheckedError, Untrusted
+from spacetime.claims.checker.theorems import check_certificate
 from spacetime.claims.exporting import NoCertificateError, parted, rule_to_data
 from spacetime.claims.parsing import parse_claim
 
-
-def third(a: int, base: int = 4) -> int:
-    return a // 3
-
-
-def remainder(a: int, base: int = 3) -> int:
-    return a % 5
+ENDS = ("refused", "true", "false")
+FIRST_REPORTED_SEED = 100_000
+"""The tests use the seeds below this."""
 
 
-def triple(a: int, base: int = 2) -> int:
-    return 3 * a + 1
+def on_a_line(inputs, output, *others):
+    layouts = in_place(Box(n), *inputs, output, *others)
+    return Task(inputs, [output], None, encodings=layouts, show="number")
+
+
+def thirds():
+    a, q, r = Array("a", 4, n), Array("q", 4, n), Array("r", 3, n)
+    q[i], r[i] = divmod(4 * r[i + 1] + a[i], 3)
+    return on_a_line([a], q, r)
+
+
+def residue():
+    a, r, state = Array("a", 4, n), Array("r", 4, 1), Array("state", 3, n)
+    state[i] = (4 * state[i + 1] + a[i]) % 3
+    r[0] = state[0]
+    return on_a_line([a], r, state)
+
+
+def difference():
+    a, b, d, borrow = (Array(name, k, n) for name, k in (("a", 3), ("b", 3), ("d", 3), ("c", 2)))
+    borrow[i], d[i] = a[i] < b[i] + borrow[i - 1], (a[i] - b[i] - borrow[i - 1]) % 3
+    return on_a_line([a, b], d, borrow)
+
+
+def has_ab(step, *, states=(0, 1, 2)):
+    """Looks for an a and then a b, reading forwards if the step is -1."""
+    word, y, state = Array("word", "ab", n), Array("y", 2, 1), Array("state", 3, n)
+    start, middle, end = states
+    moves = {start: [middle, start], middle: [middle, end], end: [end, end]}
+    state[i] = spacetime.lookup([moves[k] for k in range(3)], state[i + step], word[i])
+    y[0] = state[n - 1 if step < 0 else 0] == end
+    places = word[i].at(i), state[i].at(i), y[0].at(n - 1 if step < 0 else 0)
+    return Task([word], [y], None, encodings=[Layout("line", Box(n), *places)], show="verdict")
+
+
+def exact(task, **settings):
+    return spacetime.train(task, settings=settings, learner="exact")
+
+
+def claiming(claim):
+    return lambda program: certify_claim(program, parse_claim(claim, program.signature))
+
+
+def matching(pattern):
+    return lambda program: certify_pattern(program, pattern, "ab", has_empty=True)
+
+
+def equal_to(other):
+    return lambda program: certify_equal(program, other(), "the other's", has_empty=True)
+
+
+SUBJECTS = {
+    "product": (lambda: exact("multiply", base=2), claiming("p == a * b")),
+    "sum": (lambda: exact("add", base=3), claiming("total == a + b")),
+    "quotient": (lambda: exact(thirds()), claiming("q == a // 3")),
+    "remainder": (lambda: exact(residue()), claiming("r == a % 3")),
+    "overflow": (lambda: exact(difference()), claiming("d == (a - b) % 3 ** n")),
+    "forwards": (lambda: exact(has_ab(-1)), matching(".*ab.*")),
+    "backwards": (lambda: exact(has_ab(1)), matching(".*ba.*")),
+    "windows": (lambda: exact("parity"), equal_to(lambda: spacetime.load_task("parity").program)),
+    "equality": (
+        lambda: exact(has_ab(-1)),
+        equal_to(lambda: has_ab(-1, states=(0, 2, 1)).program),
+    ),
+    "unrolled": (lambda: exact("multiply_line", base=2), claiming("p == a * b")),
+}
+"""For each, how to make a model, and how to certify its program."""
+QUICK = tuple(name for name in SUBJECTS if name != "unrolled")
 
 
 @cache
-def subjects():
-    """Programs with their claims: two from steps, and three from answers."""
-    found = [
-        (spacetime.train(name, settings={"base": base}, learner="exact"), claim)
-        for name, base, claim in [("multiply", 2, "p == a * b"), ("add", 3, "total == a + b")]
-    ]
-    claims = {third: "a // 3", remainder: "a % 5", triple: "3 * a + 1"}
-    found += [
-        (spacetime.train(f, options={"distil": False}, size=8), f"result == {c}")
-        for f, c in claims.items()
-    ]
-    return [(m.rule.program, parse_claim(claim, m.signature)) for m, claim in found]
+def subject(name):
+    return SUBJECTS[name][0]()
 
 
-WAYS = {"+": "add", "-": "sub", "*": "mul", "//": "floordiv", "%": "mod", "&": "and_", "|": "or_"}
-WAYS |= {"^": "xor", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
+@cache
+def certificate(name):
+    return SUBJECTS[name][1](subject(name).rule.program).data
 
 
-def evaluated(expr, names):
-    if not isinstance(expr, list):
-        return names[expr] if isinstance(expr, str) else expr
-    name, *args = (expr[0], *(evaluated(arg, names) for arg in expr[1:]))
-    if name == "entry":
-        return reduce(lambda t, k: t[k] if t and 0 <= k < len(t) else 0, args[1:], args[0]["table"])
-    if name == "where":
-        return args[1] if args[0] else args[2]
-    return reduce({"minimum": min, "maximum": max}.get(name) or getattr(operator, WAYS[name]), args)
+def check(folder, *arguments):
+    """Run a certificate's own checker, in a Python that has only the standard library."""
+    command = [sys.executable, "-I", "-S", f"{folder}/check.py", f"{folder}/certificate.json"]
+    return subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
 
 
-def numbers(data, sizes, words):
-    """Return every array that is a number, by name."""
-    steps = {step["name"]: step for step in data["registers"] + data["outputs"]}
-    arrays = {array["name"]: array for array in data["inputs"]} | steps
-
-    @cache
-    def element(name, *index):
-        lengths = [evaluated(length, sizes) for length in arrays[name]["shape"]]
-        if not all(0 <= k < n for k, n in zip(index, lengths, strict=True)):
-            return 0
-        if name in words:
-            return words[name][index[0]]
-        place, window = sizes | {f"#{axis}": k for axis, k in enumerate(index)}, {}
-        for k, port in enumerate(steps[name]["ports"]):
-            window[f"w{k}"] = int(bool(evaluated(port["guard"], place)))
-            if window[f"w{k}"] and port["array"]:
-                window[f"w{k}"] = element(
-                    port["array"], *(evaluated(e, place) for e in port["index"])
-                )
-        return evaluated(steps[name]["body"], window)
-
-    return {
-        a["name"]: sum(
-            element(a["name"], k) * data["base"] ** k
-            for k in range(evaluated(a["shape"][0], sizes))
-        )
-        for a in data["inputs"] + data["outputs"]
-    }
+def is_accepted(data):
+    """Any other exception is a fault in the checker, and is left to fail the test."""
+    try:
+        return bool(str(check_certificate(Untrusted(data))))
+    except NotCheckedError:
+        return False
 
 
-def is_false(data, rng):
-    """Whether some short input, or a random longer one, breaks the claim."""
-    small = product(*(range(least, 4) for least in data["sizes"].values()))
-    for scales in (*small, *rng.integers(4, 9, (40, len(data["sizes"]))).tolist()):
-        sizes = dict(zip(data["sizes"], scales, strict=True))
-        shapes = {
-            a["name"]: (range(*a["values"]), evaluated(a["shape"][0], sizes))
-            for a in data["inputs"]
-        }
-        every = [
-            list(product(values, repeat=max(n, 0)))
-            if max(scales) < 4
-            else [rng.choice(values, n).tolist()]
-            for values, n in shapes.values()
-        ]
-        for words in product(*every):
-            if not eval(data["claim"], numbers(data, sizes, dict(zip(shapes, words, strict=True)))):
-                return True
-    return False
+def edited(original, rng):
+    """Return the kind of the first edit, and a copy with from one to three edits."""
+    kind = rng.choice(list(EDITS))
+    for attempt in range(1000):
+        kind = kind if attempt < 20 else rng.choice(list(EDITS))
+        more = rng.choice([[], [], [change_statement], rng.sample(EVERY_EDIT, 2)])
+        data = copy.deepcopy(original)
+        # An edit may need a field that this method lacks, or that the last edit spoiled.
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            for edit in (rng.choice(EDITS[kind]), *more):
+                edit(data, rng)
+            if (text := json.dumps(data)) != json.dumps(original):
+                return kind, json.loads(text)
+    raise AssertionError("no edit applies")
 
 
-def model_mutant(seed):
-    """Return whether a model with one entry changed is proved, and whether it is wrong."""
-    rng, (program, claim) = np.random.default_rng(seed), subjects()[seed % len(subjects())]
+def certificate_mutant(seed, names=QUICK):
+    """Return what was edited, and what became of the certificate."""
+    kind, data = edited(certificate(names[seed % len(names)]), random.Random(seed))
+    if not is_accepted(data):
+        return kind, "refused"
+    return kind, "false" if is_false(data) else "true"
+
+
+def model_mutant(seed, names=QUICK):
+    """Return what became of the statement, for a model with one entry of a table changed."""
+    rng, name = np.random.default_rng(seed), names[seed % len(names)]
+    program = subject(name).rule.program
     registers = list(program.registers)
     register = registers[number := rng.integers(len(registers))]
     table, count = register.body.table.astype(np.int64).ravel(), len(register.array.alphabet)
@@ -124,48 +162,23 @@ def model_mutant(seed):
     registers[number] = tabulated(register, table)
     changed = replace(program, registers=tuple(registers))
     try:
-        is_proved = bool(certify_claim(changed, claim))
+        data = SUBJECTS[name][1](changed).data
     except NoCertificateError:
-        is_proved = False
-    data = certificate(seed % len(subjects())) | rule_to_data(changed, *parted(changed))
-    return is_proved, is_false(data, rng)
+        return "a model's table", "refused"
+    if "claim" in data or "pattern" in data:  # it must be the changed rule that was proved
+        assert data | rule_to_data(changed, *parted(changed)) == data
+    return "a model's table", "false" if is_false(data) else "true"
 
 
-@cache
-def certificate(number):
-    return certify_claim(*subjects()[number]).data
-
-
-def leaves(node):
-    for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-        yield from leaves(child) if isinstance(child, dict | list) else [(node, key)]
-
-
-def certificate_mutant(seed):
-    """Return whether a certificate with one value changed is accepted, and whether it is false."""
-    rng, data = np.random.default_rng(seed), copy.deepcopy(certificate(seed % len(subjects())))
-    parts = [(data, key) for key in data if key != "method"]
-    node, key = parts[rng.integers(len(parts))]  # so that the tables do not take every turn
-    if isinstance(node[key], dict | list) and (below := list(leaves(node[key]))):
-        node, key = below[rng.integers(len(below))]
-    old = node[key]
-    if key == "claim":
-        node[key] = rng.choice(
-            [old.replace("==", "+ 1 =="), old.replace("a", "2 * a", 1), old.replace("3", "2")]
-        ).item()
-    elif isinstance(old, int):
-        node[key] = (not old) if isinstance(old, bool) else old + int(rng.choice([-2, -1, 1, 2]))
-    else:
-        others = [n[k] for n, k in leaves(data) if isinstance(n[k], str) and n[k] != old]
-        node[key] = rng.choice(sorted({*others, "1", "-"} - {old})).item()
-    try:
-        METHODS[data["method"]](data).prove()
-    except Exception:
-        return False, None
-    return True, is_false(data, rng)
+def report(count):
+    """Print the tallies of `count` certificates and a quarter as many models. False ones fail."""
+    seeds = range(FIRST_REPORTED_SEED, FIRST_REPORTED_SEED + count)
+    tally = Counter(certificate_mutant(seed, list(SUBJECTS)) for seed in seeds)
+    tally.update(map(model_mutant, seeds[: count // 4]))
+    for kind in [*EDITS, "a model's table"]:
+        print(f"{kind}:", ", ".join(f"{tally[kind, end]} {end}" for end in ENDS))
+    return int(any(end == "false" for _, end in tally))
 
 
 if __name__ == "__main__":
-    for trial in (model_mutant, certificate_mutant):
-        tally = Counter(map(trial, range(1000, 1000 + int(sys.argv[1]))))
-        print(trial.__name__, "by (proved, false):", dict(tally), flush=True)
+    sys.exit(report(int(sys.argv[1])))

@@ -99,10 +99,14 @@ def animate(
     *inputs: object,
     out: str | Path,
     net: bool = False,
+    inexact: bool = False,
     task: Task | str | Path | Callable[..., Any] | None = None,
     force: bool = False,
 ) -> None:
     """Write an automaton's run on one problem as a `.gif`, or as an `.html` page that plays it.
+
+    The run shows the answer, so the problem is refused wherever `run` would refuse it, and
+    `inexact` is as for `run`.
 
     >>> animate(train("parity", learner="exact"), "1011", out="run.gif")
     """
@@ -111,6 +115,7 @@ def animate(
     protect_sources(out, [source for source in (model, task) if isinstance(source, str | Path)])
     model = as_model(model, task)
     problem = as_one_problem(model.signature, inputs, "an animation shows")
+    model.check_answerable([problem], inexact=inexact)
     write_animation(model, problem, str(out), net=net, force=force)
 
 

@@ -1,12 +1,6 @@
 """Make a certificate, have the checker judge it, and write both to a folder."""
 
-import ast
-import inspect
 import json
-import re
-import sys
-import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -15,13 +9,9 @@ from typing import Any
 
 from spacetime.automata.proofs.by_windows import wiring_difference
 from spacetime.automata.splitting import split_wide_registers
-from spacetime.claims.checker import conservation, main, positions, rules, sweeps
-from spacetime.claims.checker.equality import Equality
-from spacetime.claims.checker.overflows import Overflow
-from spacetime.claims.checker.quotients import Quotient
-from spacetime.claims.checker.remainders import Remainder
-from spacetime.claims.checker.unrolling import Unrolled
-from spacetime.claims.checker.windows import Windows
+from spacetime.claims.bundling import HEAD, checker_source
+from spacetime.claims.checker.fields import NotCheckedError, Untrusted
+from spacetime.claims.checker.theorems import check_certificate
 from spacetime.claims.exporting import NoCertificateError, expr_to_data, parted, rule_to_data
 from spacetime.claims.invariants import Invariant
 from spacetime.claims.parsing import Claim
@@ -34,31 +24,13 @@ from spacetime.core.system.atomic import prepare_to_write, write_atomically
 from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.core.types import Sizes
 
-METHODS: dict[str, Any] = {
-    "exact": conservation.Conservation,
-    "quotient": Quotient,
-    "remainder": Remainder,
-    "overflow": Overflow,
-    "unrolled": Unrolled,
-    "equality": Equality,
-    "windows": Windows,
-}
-_HEAD = '''"""Check a certificate of spacetime:  python check.py certificate.json [INPUT...]
-
-It exits with 0 only if the theorem that it prints holds. Given inputs, such as 3,2,1 for 123,
-it also runs the rule."""
-'''
 _FILES = {
     "certificate.json": FileKind(
         "a certificate", lambda p: first_bytes(p).startswith(b'{"method"')
     ),
-    "check.py": FileKind("a checker", lambda p: first_bytes(p).startswith(_HEAD[:35].encode())),
+    "check.py": FileKind("a checker", lambda p: first_bytes(p).startswith(HEAD[:35].encode())),
 }
-_BLANKS = re.compile(r"\n\n(?=\n|        |    __|FACTS)")
-"""The blank lines that part no two definitions."""
-_SCALES, _MOST_SIZES, _MOST_LINES = (1, 2, 3, 4, 6), 3, 300
-_CHECKING = threading.Lock()
-"""The checker keeps its present case in globals."""
+_SCALES, _MOST_SIZES = (1, 2, 3, 4, 6), 3
 
 
 @dataclass(frozen=True)
@@ -72,12 +44,9 @@ class Certificate:
 def checked(data: dict[str, Any]) -> Certificate:
     data = json.loads(json.dumps(data))
     try:
-        with _CHECKING:
-            return Certificate(data, METHODS[data["method"]](data).prove())
-    except ValueError as error:
+        return Certificate(data, check_certificate(Untrusted(data)).statement)
+    except NotCheckedError as error:
         raise NoCertificateError(f"the checker finds that {error}") from None
-    except (LookupError, TypeError, AttributeError, StopIteration, RuntimeError):
-        raise NoCertificateError("the checker cannot follow how its cells are laid out") from None
 
 
 def _least_sizes(signature: Signature, has_empty: bool) -> dict[str, int]:
@@ -130,38 +99,25 @@ def certify_equal(program: Program, other: Program, label: str, *, has_empty: bo
         [*first, *second],
         [output for pair in zip(ours, theirs, strict=True) for output in pair],
     )
-    plan, signature = SweepPlan(*parts), program.signature
-    if (
-        has_empty
-        and len(sizes["sizes"]) == 1
-        and not signature.symbol_count(signature.equal_sizes(0))
-    ):
-        sizes = {"sizes": _least_sizes(signature, False), "empty": True}  # it is run instead
-    return checked({"method": "equality"} | sizes | rule_to_data(program, *parts) | plan.data())
+    scope, plan = _sweep_scope(program.signature, has_empty), SweepPlan(*parts)
+    return checked({"method": "equality"} | scope | rule_to_data(program, *parts) | plan.data())
 
 
-def checker_source(method: str) -> str:
-    """Return the modules that a method needs as one file, with their docstrings as comments."""
-    own = METHODS[method]
-    needed: Sequence[Any] = [rules] if own is Windows else [rules, positions, sweeps]
-    if issubclass(own, conservation.Conservation):
-        needed = [*needed, conservation]
-    imports, parts = defaultdict[str, set[str]](set), []
-    for module in dict.fromkeys([*needed, sys.modules[own.__module__], main]):
-        source = inspect.getsource(module)
-        _, *statements = ast.parse(source).body
-        last = [s for s in statements if isinstance(s, ast.Import | ast.ImportFrom)]
-        for statement in last:
-            if "spacetime" not in (home := getattr(statement, "module", "")):
-                imports[home] |= set(map(ast.unparse, statement.names))
-        code = "\n".join(source.splitlines()[last[-1].end_lineno :]).strip()
-        parts.append(re.sub(r"(?m)^", "# ", str(module.__doc__)) + "\n" + _BLANKS.sub("\n", code))
-    starts = {home: f"from {home} import" if home else "import" for home in sorted(imports)}
-    head = _HEAD + "\n".join(
-        f"{starts[home]} {', '.join(sorted(imports[home]))}" for home in starts
-    )
-    whole = "\n\n".join([head, *parts]) + f"\n\nmain({own.__name__})\n"
-    return whole if whole.count("\n") <= _MOST_LINES else re.sub(r"\n\n(?=    |def )", "\n", whole)
+def certify_pattern(
+    program: Program, pattern: str, letters: Sequence[str], *, has_empty: bool
+) -> Certificate:
+    """The checker makes the pattern's automaton itself, so only the model is described."""
+    parts, scope = parted(program), _sweep_scope(program.signature, has_empty)
+    head = {"method": "pattern", "pattern": pattern, "letters": list(letters)}
+    return checked(head | scope | rule_to_data(program, *parts) | SweepPlan(*parts).data())
+
+
+def _sweep_scope(signature: Signature, has_empty: bool) -> dict[str, Any]:
+    """Return the sizes to reason about. Where there is only one empty input, it is run instead."""
+    is_single = len(signature.sizes) == 1 and not signature.symbol_count(signature.equal_sizes(0))
+    if has_empty and is_single:
+        return {"sizes": _least_sizes(signature, False), "empty": True}
+    return {"sizes": _least_sizes(signature, has_empty)}
 
 
 def check_folder(folder: str | Path, *, force: bool) -> None:
@@ -172,7 +128,7 @@ def check_folder(folder: str | Path, *, force: bool) -> None:
 def write_certificate(certificate: Certificate, folder: str | Path, digest: str) -> str:
     """Return the path of the certificate. `digest` is the SHA-256 of the model's file."""
     data = certificate.data | {"model": digest}
-    texts = json.dumps(data) + "\n", checker_source(data["method"])
+    texts = json.dumps(data) + "\n", checker_source()
     for name, text in zip(_FILES, texts, strict=True):
         prepare_to_write(Path(folder) / name)
         write_atomically(Path(folder) / name, text.encode())

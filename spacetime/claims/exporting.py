@@ -25,7 +25,7 @@ def expr_to_data(expr: Expr) -> Any:
         ]
         return ["entry", {"table": expr.table.tolist()}, *shifted]
     assert isinstance(expr, Apply)
-    return ["maximum", *args, ["-", 0, *args]] if expr.name == "abs" else [expr.name, *args]
+    return [expr.name, *args]
 
 
 def array_to_data(array: Array) -> dict[str, Any]:

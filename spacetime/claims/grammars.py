@@ -6,12 +6,14 @@ chart are followed through their *runs*: the states of a few neighbouring cells.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from spacetime.claims.checker.positions import cases
-from spacetime.claims.checker.rules import PlainRule
+from spacetime.claims.checker.fields import NotCheckedError, Untrusted
+from spacetime.claims.checker.positions import Point, SizeValues, cases, is_always
+from spacetime.claims.checker.rules import PlainPort, read_rule
 from spacetime.claims.exporting import NoCertificateError, parted, rule_to_data
 from spacetime.core import limits
 from spacetime.core.errors import TooLargeError
@@ -60,16 +62,17 @@ class _ChartRule:
 
     def __init__(self, program: Program) -> None:
         self.registers, outputs = parted(program)
-        self.rule = PlainRule(rule_to_data(program, self.registers, outputs))
         self.names = [register.name for register in self.registers]
         signature = program.signature
         if program.uses_previous or not self.names or len(signature.arrays) != 2:
             raise NoCertificateError(_NO_CHART)
         (self.size,), (self.word,), (self.output,) = signature.sizes, signature.inputs, outputs
+        data = {"sizes": {self.size: 1}} | rule_to_data(program, self.registers, outputs)
         try:
-            self.wiring = [[self._wire(p) for p in step["ports"]] for step in self.rule.registers]
-            (self.readout,) = cases(self._readout, {self.size: 1}, 0)
-        except (ValueError, TypeError, LookupError):
+            self.rule = read_rule(Untrusted(data))
+            self.wiring = [[self._wire(p) for p in own.ports] for own in self.rule.registers]
+            (self.readout,) = cases(self._readout, self.rule.least, 0)
+        except (ValueError, NotCheckedError):
             raise NoCertificateError(_NO_CHART) from None
         nothing = np.zeros((1, len(self.names)), np.int64)
         self.blank = self.step(nothing, nothing)
@@ -77,37 +80,37 @@ class _ChartRule:
         if self.blank[0, sent].any():
             raise NoCertificateError("the cells under the chart's diagonal do not stay quiet")
 
-    def _wire(self, port: Any) -> Any:
+    def _wire(self, port: PlainPort) -> Any:
         """Return a register's number and offset, or else what the port gives on the diagonal."""
 
-        def is_so(way: Any, sizes: Any, cell: Any) -> bool:
+        def is_so(way: Any, sizes: SizeValues, cell: Point) -> bool:
             (i, j), n, source = cell, sizes[self.size], self.rule.source(port, sizes, cell)
             if isinstance(way, tuple):
-                there = self.names[way[0]], i + way[1][0], j + way[1][1]
-                wanted: Any = 0 <= there[1] <= n and 0 <= there[2] <= n and there
+                there = i + way[1][0], j + way[1][1]
+                wanted: Any = all(0 <= k <= n for k in there) and (self.names[way[0]], there)
             else:
-                wanted = i == j and i < n and ((self.word.name, i) if way == "symbol" else 1)
+                wanted = i == j and i < n and ((self.word.name, (i,)) if way == "symbol" else 1)
             return bool(source == wanted)
 
-        def fault(way: Any, sizes: Any, cell: Any) -> bool:
+        def holds(way: Any, sizes: SizeValues, cell: Point) -> bool:
             inside = all(0 <= k <= sizes[self.size] for k in cell)
             is_shaped = all(self.rule.has(name, sizes, cell) == inside for name in self.names)
-            return not is_shaped or (inside and not is_so(way, sizes, cell))
+            return is_shaped and (not inside or is_so(way, sizes, cell))
 
         ways: list[Any] = ["symbol", "flag"]
-        if port["array"] in self.names:
-            ways = [(self.names.index(port["array"]), offset) for offset in (_HERE, _LEFT, _BELOW)]
+        if port.array in self.names:
+            ways = [(self.names.index(port.array), offset) for offset in (_HERE, _LEFT, _BELOW)]
         for way in ways:
-            if not cases(lambda sizes, cell: fault(way, sizes, cell), {self.size: 1}, 2):  # noqa: B023
+            if is_always(partial(holds, way), self.rule.least, 2):
                 return way
         raise ValueError
 
-    def _readout(self, sizes: Any, _: Any) -> tuple[Any, ...]:
+    def _readout(self, sizes: SizeValues, _: Point) -> tuple[Any, ...]:
         """Return each port's constant, or the name of the register that it reads in the corner."""
-        sources = [self.rule.source(port, sizes, [0]) for port in self.rule.outputs[0]["ports"]]
-        if not all(isinstance(s, int) or s[1:] == (0, sizes[self.size]) for s in sources):
+        sources = [self.rule.source(port, sizes, (0,)) for port in self.rule.outputs[0].ports]
+        if not all(isinstance(s, int) or s.point == (0, sizes[self.size]) for s in sources):
             raise ValueError
-        return tuple(s if isinstance(s, int) else (self.names.index(s[0]),) for s in sources)
+        return tuple(s if isinstance(s, int) else (self.names.index(s.array),) for s in sources)
 
     def step(self, left: Ints, below: Ints, symbols: Ints | None = None) -> Ints:
         """Return the registers of some cells (cells, registers), from those of their neighbours."""

@@ -13,6 +13,7 @@ from spacetime.core.notation.signatures import Signature
 Polynomial = dict[tuple[str, ...], int]
 """By the names that are multiplied, a factor."""
 _LONGEST, _MOST_TERMS, _HIGHEST_POWER = 500, 1000, 64
+_AMPLE_BITS = 1000
 _FORM = "a claim is an equation such as p == a * b, q == a // 7 or r == (a + b) % 10 ** n"
 
 
@@ -36,14 +37,20 @@ class Claim:
     def plain(self) -> str:
         """The claim multiplied out, as the checker reads it."""
         left, right = _written(self.left), _written(self.right)
-        by = f"{self.divisor} ** ({_written(self.power)})" if self.power else self.divisor
+        by = str(self.divisor)
+        if self.power is not None:
+            by += f" ** ({_written(self.power)})"
         sign = "//" if self.form == "quotient" else "%"
         return f"{left} == {right}" if self.form == "exact" else f"{left} == ({right}) {sign} {by}"
 
     def sides(self, values: Mapping[str, int]) -> tuple[int, int]:
         """Return both sides' values, given those of the numbers and the sizes."""
         left, right = (_value(side, values) for side in (self.left, self.right))
-        divisor = self.divisor ** max(_value(self.power, values), 0) if self.power else self.divisor
+        divisor = self.divisor
+        if self.power is not None:
+            # A modulus far above both sides tells them apart as any higher one does.
+            ample = (abs(left) + abs(right)).bit_length() + _AMPLE_BITS
+            divisor **= min(max(_value(self.power, values), 0), ample)
         return left, right // divisor if self.form in ("exact", "quotient") else right % divisor
 
 
@@ -84,7 +91,8 @@ def parse_claim(text: str, signature: Signature) -> Claim:
     elif isinstance(by := right.right, ast.BinOp) and isinstance(by.op, ast.Pow) and _has_names(by):
         if not isinstance(right.op, ast.Mod):
             raise SpacetimeError(f"a divisor is a constant, and not {ast.unparse(by)}")
-        power = _polynomial(by.right, list(signature.sizes))
+        sizes = [name for name in signature.sizes if name not in numbers]
+        power = _polynomial(by.right, sizes)
         theirs = _polynomial(right.left, numbers)
         claim = Claim(text, ours, theirs, "overflow", _divisor(by.left), power)
     else:
@@ -114,7 +122,8 @@ def _polynomial(node: ast.expr, names: list[str]) -> Polynomial:
     match node:
         case ast.Name(name):
             if name not in names:
-                raise SpacetimeError(f"the claim has {name}, where it may have {', '.join(names)}")
+                allowed = ", ".join(names) or "only constants"
+                raise SpacetimeError(f"the claim has {name}, where it may have {allowed}")
             return {(name,): 1}
         case ast.Constant(int(number)) if not isinstance(number, bool):
             return {(): number} if number else {}

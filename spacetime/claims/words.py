@@ -1,21 +1,17 @@
-"""A pattern as a program on a recogniser's own line, and a shortest word on which they differ."""
+"""A pattern over a recogniser's own letters, and a shortest word on which the two differ."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from spacetime.claims.exporting import NoCertificateError, axis, parted
+from spacetime.claims.exporting import NoCertificateError, parted
 from spacetime.claims.sweeping import SweepPlan, at_end
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.dataflow import Dataflow
-from spacetime.core.notation.expressions import Const, Expr, Symbol
-from spacetime.core.notation.functions import lookup, where
-from spacetime.core.notation.indexing import linear_form
+from spacetime.core.notation.expressions import Expr, Symbol
 from spacetime.core.notation.programs import Program
-from spacetime.core.notation.recurrences import Recurrence, definition_to_recurrence
+from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.types import Ints
 from spacetime.grammar.regular import Regular, pattern_to_regular
@@ -63,37 +59,6 @@ def _chain(program: Program) -> tuple[SweepPlan, int, int, Expr]:
     if line is None or abs(line[0]) != 1 or len(plan.channels) > 1:
         raise NoCertificateError("the model is not a chain of cells with one symbol each")
     return plan, next(iter(plan.channels), (-1,))[0], *line
-
-
-def language_to_program(language: Regular, program: Program) -> Program:
-    """Return a program on the same cells that reads the word in order, and gives its verdict."""
-    (plan, step, slope, rest), signature = _chain(program), program.signature
-    (word,), (verdict,), (length,), i = (
-        signature.inputs,
-        signature.outputs,
-        plan.lattice.shape,
-        axis(0),
-    )
-    size, index = word.shape[0], rest + slope * i
-    ends = [index.substitute({str(i): end}) for end in (Const(0), length - 1)][::slope]
-    margins = [linear_form(margin, {}) for margin in (-ends[0], ends[1] - size + 1)]
-    if abs(step) != 1 or any(form is None or form[1] or form[0] < 0 for form in margins):
-        raise NoCertificateError("the model's cells do not hold the word from end to end")
-    language = language if slope * step < 0 else _backwards(language)
-    state, answer = (
-        Array("state of the pattern", len(language.moves), length),
-        Array(verdict.name, 2, 1),
-    )
-    values = word.alphabet.values
-    moved = lookup(language.moves, state[i + step], (word[index] - values.start) // values.step)
-    state[i] = where((index >= 0) & (index < size), moved, state[i + step])
-    last = state[length - 1 if step < 0 else 0]
-    answer[0] = where(size == 0, int(language.accepting[0]), lookup(language.accepting, last))
-    registers = (
-        definition_to_recurrence(state),
-        replace(definition_to_recurrence(answer), array=verdict),
-    )
-    return Program(signature, registers, ())
 
 
 def shortest_difference(

@@ -38,7 +38,7 @@ def run(
         loaded.check_answerable(problems, inexact=inexact)
         if animate is not None:
             protect_sources(animate, [model, file, task, learner])
-            api.animate(loaded, problems, out=animate, net=net, force=force)
+            api.animate(loaded, problems, out=animate, net=net, inexact=inexact, force=force)
         answers = loaded.answers(problems, engine=engine, net=net, device=device, progress=progress)
     lines = list(map(loaded.signature.answer_text, answers))
     emit({"answers": lines, "status": loaded.status}, "\n".join(lines), as_json=as_json)

@@ -1,6 +1,7 @@
 """Open a model file, check it, and replay its examples."""
 
 import copy
+import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -18,7 +19,7 @@ from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, UndefinedError, blame, shorten
-from spacetime.core.notation.signatures import Signature, flatten, unflatten
+from spacetime.core.notation.signatures import flatten, unflatten
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import is_file
@@ -27,7 +28,7 @@ from spacetime.files import integrity, schema
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.files.reading import Reader
 from spacetime.files.schema import NET
-from spacetime.files.writing import MODEL
+from spacetime.files.writing import FILE_DIGESTS, MODEL
 from spacetime.supervision.learners import Learner, NoNetError
 from spacetime.supervision.predictors import Predictor
 from spacetime.training.models import Automaton, Model, Network, Origin
@@ -50,7 +51,7 @@ def load_model(
     'exact'
     """
     path, learner = str(path), str(learner) if isinstance(learner, Path) else learner
-    record, tensors = _open(path)
+    digest, (record, tensors) = _digest_of(path), _open(path)
     if isinstance(learner, str) and not is_file(learner):
         learner_class(learner)  # a mistyped name is an error even if no net is needed
     weights = {name.removeprefix(NET): t for name, t in tensors.items() if name.startswith(NET)}
@@ -81,6 +82,7 @@ def load_model(
             _project_again(model)
     if model.task is None and record.origin.has_domain is not False:
         model.signature.domain = _domain(record.origin)
+    FILE_DIGESTS[model] = digest
     return model
 
 
@@ -89,12 +91,7 @@ def _domain(origin: Origin) -> Callable[..., object] | None:
     if origin.recipe and is_bundled("task", origin.recipe[0]):
         with suppress(SpacetimeError):
             return configured_task(*origin.recipe).signature.domain
-
-    def unchecked(*inputs: object) -> bool:
-        warn(f"{origin.name} has a domain, and inputs are not checked against it without --task")
-        return True
-
-    return unchecked if origin.has_domain else None
+    return None
 
 
 def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: Weights) -> bool:
@@ -207,8 +204,8 @@ def attach_task(model: Model, task: Task | str | Path | Callable[..., Any] | Non
                 )
         return
     task = configured_task(task, origin.settings, model.signature)
-    theirs, ours = _outline(task.signature), _outline(model.signature)
-    if theirs != ours:
+    if difference := task.signature.difference(model.signature):
+        theirs, ours = difference
         raise SpacetimeError(f"the task {task.name} has {theirs}, but the model has {ours}")
     if isinstance(model, Network) and model.encoding_name and not model.encoding:
         model.encoding = task.encoding(model.encoding_name)
@@ -217,13 +214,6 @@ def attach_task(model: Model, task: Task | str | Path | Callable[..., Any] | Non
         model.substrate = replace(model.substrate, encoding=encoding)
     model.signature = copy.copy(model.signature)  # it may be a bundled task's own
     model.task, model.signature.domain = task, task.signature.domain
-
-
-def _outline(signature: Signature) -> str:
-    def arrays(side: Any) -> str:
-        return ", ".join(f"{a.name}{list(a.shape)} over {a.alphabet}" for a in side)
-
-    return f"inputs {arrays(signature.inputs)} and outputs {arrays(signature.outputs)}"
 
 
 def _project_again(model: Automaton) -> None:
@@ -236,13 +226,18 @@ def _project_again(model: Automaton) -> None:
         model.training.exact = False
 
 
-def _open(path: str) -> tuple[schema.ModelRecord, Weights]:
+def _digest_of(path: str) -> str:
+    """Return the file's SHA-256. safetensors would report any failure to read as a missing file."""
     if not is_file(path):
         raise SpacetimeError("there is no such model file", shorten(path, 200))
     try:
-        Path(path).open("rb").close()  # safetensors reports any failure here as a missing file
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise SpacetimeError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _open(path: str) -> tuple[schema.ModelRecord, Weights]:
     try:
         with safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(schema.KEY)

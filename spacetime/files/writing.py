@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import safetensors.numpy
@@ -33,6 +34,8 @@ from spacetime.training.models import Automaton, Model, Network
 _EXAMPLE_SIZES = (1, 2, 3)
 _HEADER = re.compile(rb'"__metadata__": ?\{ ?"spacetime":')
 MODEL = FileKind("a model file", lambda path: _HEADER.match(first_bytes(path), 9))
+FILE_DIGESTS = WeakKeyDictionary[Model, str]()
+"""The SHA-256 of the file that a model was loaded from, until the model is saved again."""
 
 
 def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
@@ -46,13 +49,17 @@ def save_model(model: Model, path: str | Path, *, force: bool = False) -> None:
     is_checkpoint = checkpoint is not None and checkpoint == Path(path).absolute()
     check_replaceable(path, MODEL, force=force or is_checkpoint)
     write_atomically(path, _model_to_bytes(model))
+    FILE_DIGESTS.pop(model, None)
     if checkpoint:
         discard_checkpoint(UNSAVED.pop(model))
 
 
 def model_digest(model: Model) -> str:
-    """Return the SHA-256 of the file that `save_model` writes."""
-    return hashlib.sha256(_model_to_bytes(model)).hexdigest()
+    """Return the SHA-256 of the file that the model came from, or else of the one it would make.
+
+    The two differ for a file of an older format, which is not written again byte for byte.
+    """
+    return FILE_DIGESTS.get(model) or hashlib.sha256(_model_to_bytes(model)).hexdigest()
 
 
 def _model_to_bytes(model: Model) -> bytes:

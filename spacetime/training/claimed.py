@@ -10,11 +10,11 @@ import numpy as np
 from spacetime.automata.proofs.method import prove_equal
 from spacetime.automata.rules import as_tables
 from spacetime.automata.windows import every_window
-from spacetime.claims.certificates import Certificate, certify_claim, certify_equal
+from spacetime.claims.certificates import Certificate, certify_claim, certify_equal, certify_pattern
 from spacetime.claims.exporting import NoCertificateError
 from spacetime.claims.grammars import prove_grammar
 from spacetime.claims.parsing import Claim
-from spacetime.claims.words import claimed_language, language_to_program, shortest_difference
+from spacetime.claims.words import claimed_language, shortest_difference
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError, UndefinedError
@@ -147,8 +147,7 @@ def against_pattern(model: Model, pattern: str, progress: Progress) -> Finding:
     (word,), unanswered = signature.inputs, model.origin.unanswered
 
     def certify(program: Program) -> Certificate:
-        theirs = language_to_program(language, program)
-        return certify_equal(program, theirs, "the pattern's", has_empty=not unanswered)
+        return certify_pattern(program, pattern, language.alphabet, has_empty=not unanswered)
 
     def answers(words: Ints) -> Ints:
         sizes = signature.equal_sizes(words.shape[1])
@@ -160,7 +159,6 @@ def against_pattern(model: Model, pattern: str, progress: Progress) -> Finding:
         return np.array([language.accepts(word.alphabet.codes(problem.flat).tolist())], np.int64)
 
     found = certified(model, f"it accepts just the words that match {pattern}", certify)
-    found.assumptions.append("the pattern was translated faithfully into a finite automaton")
     found.assumptions += ["the word is not empty"] if unanswered else []
     search = _SearchAgainst(model, lambda problems: list(map(truth, problems)), progress)
     if found.obstacles and isinstance(model, Automaton):
@@ -188,13 +186,8 @@ def against_grammar(model: Model, task: Task) -> Finding:
 
 
 def against_model(model: Model, other: Model, progress: Progress) -> Finding:
-    def outline(some: Model) -> str:
-        return ", ".join(
-            f"{a.name}{list(a.shape)} over {a.alphabet}" for a in some.signature.arrays
-        )
-
-    if outline(model) != outline(other):
-        raise SpacetimeError(f"one model has {outline(model)}, and the other has {outline(other)}")
+    if difference := model.signature.difference(other.signature):
+        raise SpacetimeError(f"one model has {difference[0]}, and the other has {difference[1]}")
     statement = "it gives the same answers as the other model"
     found = Finding(statement, obstacles=["the other model has no exact rule to reason about"])
     empty = answered_zeros(model.signature, [*model.origin.unanswered, *other.origin.unanswered])

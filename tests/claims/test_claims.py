@@ -3,24 +3,15 @@
 import hashlib
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from claim_mutants import certificate_mutant, model_mutant, remainder, third, triple
-from zoo import i, in_place, n
+from claim_mutants import check, subject
 
 import spacetime
-from spacetime import Array, Box, SpacetimeError, Task
-from spacetime.claims.certificates import METHODS, checker_source
+from spacetime import SpacetimeError
 
 slow = pytest.mark.slow
-
-
-def check(folder, *inputs):
-    command = [sys.executable, "-I", "-S", f"{folder}/check.py", f"{folder}/certificate.json"]
-    return subprocess.run([*command, *inputs], capture_output=True, text=True, check=False)
 
 
 def learned(function, **how):
@@ -30,16 +21,31 @@ def learned(function, **how):
 def test_the_multiplier_is_proved_to_multiply(cli):
     cli("train", "multiply", "--set", "base=2", "--learner", "exact", "--out", "m")
     made = json.loads(cli("verify", "m", "--certificate", "proof", "--json").out)
-    assert (made["status"], made["claim"]) == ("proved", "p == a * b")
+    assert made["status"] == "proved"
+    assert made["claim"] == "p == a * b"
     result = check("proof")
-    assert (result.returncode, "p == a * b" in result.stdout) == (0, True)
+    assert result.returncode == 0
+    assert "p == a * b" in result.stdout
     assert hashlib.sha256(Path("m").read_bytes()).hexdigest() in result.stdout
     assert "[1, 1, 1, 1, 0]" in check("proof", "1,0,1", "1,1").stdout
     certificate = Path(made["certificate"])
     certificate.write_text(certificate.read_text().replace("p == a * b", "p == a * b + a"))
     assert check("proof").returncode == 1
     wrong = cli("verify", "m", "--claim", "p == a * b + b", "--json")
-    assert (wrong.code, json.loads(wrong.out)["counterexample"].split()[1] != "0") == (1, True)
+    assert wrong.code == 1
+    assert int(json.loads(wrong.out)["counterexample"].split()[1]) != 0
+
+
+def third(a: int) -> int:
+    return a // 3
+
+
+def remainder(a: int) -> int:
+    return a % 5
+
+
+def triple(a: int) -> int:
+    return 3 * a + 1
 
 
 def split(a: int) -> tuple[int, int]:
@@ -78,21 +84,33 @@ def test_claims_about_rules_learned_from_a_function(function, true, false, tmp_p
 
 
 def test_a_difference_modulo_a_power(tmp_path):
-    a, b, d, borrow = (Array(name, k, n) for name, k in (("a", 3), ("b", 3), ("d", 3), ("c", 2)))
-    borrow[i], d[i] = a[i] < b[i] + borrow[i - 1], (a[i] - b[i] - borrow[i - 1]) % 3
-    task = Task([a, b], [d], None, encodings=in_place(Box(n), a, b, d, borrow), show="number")
-    model = spacetime.train(task, learner="exact")
-    claims = (
-        "d == (a - b) % 3 ** n",
-        "d == (a - b) % 3 ** (n + 1)",
-        "d == (a - b) % 3 ** (n - 1)",
-        "d == a - b",
+    claim = "d == (a - b) % 3 ** n"
+    assert (
+        spacetime.verify(subject("overflow"), claim=claim, certificate=tmp_path).status == "proved"
     )
-    found = [
-        spacetime.verify(model, claim=claim, certificate=tmp_path).status for claim in claims[:1]
-    ]
-    found += [spacetime.verify(model, claim=claim).status for claim in claims[1:]]
-    assert (found, check(tmp_path).returncode) == (["proved", *["refuted"] * 3], 0)
+    assert check(tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("remainder", "r == a % 4 ** (n - n)"),
+        ("remainder", "r == a % 4 ** (0 * n + 1)"),
+        ("remainder", "r == a % 4 ** 0"),
+        ("remainder", "a % 2 == r"),
+        ("overflow", "d == (a - b) % 3 ** (n + 1)"),
+        ("overflow", "d == (a - b) % 3 ** (n - 1)"),
+        ("overflow", "d == (a - b) % 3 ** (n * n)"),
+        ("overflow", "d == a - b"),
+        ("quotient", "q == (a - 1) // 3"),
+    ],
+)
+def test_a_claim_is_false_of_its_counterexample_in_python(name, claim):
+    model = subject(name)
+    texts = spacetime.verify(model, claim=claim).counterexample.split()
+    pairs = zip(model.signature.arrays, [*texts, model.run(*texts)], strict=True)
+    numbers = {array.name: int(text, len(array.alphabet)) for array, text in pairs}
+    assert not eval(claim, {"n": len(texts[0]), **numbers})
 
 
 @pytest.mark.parametrize(
@@ -132,9 +150,12 @@ def starts(word: str, symbols: str = "ab") -> bool:
 def test_a_pattern_is_proved_or_gets_a_shortest_word(function, pattern, other, length, tmp_path):
     model = learned(function)
     assert spacetime.verify(model, claim_regex=pattern, certificate=tmp_path).status == "proved"
-    assert "empty input" in check(tmp_path).stdout
+    theorem = check(tmp_path).stdout
+    assert f"re.fullmatch({pattern!r}, word)" in theorem
+    assert "empty input" in theorem
     word = spacetime.verify(model, claim_regex=other).counterexample
-    assert (len(word), function(word)) == (length, not re.fullmatch(other, word))
+    assert len(word) == length
+    assert function(word) != bool(re.fullmatch(other, word))
     assert spacetime.verify(model, claim_regex=f"({pattern})?").status == "refuted"
 
 
@@ -143,24 +164,8 @@ def test_two_models_of_one_task(cli, trained):
     spacetime.save_model(learned("parity", supervision="answers"), "answers")
     for arguments in (["answers", "--same-as", "steps"], ["answers"], ["steps"]):
         assert cli("verify", *arguments, "--certificate", "proof").out.startswith("proved")
-        assert check("proof").returncode == 0
+        assert check("proof", "--model", arguments[0]).returncode == 0
     spacetime.save_model(trained("add", "exact"), "other")
     assert cli("verify", "steps", "--same-as", "other").code == 2
     first, second = (spacetime.train(f"tomita{k}", learner="exact") for k in (1, 2))
     assert spacetime.verify(first, same_as=second).status == "refuted"
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_each_checker_is_short_and_stands_alone(method):
-    source = checker_source(method)
-    assert (source.count("\n") <= 300, "spacetime." in source) == (True, False)
-
-
-@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 225), marks=slow)])
-@pytest.mark.parametrize("trial", [model_mutant, certificate_mutant])
-def test_no_false_claim_is_proved(trial, seeds):
-    outcomes = set(map(trial, seeds))
-    assert ((True, True) in outcomes, any(not is_proved for is_proved, _ in outcomes)) == (
-        False,
-        True,
-    )

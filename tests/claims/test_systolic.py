@@ -2,26 +2,23 @@
 
 import copy
 from dataclasses import replace
-from functools import cache
 from itertools import product
 
 import numpy as np
 import pytest
-from claim_mutants import leaves
+from claim_edits import leaves
+from claim_mutants import certificate, is_accepted, subject
 
-import spacetime
 from spacetime.automata.rules import ExactRule, tabulated
-from spacetime.claims.certificates import METHODS, certify_claim
+from spacetime.claims.certificates import certify_claim
 from spacetime.claims.exporting import NoCertificateError
 from spacetime.claims.parsing import parse_claim
 
-pytestmark = pytest.mark.slow
 PAIRS = list(product(range(16), repeat=2))
 
 
-@cache
 def model():
-    return spacetime.train("multiply_line", learner="exact", settings={"base": 2})
+    return subject("unrolled")
 
 
 def certified(program, claim="p == a * b"):
@@ -38,18 +35,25 @@ def multiplies(program):
     return made.run_batch(PAIRS, engine="unrolled") == [f"{a * b:b}" for a, b in PAIRS]
 
 
-def test_it_is_proved_to_multiply_and_nothing_else():
+def test_it_is_proved_to_multiply():
+    assert certificate("unrolled")["method"] == "unrolled"
+    assert not is_accepted(certificate("unrolled") | {"claim": "p == 2 * a * b"})
+
+
+@pytest.mark.slow
+def test_it_is_proved_to_do_nothing_else():
     program = model().rule.program
-    assert certified(program).theorem.startswith("p == a * b")
     assert certified(program, "p == 2 * a * b") is certified(program, "p == a + b") is None
     for ticks in (program.steps - 1, program.steps + 1):
         changed = replace(program, steps=ticks)
-        assert (multiplies(changed), certified(changed)) == (False, None)
+        assert not multiplies(changed)
+        assert certified(changed) is None
 
 
-def test_no_changed_table_that_is_wrong_is_proved():
+@pytest.mark.parametrize(("rounds", "least"), [(1, 2), pytest.param(3, 6, marks=pytest.mark.slow)])
+def test_no_changed_table_that_is_wrong_is_proved(rounds, least):
     program, rng, wrong = model().rule.program, np.random.default_rng(0), 0
-    for number in [*range(len(program.registers))] * 3:
+    for number in [*range(len(program.registers))] * rounds:
         registers = list(program.registers)
         table = np.ravel(ExactRule(program).tables[registers[number].name]).astype(np.int64)
         table[rng.integers(table.size)] ^= 1
@@ -57,15 +61,14 @@ def test_no_changed_table_that_is_wrong_is_proved():
         if not multiplies(changed := replace(program, registers=tuple(registers))):
             wrong += 1
             assert certified(changed) is None
-    assert wrong > 5
+    assert wrong >= least
 
 
 def test_the_checker_refuses_a_carrier_that_is_out_of_step():
-    data = certified(model().rule.program).data
+    data = certificate("unrolled")
     numbers = [k for k, (node, key) in enumerate(leaves(data["carried"])) if type(node[key]) is int]
     for number in numbers:
         changed = copy.deepcopy(data)
         node, key = list(leaves(changed["carried"]))[number]
         node[key] = node[key] + 1 if key != "guard" else 0
-        with pytest.raises((ValueError, LookupError)):
-            METHODS["unrolled"](changed).prove()
+        assert not is_accepted(changed)

@@ -1,5 +1,5 @@
 """The checker of certificates, which is all that a proof from `claims` rests on.
 
-It uses the standard library alone, and nothing of the search. A certificate's `check.py` is those of
-these modules that its method needs, joined into one file.
+It uses the standard library alone, and nothing of the search. A certificate's `check.py` is these
+modules joined into one file, so no two of them define the same name.
 """

@@ -1,90 +1,185 @@
-"""Conservation. A cell has the weight base ** exponent, and a message has a value in its sender's units. A cell's
-*excess* is the claim's terms there, plus what it receives, less what it sends. In the weighted sum of all the
-excesses the messages cancel, and that leaves the claim's polynomial. So if no cell has an excess, the claim holds."""
+"""Write a polynomial in the numbers as a weighted sum over the cells of a sweep.
 
-import ast
+A cell has the weight base ** exponent, and a message has a value in its sender's units. A cell's
+*excess* is the polynomial's terms there, plus what it receives, less what it sends. In the weighted
+sum of all the excesses the messages cancel, whatever their values, and that leaves the polynomial.
+"""
+
 import math
-import operator as op
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TypeAlias
 
-from spacetime.claims.checker.positions import cases, constant
-from spacetime.claims.checker.rules import at, require
-from spacetime.claims.checker.sweeps import PlainSweep
+from spacetime.claims.checker.equations import Monomials
+from spacetime.claims.checker.fields import NotCheckedError, Untrusted, quoted, require
+from spacetime.claims.checker.formulas import Term, at, axis_names, read_formula, read_formulas
+from spacetime.claims.checker.positions import Point, Position, SizeValues, cases, constant
+from spacetime.claims.checker.rules import MOST_VALUES, ArrayElement
+from spacetime.claims.checker.sweeps import Integers, Marks, PlainSweep
 
+CONSERVATION_FIELDS = ("claim", "base", "slopes", "intercept", "pivot", "products", "values")
+HIGHEST_EXPONENT = 4096
 
-def polynomial(node: Any) -> Any:
-    """Its terms, each as the names that are multiplied and a factor."""
-    if isinstance(node, ast.Name | ast.Constant):
-        return [((node.id,), 1)] if isinstance(node, ast.Name) else [((), op.index(node.value))]  # type: ignore[arg-type]
-    left, right = polynomial(node.left), polynomial(node.right)
-    if isinstance(node.op, ast.Mult):
-        return [(tuple(sorted(a + b)), f * g) for a, f in left for b, g in right]
-    return left + [(b, g * {ast.Add: 1, ast.Sub: -1}[type(node.op)]) for b, g in right]
+Rational: TypeAlias = int | Fraction
 
 
-class Conservation(PlainSweep):
-    def exponent(self, sizes: Any, cell: Any) -> Any:
-        return sum(map(op.mul, self.given["slopes"], cell)) + at([self.given["intercept"]], sizes)[0]
+@dataclass(frozen=True)
+class DigitProduct:
+    """A term in the inputs alone. Each product of one digit from each has one `home` cell."""
 
-    def scaled(self, factor: Any, exponent: int) -> Any:
-        exact = Fraction(factor) * Fraction(op.index(self.given["base"])) ** op.index(exponent)
+    digits: Integers
+    """Which of the home cell's digits are multiplied."""
+    home: tuple[Term, ...]
+    """The cell, from the indices of those digits."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    sweep: PlainSweep
+    base: int
+    slopes: Integers
+    intercept: Term
+    products: tuple[DigitProduct, ...]
+    values: Mapping[tuple[Integers, Integers], Rational]
+    """By topic and message."""
+
+    def exponent(self, sizes: SizeValues, cell: Point) -> Position:
+        (total,) = at([self.intercept], sizes)
+        for slope, place in zip(self.slopes, cell, strict=True):
+            total += slope * place
+        return total
+
+    def scaled(self, amount: Rational, exponent: int) -> Rational:
+        """Return `amount * base ** exponent`, as an integer where it is one, which is faster."""
+        require(abs(exponent) <= HIGHEST_EXPONENT, "a weight is too large or too small")
+        exact = amount * Fraction(self.base) ** exponent
         return exact.numerator if exact.denominator == 1 else exact
 
-    def place(self, product: Any, sizes: Any, cell: Any) -> Any:
-        """The indices of a product's digits, if this cell is their `home`."""
-        held = [(self.given["digits"][k][0], at(self.given["digits"][k][1], sizes, cell)) for k in product["digits"]]
-        index = [k for _, (k,) in held]
-        return all(self.has(n, sizes, k) for n, k in held) and at(product["home"], sizes, index) == cell and (index,)
+    def excesses(
+        self, polynomial: Monomials, mark: Callable[[SizeValues, Point], Marks]
+    ) -> Iterator[tuple[Rational, dict[int, int], Marks]]:
+        """Yield each situation's excess, its outputs, and what `mark` says of its cell."""
+        remaining = dict(polynomial)
+        factors = [self._product_factor(product, remaining) for product in self.products]
+        weights = self._output_weights(remaining)
+        gains = [
+            sum(slope * step for slope, step in zip(self.slopes, channel.offset, strict=True))
+            for channel in self.sweep.channels
+        ]
+        incomes = {key: self.scaled(own, gains[key[0][0]]) for key, own in self.values.items()}
 
-    def product_shift(self, product: Any, names: Any, sizes: Any, index: Any) -> Any:
-        if not all(self.has(name, sizes, [k]) for name, k in zip(names, index, strict=True)):
-            return False
-        cell = at(product["home"], sizes, index)
-        require(self.inside(sizes, cell) and self.place(product, sizes, cell) == (index,), "a product has no home")
-        return (constant(sum(index) - self.exponent(sizes, cell)),)
+        def marks(sizes: SizeValues, cell: Point) -> tuple[tuple[bool, ...], Marks]:
+            homes = (self._at_home(product, sizes, cell) is not None for product in self.products)
+            return tuple(homes), mark(sizes, cell)
 
-    def digit_shift(self, name: str, sizes: Any, index: Any) -> Any:
-        cell, number = self.emitter(name, sizes, index) if self.has(name, sizes, index) else (None, 0)
-        require(self.inside(sizes, cell) if cell else number == 0, "a digit comes from no cell")
-        return bool(cell) and (number, constant(index[0] - self.exponent(sizes, cell)))
+        for now in self.sweep.situations(marks):
+            homes, marked = now.marks
+            excess: Rational = sum(weights.get(k, 0) * digit for k, digit in now.outputs.items())
+            for factor, product, is_home in zip(factors, self.products, homes, strict=True):
+                if is_home:
+                    excess += factor * math.prod(now.digits[k] for k in product.digits)
+            for topic, received, sent in zip(now.topics, now.received, now.sent, strict=True):
+                excess += _worth(incomes, topic, received) - _worth(self.values, topic, sent)
+            yield excess, now.outputs, marked
 
-    def excesses(self, left: Any, right: Any, mark: Any = lambda sizes, cell: None) -> Any:
-        """Yield each situation's excess for `right - left`, with its outputs and what `mark` says of its cell."""
-        given, terms, factors, weights = self.given, dict[Any, int](), [], dict[int, Any]()
-        for names, factor in polynomial(ast.BinOp(right, ast.Sub(), left)):
-            terms[names] = terms.get(names, 0) + factor
-        for array in (self.arrays[name] for names in terms for name in names):
-            require(array["values"] == [0, given["base"], 1] or array["shape"] == [1], "a number has another base")
-        for product in given["products"]:
-            names = [given["digits"][k][0] for k in product["digits"]]
-            ((shift,),) = cases(partial(self.product_shift, product, names), given["sizes"], len(names))
-            factors.append(self.scaled(terms.pop(tuple(names)), shift))
-        for (name,), factor in (term for term in terms.items() if term[1]):
-            for k, shift in cases(partial(self.digit_shift, name), given["sizes"], 1):
-                require(
-                    weights.setdefault(k, weight := self.scaled(factor, shift)) == weight, "a digit has two weights"
-                )
-        gains = [sum(map(op.mul, given["slopes"], c["offset"])) for c in given["channels"]]
-        values = {(tuple(k), tuple(m)): (self.scaled(v, 0), self.scaled(v, gains[k[0]])) for k, m, v in given["values"]}
+    def _at_home(self, product: DigitProduct, sizes: SizeValues, cell: Point) -> Point | None:
+        """Return the indices of the product's digits in this cell, if it is their home."""
+        held = [self.sweep.digits[number].element(sizes, cell) for number in product.digits]
+        index = tuple(element.point[0] for element in held)
+        exist = all(self.sweep.rule.has(name, sizes, point) for name, point in held)
+        return index if exist and at(product.home, sizes, index) == cell else None
 
-        def marks(sizes: Any, cell: Any) -> Any:
-            return tuple(bool(self.place(product, sizes, cell)) for product in given["products"]), mark(sizes, cell)
+    def _product_factor(self, product: DigitProduct, remaining: Monomials) -> Rational:
+        """Take a product's term out of `remaining`, and return its factor in its home's units."""
+        names = tuple(self.sweep.digits[number].array for number in product.digits)
+        require(names in remaining, "a product is no term of the claim, or is listed twice")
+        shift = partial(self._product_shift, product, names)
+        shifts = cases(shift, self.sweep.rule.least, len(names))
+        require(len(shifts) == 1, "a product's weight does not follow that of its home")
+        return self.scaled(remaining.pop(names), shifts[0])
 
-        for digits, traffic, outputs, (homes, marked) in self.situations(marks):
-            excess = sum(weights.get(k, 0) * digit for k, digit in outputs.items())
-            for factor, product, is_home in zip(factors, given["products"], homes, strict=True):
-                excess += is_home * factor * math.prod([digits[k] for k in product["digits"]])
-            for key, heard, message, is_sent in traffic:
-                excess += (heard is not None and values[key, heard][1]) - (is_sent and values[key, message][0])
-            yield excess, outputs, marked
+    def _product_shift(
+        self, product: DigitProduct, names: Sequence[str], sizes: SizeValues, index: Point
+    ) -> int | None:
+        pairs = zip(names, index, strict=True)
+        if not all(self.sweep.rule.has(name, sizes, (k,)) for name, k in pairs):
+            return None
+        cell = at(product.home, sizes, index)
+        is_held = self.sweep.inside(sizes, cell) and self._at_home(product, sizes, cell) == index
+        require(is_held, "a product of digits has no home")
+        return constant(sum(index) - self.exponent(sizes, cell), "a product's relative weight")
 
-    def prove(self) -> str:
-        claim: Any = ast.parse(self.given["claim"], mode="eval").body
-        require(list(map(type, claim.ops)) == [ast.Eq], "the claim is no equation")
-        require(all(self.balances(claim.left, claim.comparators[0])), "some cell does not conserve the claim")
-        return f"{ast.unparse(claim)}, where digit k of a number has the weight {self.given['base']} ** k"
+    def _output_weights(self, terms: Monomials) -> dict[int, Rational]:
+        """Return the factor of each emission's digit, in the units of the cell that gives it."""
+        weights: dict[int, Rational] = {}
+        for names, factor in terms.items():
+            if len(names) != 1 or names[0] not in self.sweep.rule.defined:
+                term = quoted(" * ".join(names) or str(factor))
+                raise NotCheckedError(f"no product accounts for the claim's term {term}")
+            shifts = cases(partial(self._digit_shift, names[0]), self.sweep.rule.least, 1)
+            for number, shift in shifts:
+                require(number not in weights, "an emission's digit has two weights")
+                weights[number] = self.scaled(factor, shift)
+        return weights
 
-    def balances(self, left: Any, right: Any) -> Any:
-        return (excess == 0 for excess, _, _ in self.excesses(left, right))
+    def _digit_shift(self, name: str, sizes: SizeValues, index: Point) -> tuple[int, int] | None:
+        if not self.sweep.rule.has(name, sizes, index):
+            return None
+        origin = self.sweep.emitter(ArrayElement(name, index), sizes)
+        if isinstance(origin, int):
+            require(origin == 0, f"a digit of {quoted(name)} comes from no cell")
+            return None
+        cell, number = origin
+        return number, constant(index[0] - self.exponent(sizes, cell), "a digit's relative weight")
+
+
+def _worth(
+    values: Mapping[tuple[Integers, Integers], Rational], topic: Integers, message: Integers | None
+) -> Rational:
+    if message is None:
+        return 0
+    if (found := values.get((topic, message))) is None:
+        raise NotCheckedError(f"values lacks the message {list(message)} of channel {topic[0]}")
+    return found
+
+
+def read_ledger(given: Untrusted, sweep: PlainSweep) -> Ledger:
+    return Ledger(
+        sweep,
+        given["base"].integer(2, MOST_VALUES),
+        given["slopes"].integers(sweep.axes, "axis of the lattice"),
+        read_formula(given["intercept"], sweep.rule.least),
+        tuple(_read_product(item, sweep) for item in given["products"].items()),
+        _read_message_values(given["values"], sweep),
+    )
+
+
+def _read_product(given: Untrusted, sweep: PlainSweep) -> DigitProduct:
+    given.allow_only("digits", "home")
+    digits = tuple(item.integer(0, len(sweep.digits) - 1) for item in given["digits"].items())
+    names = [*sweep.rule.least, *axis_names(len(digits))]
+    home = read_formulas(given["home"], names, sweep.axes, "axis of the lattice")
+    return DigitProduct(digits, home)
+
+
+def _read_message_values(
+    given: Untrusted, sweep: PlainSweep
+) -> dict[tuple[Integers, Integers], Rational]:
+    found: dict[tuple[Integers, Integers], Rational] = {}
+    for item in given.items():
+        topic, message, amount = item.items(3)
+        topic.require(topic.items(), "must start with the number of a channel")
+        channel = sweep.channels[topic.items()[0].integer(0, len(sweep.channels) - 1)]
+        key = (
+            topic.integers(1 + len(channel.shared)),
+            message.integers(len(channel.registers) + len(sweep.digits), "register and digit"),
+        )
+        item.require(key not in found, "gives a message a second value")
+        is_fraction = re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", amount.text())
+        amount.require(is_fraction, "must be an integer or a fraction, such as -3/10")
+        exact = Fraction(amount.text())
+        found[key] = exact.numerator if exact.denominator == 1 else exact
+    return found

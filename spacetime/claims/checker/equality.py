@@ -1,32 +1,72 @@
-"""Two sweeps share a lattice. Their outputs, which are listed in pairs, agree in every situation."""
+"""Two rules share one sweep. Their outputs, which are listed in pairs, agree in every situation."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from spacetime.claims.checker.positions import cases
-from spacetime.claims.checker.rules import require
+from spacetime.claims.checker.fields import Untrusted, quoted, require
+from spacetime.claims.checker.positions import Point, SizeValues, cases
+from spacetime.claims.checker.rules import ArrayElement, DefinedArray, PlainRule
+from spacetime.claims.checker.running import extent_of, run_rule
 from spacetime.claims.checker.sweeps import PlainSweep
 
+LABELS = ("the other's ", "the recurrences' ")
+"""One of these starts the name of each array that the second rule defines."""
 
-class Equality(PlainSweep):
-    def twins(self, names: Any, sizes: Any, index: Any) -> Any:
-        """The emissions that give this element of the two outputs. They must come from one cell."""
-        if not self.has(names[0], sizes, index):
-            return False
-        (cell, first), (other, second) = (self.emitter(name, sizes, index) for name in names)
-        require(cell == other and (self.inside(sizes, cell) if cell else first == second), "the outputs lie apart")
-        return bool(cell) and (first, second)
 
-    def prove(self) -> str:
-        pairs, said = [], []
-        for ours, theirs in zip(self.outputs[::2], self.outputs[1::2], strict=True):
-            require(ours["shape"] == theirs["shape"], "the outputs' shapes differ")
-            pairs += cases(partial(self.twins, [ours["name"], theirs["name"]]), self.given["sizes"], len(ours["shape"]))
-            said.append(f"{ours['name']!r} equals {theirs['name']!r}")
-        for _, _, outputs, _ in self.situations(lambda sizes, cell: None):
-            require(all(outputs[a] == outputs[b] for a, b in pairs if {a, b} <= {*outputs}), "the outputs differ")
-        if self.given.get("empty"):  # the run fails if it reads any input
-            answers = list(self.run(dict.fromkeys(self.given["sizes"], 0), {}).values())
-            require(answers[::2] == answers[1::2], "the outputs differ on the empty input")
-            said.append("that is so on the empty input too")
-        return " and ".join(said)
+def two_rules(given: Untrusted, both: PlainRule) -> tuple[PlainRule, PlainRule, str]:
+    """Return the first rule, the second, and the second's label."""
+    given["outputs"].require(len(both.outputs) % 2 == 0, "must come in pairs")
+    name = both.outputs[1].name
+    fault = "speaks of a pattern, but the certificate states none, so none can be checked"
+    given["outputs"].items()[1].require(not name.startswith("the pattern's "), fault)
+    label = name.removesuffix(both.outputs[0].name)
+    given["outputs"].require(label in LABELS, "must pair each output with the second rule's")
+    for ours, theirs in zip(both.outputs[::2], both.outputs[1::2], strict=True):
+        is_paired = theirs.name == label + ours.name and not ours.name.startswith(label)
+        given["outputs"].require(is_paired, "must pair each output with the second rule's")
+    first, second = (
+        replace(
+            both,
+            registers=tuple(r for r in both.registers if r.name.startswith(label) == is_second),
+            outputs=both.outputs[is_second::2],
+        )
+        for is_second in (False, True)
+    )
+    for rule in (first, second):
+        for array in rule.defined.values():
+            is_apart = all(port.array is None or port.array in rule.arrays for port in array.ports)
+            require(is_apart, f"{quoted(array.name)} reads the other rule")
+    return first, second, label
+
+
+def prove_pairs_equal(sweep: PlainSweep, *, also_empty: bool) -> None:
+    """`also_empty` adds the case in which every size is 0, by running it."""
+    rule, twins = sweep.rule, set[tuple[int, int]]()
+    for pair in zip(rule.outputs[::2], rule.outputs[1::2], strict=True):
+        require(pair[0].shape == pair[1].shape, "the outputs' shapes differ")
+        twins.update(cases(partial(_twins, sweep, pair), rule.least, len(pair[0].shape)))
+    for now in sweep.situations(lambda sizes, cell: None):
+        for ours, theirs in twins:
+            if ours in now.outputs and theirs in now.outputs:
+                require(now.outputs[ours] == now.outputs[theirs], "the outputs may differ")
+    if also_empty:
+        zeros = dict.fromkeys(rule.least, 0)
+        is_empty = all(0 in extent_of(array, zeros) for array in rule.inputs)
+        require(is_empty, "the input is not empty where the sizes are 0")
+        answers = list(run_rule(rule, zeros, {}).values())
+        require(answers[::2] == answers[1::2], "the outputs differ on the empty input")
+
+
+def _twins(
+    sweep: PlainSweep, pair: Sequence[DefinedArray], sizes: SizeValues, index: Point
+) -> tuple[int, int] | None:
+    """Return the emissions that give this element of two outputs, which must share a cell."""
+    if not sweep.rule.has(pair[0].name, sizes, index):
+        return None
+    ours, theirs = (sweep.emitter(ArrayElement(output.name, index), sizes) for output in pair)
+    if isinstance(ours, int) or isinstance(theirs, int):
+        require(ours == theirs, "the outputs may differ where one is constant")
+        return None
+    require(ours[0] == theirs[0], "the outputs are read from different cells")
+    return ours[1], theirs[1]

@@ -1,48 +1,125 @@
-"""A line that ticks is a sweep, with time as a second axis. A register that only moves digits is `carried`: by
-induction on time it equals a given read of the inputs, which takes its place. `regions` keep more cells apart."""
+"""A line that ticks is a sweep, with time as a second axis.
 
-from functools import partial
+A register that only moves digits is `carried`. By induction on time it equals a given read of the
+inputs, which then takes its place.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import product
-from typing import Any
 
-from spacetime.claims.checker.conservation import Conservation
-from spacetime.claims.checker.positions import cases
-from spacetime.claims.checker.rules import at, require
+from spacetime.claims.checker.fields import Untrusted, quoted, require
+from spacetime.claims.checker.formulas import Applied, Term, axis_names, read_formulas
+from spacetime.claims.checker.positions import Point, SizeValues, cases
+from spacetime.claims.checker.rules import (
+    MOST_WINDOWS,
+    ArrayElement,
+    DefinedArray,
+    PlainArray,
+    PlainPort,
+    PlainRule,
+    read_port,
+)
+from spacetime.claims.checker.sweeps import Integers, PlainSweep, read_sweep
+
+UNROLLING_FIELDS = ("carried", "regions")
 
 
-class Unrolled(Conservation):
-    def __init__(self, given: Any) -> None:
-        def timed(step: Any, now: Any, *length: Any) -> Any:
-            own = [[["-", now, int(p["previous"])]] * (p["array"] in names) for p in step["ports"]]
-            require(all(t or not p["previous"] for p, t in zip(step["ports"], own, strict=True)), "an input is late")
-            ports = [p | {"index": p["index"] + t, "previous": 0} for p, t in zip(step["ports"], own, strict=True)]
-            return step | {"ports": ports, "shape": [*step["shape"], *length]}
+@dataclass(frozen=True)
+class UnrolledRule(PlainRule):
+    """Its `registers` are those that are not carried."""
 
-        names, self.carried, ticks = [r["name"] for r in given["registers"]], given["carried"], given["ticks"]
-        registers = [timed(register, "#1", ticks) for register in given["registers"]]
-        outputs = [timed(output, ["-", ticks, 1]) for output in given["outputs"]]
-        super().__init__(given | {"registers": registers, "outputs": outputs, "ticks": 1})
-        self.registers = [register for register in registers if register["name"] not in self.carried]
-        for step in map(self.steps.get, self.carried):
-            for sources, alphabets in cases(partial(self.copying, step), given["sizes"], 2):
-                for values in product(*alphabets):
-                    *window, wanted = (values[k] for k in sources)
-                    require(self.compute(step, window) == wanted, "a register does not carry those digits")
+    carriers: tuple[DefinedArray, ...]
+    carried: Mapping[str, PlainPort]
 
-    def source(self, port: Any, sizes: Any, point: Any) -> Any:
+    @cached_property
+    def arrays(self) -> dict[str, PlainArray]:
+        every = (*self.inputs, *self.carriers, *self.registers, *self.outputs)
+        return {array.name: array for array in every}
+
+    def source(self, port: PlainPort, sizes: SizeValues, point: Point) -> int | ArrayElement:
         found = super().source(port, sizes, point)
-        is_carried = not isinstance(found, int) and found[0] in self.carried
-        return super().source(self.carried[found[0]], sizes, found[1:]) if is_carried else found
+        if isinstance(found, int) or found.array not in self.carried:
+            return found
+        return super().source(self.carried[found.array], sizes, found.point)
 
-    def copying(self, step: Any, sizes: Any, cell: Any) -> Any:
-        """Which of a carrier's ports, and its own read, are the same digit; and the values that each can have."""
-        if not self.has(step["name"], sizes, cell):
-            return False
-        require(all(p["array"] not in self.steps or p["index"][1][2] == 1 for p in step["ports"]), "it reads itself")
-        read = [self.source(port, sizes, cell) for port in (*step["ports"], self.carried[step["name"]])]
-        require(all(isinstance(s, int) or s[0] not in self.steps for s in read), "a carrier reads a computed value")
-        alphabets = ((s,) if isinstance(s, int) else range(*self.arrays[s[0]]["values"]) for s in read)
-        return tuple(map(read.index, read)), tuple(alphabets)
 
-    def wiring(self, sizes: Any, cell: Any) -> Any:
-        return *super().wiring(sizes, cell), tuple(map(bool, at(self.given["regions"], sizes, cell)))
+def read_unrolled_sweep(given: Untrusted, rule: PlainRule) -> PlainSweep:
+    """Return the rule as a sweep, having shown that each carrier holds what it is said to."""
+    names = [*rule.least, *axis_names(2)]
+    inputs = {array.name: array for array in rule.inputs}
+    registers = {register.name: register for register in rule.registers}
+    are_lines = all(len(register.shape) == 1 for register in rule.registers)
+    given["registers"].require(are_lines, "must each have one axis")
+    carried = {}
+    for name in given["carried"].names():
+        item = given["carried"][name]
+        item.require(name in registers, "is not a register")
+        carried[name] = read_port(item, names, inputs)
+        item.require(not carried[name].previous, "reads a previous tick")
+        reads_now = any(
+            p.array not in (None, *inputs) and not p.previous for p in registers[name].ports
+        )
+        item.require(not reads_now, "reads a register within the tick, so it is no carrier")
+    timed = [
+        replace(own, shape=(*own.shape, rule.ticks), ports=_timed_ports(rule, own, "#1"))
+        for own in rule.registers
+    ]
+    last = Applied("-", (rule.ticks, 1))
+    unrolled = UnrolledRule(
+        rule.least,
+        rule.inputs,
+        tuple(register for register in timed if register.name not in carried),
+        tuple(replace(own, ports=_timed_ports(rule, own, last)) for own in rule.outputs),
+        1,
+        tuple(register for register in timed if register.name in carried),
+        carried,
+    )
+    sweep = replace(read_sweep(given, unrolled), regions=read_formulas(given["regions"], names))
+    for carrier in unrolled.carriers:
+        _require_carried(unrolled, carrier)
+    return sweep
+
+
+def _timed_ports(rule: PlainRule, array: DefinedArray, now: Term) -> tuple[PlainPort, ...]:
+    registers, ports = {register.name for register in rule.registers}, []
+    for port in array.ports:
+        if port.array in registers:
+            time = Applied("-", (now, int(port.previous)))
+            ports.append(PlainPort(port.array, (*port.index, time), port.guard))
+        else:
+            require(not port.previous, f"{quoted(array.name)} reads the past of no register")
+            ports.append(port)
+    return tuple(ports)
+
+
+def _require_carried(rule: UnrolledRule, carrier: DefinedArray) -> None:
+    """The step of the induction: if earlier ticks hold what is said, so does this one."""
+    fault = f"{quoted(carrier.name)} does not carry the digits that it is said to"
+    for sources, alphabets in cases(partial(_copying, rule, carrier), rule.least, 2):
+        require(math.prod(map(len, alphabets)) <= MOST_WINDOWS, "a carrier has too many windows")
+        for values in product(*alphabets):
+            *window, wanted = (values[number] for number in sources)
+            require(carrier.compute(window) == wanted, fault)
+
+
+def _copying(
+    rule: UnrolledRule, carrier: DefinedArray, sizes: SizeValues, cell: Point
+) -> tuple[Integers, tuple[Sequence[int], ...]] | None:
+    """Number what a carrier's ports read, and then what it is said to hold, equal digits alike.
+
+    Return those numbers, and the values that each number can stand for.
+    """
+    if not rule.has(carrier.name, sizes, cell):
+        return None
+    reads = [rule.source(p, sizes, cell) for p in (*carrier.ports, rule.carried[carrier.name])]
+    alphabets: list[Sequence[int]] = []
+    for read in reads:
+        if isinstance(read, int):
+            alphabets.append((read,))
+        else:
+            require(read.array not in rule.defined, "a carrier reads a computed value")
+            alphabets.append(rule.arrays[read.array].values)
+    return tuple(map(reads.index, reads)), tuple(alphabets)

@@ -1,14 +1,21 @@
-"""One wiring has two sets of bodies. If those agree on every window, so does each element in its turn."""
+"""One wiring has two sets of bodies. If those agree on every window, so does each element."""
 
-from itertools import product
+from dataclasses import replace
 
-from spacetime.claims.checker.rules import PlainRule, require
+from spacetime.claims.checker.fields import Untrusted, quoted, require
+from spacetime.claims.checker.formulas import read_formula
+from spacetime.claims.checker.rules import PlainRule
 
 
-class Windows(PlainRule):
-    def prove(self) -> str:
-        for step, other in zip(self.steps.values(), self.given["bodies"], strict=True):
-            reads = [range(*self.arrays[port["array"]]["values"]) if port["array"] else [1] for port in step["ports"]]
-            for window in product(*({0, *values} for values in reads)):
-                require(self.compute(step, window) == self.compute(step | {"body": other}, window), "a window differs")
-        return "it gives what its wiring gives with the recurrences' `bodies`, wherever that wiring has no cycle"
+def prove_by_windows(given: Untrusted, rule: PlainRule) -> PlainRule:
+    """Return the second rule, which has the `bodies` in place of the rule's own."""
+    bodies = given["bodies"].items(len(rule.defined), "register and output")
+    others = tuple(
+        replace(array, body=read_formula(body, array.slots))
+        for array, body in zip(rule.defined.values(), bodies, strict=True)
+    )
+    for array, other in zip(rule.defined.values(), others, strict=True):
+        agrees = all(array.compute(w) == other.compute(w) for w in rule.windows(array))
+        require(agrees, f"the two bodies of {quoted(array.name)} differ on some window")
+    count = len(rule.registers)
+    return replace(rule, registers=others[:count], outputs=others[count:])

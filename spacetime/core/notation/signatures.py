@@ -14,7 +14,7 @@ import numpy as np
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.notation.arrays import Array
-from spacetime.core.notation.indexing import linear_form
+from spacetime.core.notation.indexing import linear_form, tidy
 from spacetime.core.notation.styles import STYLES, check_style, values_to_text
 from spacetime.core.types import Ints, Sizes, describe_sizes
 
@@ -116,6 +116,39 @@ class Signature:
             for side in (self.inputs, self.outputs)
         )
         return Signature(inputs, outputs, self.styles)
+
+    def difference(self, other: Signature) -> tuple[str, str] | None:
+        """Return what this has and what the other has instead, or None if they mean the same.
+
+        Names, shapes, alphabets and styles are compared as values. Domains are not compared.
+        """
+        if self._layout() != other._layout():
+            return self._outline(), other._outline()
+        for ours, theirs in zip(self.arrays, other.arrays, strict=True):
+            name, words, others = ours.name, ours.alphabet.letters, theirs.alphabet.letters
+            if words and others:
+                for number, (word, instead) in enumerate(zip(words, others, strict=True), 1):
+                    if word != instead:
+                        place = f"as symbol {number} of {name}"
+                        return f"{word!r} {place}", f"{instead!r} {place}"
+            elif words or others:
+                return f"{name} over {ours.alphabet}", f"{name} over {theirs.alphabet}"
+            if self.styles[name] != other.styles[name]:
+                shown = f"{name} shown as "
+                return shown + self.styles[name], shown + other.styles[name]
+        return None
+
+    def _layout(self) -> list[list[tuple[str, list[str], range]]]:
+        return [
+            [(a.name, [str(tidy(length)) for length in a.shape], a.alphabet.values) for a in side]
+            for side in (self.inputs, self.outputs)
+        ]
+
+    def _outline(self) -> str:
+        def listed(side: Sequence[Array]) -> str:
+            return ", ".join(f"{a.name}{list(a.shape)} over {a.alphabet}" for a in side)
+
+        return f"inputs {listed(self.inputs)} and outputs {listed(self.outputs)}"
 
     @property
     def is_recognition(self) -> bool:
