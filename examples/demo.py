@@ -1,4 +1,4 @@
-"""Learn the algorithm of a plain function, print it, prove it, and run it on a long input."""
+"""Learn a plain function's algorithm, print it, prove it, run it on a long input, and judge it."""
 
 import argparse
 import random
@@ -12,22 +12,25 @@ given = parser.parse_args()
 sys.set_int_max_str_digits(0)
 
 
-def divide_by_7(a: int) -> int:
-    return a // 7
+def add(a: int, b: int) -> int:
+    return a + b
 
 
-print("Given only `def divide_by_7(a: int) -> int: return a // 7`, and answers up to 16 digits:\n")
-model = spacetime.train(divide_by_7)
+print("Given only `def add(a: int, b: int) -> int: return a + b`, and its short answers:\n")
+model = spacetime.train(add)
 print(spacetime.explain(model).source)
-proof = spacetime.verify(model, claim="result == a // 7")
+proof = spacetime.verify(model, claim="result == a + b")
 if proof.status != "proved":
     raise SystemExit(f"not proved: {proof.obstacles or proof.counterexample}")
-print("It is proved equal to a // 7, for numbers of every length.")
-times = spacetime.train("multiply", learner="exact")
-if spacetime.verify(times, claim="p == a * b").status == "proved":
-    print("The bundled multiplier is proved equal to a * b in the same way.")
-number = random.randrange(10 ** (given.digits - 1), 10**given.digits)
-quotient = model.run(number)
-if int(quotient) != number // 7:
-    raise SystemExit(f"wrong: {number} // 7")
-print(f"At {given.digits:,} digits: {quotient[:20]}...{quotient[-20:]}, as Python says.")
+print("It is proved equal to a + b, for numbers of every length.")
+a, b = (random.randrange(10 ** (given.digits - 1), 10**given.digits) for _ in range(2))
+total = model.run(a, b)
+if int(total) != a + b:
+    raise SystemExit(f"wrong: {a} + {b}")
+print(f"At {given.digits:,} digits: {total[:20]}...{total[-20:]}, as Python says.\n")
+
+report = spacetime.analyze(add, model=model, budget=120)
+for layout in report.encodings:
+    if layout.step:
+        print(f"Step diameter on {layout.name}: {layout.step.growth}")
+print(f"The verdict on addition's long range ({report.evidence}): {report.verdict}")

@@ -22,7 +22,7 @@ EXAMPLES = {
         "dependencies missed",
     ),
     "chart_picture": ("--out chart.png", "Wrote chart.png"),
-    "demo": ("--digits 300", "300 digits"),
+    "demo": ("--digits 300", "(observed): mirage"),
     "from_answers": ("--groups lines --only parity --seeds 1", "proved"),
     "from_functions": ("--groups survey --only first", "1 of 1 exact"),
     "gallery": ("--only parity --out site", "index.html, with 1 task"),

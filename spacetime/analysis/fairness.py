@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 
 from pydantic import BaseModel
@@ -23,7 +24,8 @@ _SCALE, _ELEMENTS = 256, 5000
 
 
 class Check(BaseModel):
-    holds: bool
+    holds: bool | None
+    """None if time ran out before it was checked."""
     evidence: Evidence
     detail: str
 
@@ -39,7 +41,13 @@ class Fairness(BaseModel):
 
     @property
     def faults(self) -> list[str]:
-        return [check.detail for check in self.checks if not check.holds]
+        return [check.detail for check in self.checks if check.holds is False]
+
+    @property
+    def is_fair(self) -> bool | None:
+        """Whether every check holds, or None if some were not made."""
+        is_unknown = not self.faults and any(check.holds is None for check in self.checks)
+        return None if is_unknown else not self.faults
 
     @property
     def evidence(self) -> Evidence:
@@ -48,11 +56,14 @@ class Fairness(BaseModel):
 
 def check_fairness(task: Task, encoding: Encoding, budget: Budget | None = None) -> Fairness:
     checker = _Checker(task, encoding, budget)
-    return Fairness(
-        invertible=checker.invertible(),
-        polynomial=checker.polynomial(),
-        uncrowded=checker.uncrowded(),
-    )
+    with budget.spending(0.5) if budget else nullcontext():
+        return Fairness(
+            invertible=checker.invertible(),
+            polynomial=checker.polynomial(),
+            uncrowded=checker.uncrowded(),
+        )
+    unmade = Check(holds=None, evidence="observed", detail="time ran out before it was checked")
+    return Fairness(invertible=unmade, polynomial=unmade, uncrowded=unmade)
 
 
 class _Checker:

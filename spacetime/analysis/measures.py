@@ -31,6 +31,8 @@ class Measure(BaseModel):
     """Where proved, the greatest diameter at any size."""
     from_recurrences: bool = False
     """Whether a one-shot bound is that of the recurrences' dataflow, and not of `solve` itself."""
+    partial: bool = False
+    """Whether time ran out, so that more of it could change `growth`. No verdict rests on it."""
     note: str | None = None
 
 

@@ -1,25 +1,26 @@
 """Checks on the arguments that several functions share."""
 
-from collections.abc import Callable, Iterable, Sequence
+import copy
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.tasks import Task
-from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task, load_model
-from spacetime.files.plugins import configured_learner
+from spacetime.files.plugins import configured_learner, configured_task
+from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
 
-if TYPE_CHECKING:
-    from spacetime.explanation.evidence import Learned
-
-_LONG_BUDGET = 120.0
+DISCOVERY_BUDGET = 60.0
+LONG_BUDGET = 120.0
+"""From this many seconds, a search for a rule trains nets too."""
 
 
 def as_model(
@@ -35,12 +36,29 @@ def as_model(
     return model
 
 
-def learned_steps(task: Task, budget: float, progress: Progress = quiet) -> "Learned | None":
-    """Return the rule that a quick layout search finds. A long budget lets it train nets too."""
-    from spacetime.explanation.evidence import learn_steps  # imports isl and networkx
+def as_model_of(
+    model: Model | str | Path,
+    task: Task | str | Path | Callable[..., Any],
+    settings: Mapping[str, Any],
+) -> Model:
+    """Return a copy of the model, attached to the task. Settings default to the model's own."""
+    if isinstance(model, str | PathLike) and not settings:
+        return load_model(model, task=task)
+    model = copy.copy(as_model(model, None))
+    if settings:
+        task = configured_task(task, {**model.origin.settings, **settings})
+    attach_task(model, task)
+    return model
 
-    options = {"distil": False, "attempts": 1 if budget < _LONG_BUDGET else None}
-    return learn_steps(task, configured_learner("nca", options), budget, progress)
+
+def quick_learner(*, is_patient: bool) -> Learner:
+    """Return the learner of a quick layout search. A patient one trains nets too."""
+    return configured_learner("nca", {"distil": False, "attempts": None if is_patient else 1})
+
+
+def seconds_left(seconds: float, start: float) -> float:
+    """Return what is left since `start`, and at least a little, so that there is a report."""
+    return max(seconds - (time.monotonic() - start), seconds / 10)
 
 
 def as_count(name: str, value: object, least: int = 1) -> int:

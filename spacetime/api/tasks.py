@@ -1,5 +1,6 @@
 """The functions that start from a task."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,26 @@ from numpy.random import default_rng
 
 from spacetime.analysis import pipeline
 from spacetime.analysis.pipeline import BUDGET, Report
-from spacetime.api.arguments import as_count, as_sizes, learned_steps
+from spacetime.api.arguments import (
+    LONG_BUDGET,
+    as_count,
+    as_model_of,
+    as_sizes,
+    quick_learner,
+    seconds_left,
+)
 from spacetime.black_boxes.sampling import sample_records
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.scratchpads import problem_to_scratchpad
 from spacetime.core.system.calls import limiting_calls
+from spacetime.core.system.flags import worded
 from spacetime.core.system.overwriting import prepare_output, protect_sources
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled
 from spacetime.files.writing import MODEL, save_model
-from spacetime.report.evidence.page import report_to_page
+from spacetime.report.evidence.page import PAGE_SECONDS, report_to_page
 from spacetime.report.files import PAGE, write_file
 from spacetime.supervision.checkpoints import UNSAVED
 from spacetime.supervision.learners import Learner
@@ -27,11 +36,14 @@ from spacetime.training.models import Model
 from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
 from spacetime.training.sources import named_files, source_files
 
+_PAGE_SHARE = 0.25
+
 
 def analyze(
     task: Task | str | Path | Callable[..., Any],
     *,
     settings: Mapping[str, Any] | None = None,
+    model: Model | str | Path | None = None,
     sizes: Iterable[int] = (),
     budget: float = BUDGET,
     html: str | Path | None = None,
@@ -39,33 +51,64 @@ def analyze(
 ) -> Report:
     """Say whether the task's long range is a mirage of its layout.
 
-    `sizes` chooses what is shown; growth is judged on sizes of its own. At most `budget` seconds
-    go on `solve` and on proofs. `html` names a file for the report as one page.
+    The verdict is `mirage`, `local` or `undetermined`. `sizes` chooses what is shown; growth is
+    judged on sizes of its own. `html` names a file for the report as one page. The whole call
+    takes about `budget` seconds at most, and then reports what it has.
 
-    A function, or any task with no encodings, is given some. A rule that a quick search learns from
-    it stands in for the recurrences.
+    The rule of `model`, which must be an exact automaton of this task, is taken as the algorithm.
+    Without one, a function or any task with no encodings gets a quick search for a rule.
 
-    >>> analyze("parity").verdicts.one_shot
-    'intrinsic'
+    >>> analyze("parity").verdict
+    'local'
     """
-    source = str(task) if isinstance(task, str | Path) else None
-    task, sizes = configured_task(task, settings or {}), as_sizes(sizes)
-    if html is not None:
-        protect_sources(html, [task.file, *named_files(task.settings).values()])
-        prepare_output(html, PAGE, force=force)
-    if task.encodings:
-        report = pipeline.analyze(task, sizes=sizes, budget=budget)
+    pipeline.require_budget(budget)
+    start, source = time.monotonic(), str(task) if isinstance(task, str | Path) else None
+    model_file, sizes = model if isinstance(model, str | Path) else None, as_sizes(sizes)
+    if model is None:
+        task = configured_task(task, settings or {})
     else:
-        from spacetime.explanation.evidence import analyze_bare  # imports networkx
-
-        pipeline.validate(task, sizes, budget)
-        learned = None if task.program else learned_steps(task, budget)
-        report = analyze_bare(task, learned, sizes, budget)
+        model = as_model_of(model, task, settings or {})
+        assert model.task is not None
+        task = model.task
+    pipeline.validate(task, sizes, budget)
+    if html is not None:
+        protect_sources(html, [task.file, model_file, *named_files(task.settings).values()])
+        prepare_output(html, PAGE, force=force)
+    for_page = min(budget * _PAGE_SHARE, PAGE_SECONDS) if html is not None else 0
+    seconds = seconds_left(budget - for_page, start)
+    if task.encodings and model is None:
+        report = pipeline.analyze(task, sizes=sizes, budget=seconds)
+    else:
+        report = _analyze_by_rule(task, model, sizes, seconds, is_patient=budget >= LONG_BUDGET)
+    if report.partial:
+        note = f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget."
+        report.notes.insert(0, worded(note))
     report.source, report.summary, report.has_chosen_sizes = source, task.summary, bool(sizes)
     report.settings = {k: task.settings.get(k, value) for k, value in (settings or {}).items()}
+    report.has_model = model is not None
     if html is not None:
-        write_file(html, report_to_page(report))
+        write_file(html, report_to_page(report, for_page))
     return report
+
+
+def _analyze_by_rule(
+    task: Task, model: Model | None, sizes: list[int], seconds: float, *, is_patient: bool
+) -> Report:
+    """Report on the rule of the model, or on one that is learned now, or else on the bare task."""
+    from spacetime.explanation import evidence, learned  # imports networkx
+
+    if model is None and task.program:
+        return evidence.analyze_bare(task, None, sizes, seconds)
+    if model:
+        start = time.monotonic()
+        found = learned.model_steps(model, seconds)
+    else:
+        learner = quick_learner(is_patient=is_patient)
+        start = time.monotonic()  # after the learner's imports, which no budget covers
+        found = learned.learn_steps(task, learner, seconds)
+    if isinstance(found, learned.Learned):
+        return evidence.analyze_learned(task, found, sizes, seconds_left(seconds, start))
+    return evidence.analyze_bare(task, found, sizes, seconds_left(seconds, start))
 
 
 def train(

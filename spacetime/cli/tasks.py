@@ -8,6 +8,7 @@ from typer import Option
 
 from spacetime.analysis.pipeline import BUDGET
 from spacetime.api import tasks as api
+from spacetime.api.arguments import DISCOVERY_BUDGET
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
 from spacetime.core.errors import SpacetimeError
@@ -23,8 +24,12 @@ from spacetime.training.models import Automaton
 def analyze(
     task: args.TaskName,
     settings: args.Settings = None,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="MODEL", help="An exact model, whose rule is the algorithm."),
+    ] = None,
     sizes: Annotated[str | None, Option(help="The sizes to report, such as 8,16,32.")] = None,
-    budget: Annotated[float, Option(help="Seconds for solve and the proofs.")] = BUDGET,
+    budget: Annotated[float, Option(help="Seconds for the whole analysis.")] = BUDGET,
     html: Annotated[str | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
     force: args.Force = False,
     as_json: args.AsJson = False,
@@ -33,7 +38,7 @@ def analyze(
     given, shown = args.pairs(settings, "--set"), args.size_list(sizes)
     with working():
         report = api.analyze(
-            task, settings=given, sizes=shown, budget=budget, html=html, force=force
+            task, settings=given, model=model, sizes=shown, budget=budget, html=html, force=force
         )
     emit(report.model_dump(mode="json"), report_to_text(report), as_json=as_json)
 
@@ -80,7 +85,10 @@ def train(
 
 
 def discover(
-    task: args.TaskName, settings: args.Settings = None, as_json: args.AsJson = False
+    task: args.TaskName,
+    settings: args.Settings = None,
+    budget: Annotated[float, Option(help="Seconds for the whole search.")] = DISCOVERY_BUDGET,
+    as_json: args.AsJson = False,
 ) -> None:
     """Propose layouts on which the task is local."""
     from spacetime.api import discovering  # imports networkx
@@ -88,7 +96,7 @@ def discover(
 
     with working() as progress:
         found = discovering.discover(
-            task, settings=args.pairs(settings, "--set"), progress=progress
+            task, settings=args.pairs(settings, "--set"), budget=budget, progress=progress
         )
     emit(found.model_dump(mode="json"), discovery_to_text(found), as_json=as_json)
 

@@ -4,17 +4,19 @@ import copy
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
 from spacetime.analysis.pipeline import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
-from spacetime.core.agreement import Agreement, require_agreement
+from spacetime.core.agreement import Agreement, check_agreement
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.adjacency import Offsets
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
+from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
 from spacetime.layouts import affine, measured
@@ -40,34 +42,41 @@ class Discovery(BaseModel):
     notes: list[str]
 
 
-def discover_layouts(task: Task, progress: Progress = quiet) -> Discovery:
+def discover_layouts(task: Task, seconds: float, progress: Progress = quiet) -> Discovery:
+    """Return the layouts that are found and pass the analysis within these seconds."""
     require_sizes(task)
     found = Discovery(task=task.name, layouts=[], searched=[], tried=0, notes=[])
-    agreement = require_agreement(task, _SECONDS / 2)
+    clock = Budget(seconds)
+    agreement = check_agreement(task, clock, min(0.2, _SECONDS / 2 / seconds))
     if disagreement := agreement.disagreement:
         found.notes.append(f"Take care: {disagreement.cause}.")
     small, large = _trial_sizes(task.signature)
 
     def search(
-        what: str, drafts: Iterable[Draft], near: CostMeter, far: Callable[[], CostMeter]
+        what: str,
+        meter: Callable[[Sizes], CostMeter],
+        drafts: Callable[[CostMeter], Iterable[Draft]],
     ) -> None:
         found.searched.append(what)
-        costs = []
-        for draft in drafts:
-            found.tried += 1
-            progress("layouts tried", found.tried, found.tried)
-            if not (cost := near.cost(draft)).faults:
-                costs.append((cost, draft))
-        found.layouts = _analysed(task, agreement, _best_bounded(costs, far()), found.notes)
+        costs, best = [], []
+        with clock.spending(0.6):
+            for draft in drafts(near := meter(small)):
+                found.tried += 1
+                progress("layouts tried", found.tried, found.tried)
+                if not (cost := near.cost(draft)).faults:
+                    costs.append((cost, draft))
+        with clock.spending(0.6):
+            best = _best_bounded(costs, meter(large))
+        found.layouts = _analysed(task, agreement, best, clock)
 
     if program := task.program:
-        meter = affine.step_meter(program, small)
-        drafts = affine.affine_drafts(program, meter)
-        search(affine.SEARCHED, drafts, meter, lambda: affine.step_meter(program, large))
+        drafts = partial(affine.affine_drafts, program)
+        search(affine.SEARCHED, partial(affine.step_meter, program), drafts)
     if not found.layouts:
-        meter = measured.one_shot_meter(task, small)
-        drafts = measured.measured_drafts(task.signature, meter)
-        search(measured.SEARCHED, drafts, meter, lambda: measured.one_shot_meter(task, large))
+        drafts = partial(measured.measured_drafts, task.signature)
+        search(measured.SEARCHED, partial(measured.one_shot_meter, task), drafts)
+    if clock.ran_out:
+        found.notes.append(worded("Time ran out, so the search is partial. Raise --budget."))
     if any("arrays[" in proposal.source for proposal in found.layouts):
         found.notes.append(f"The file has no variable for some arrays. First write: {ARRAYS}")
     return found
@@ -120,25 +129,23 @@ def _best_bounded(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft
 
 
 def _analysed(
-    task: Task, agreement: Agreement, drafts: list[Draft], notes: list[str]
+    task: Task, agreement: Agreement, drafts: list[Draft], clock: Budget
 ) -> list[Proposal]:
     if not drafts:
         return []
     trial, layouts = copy.copy(task), list[Layout]()
     for number, draft in enumerate(drafts):
         layout = replace(draft, name=str(number)).layout()
-        step = measure_step(task.program, layout) if task.program else None
+        step = measure_step(task.program, layout, (), clock) if task.program else None
         if step and step.out_of_reach and step.offsets:
             layout = Layout(
                 layout.name, layout.lattice, *layout.placements, adjacency=Offsets(step.offsets)
             )
         layouts.append(layout)
     trial.encodings = tuple(layouts)
-    report = make_report(trial, agreement.model_copy(), Budget(_SECONDS))
+    report = make_report(trial, agreement.model_copy(), clock)
     taken, proposals = {e.name for e in task.encodings}, {}
-    if report.partial:
-        notes.append("solve is slow, so the one-shot diameters were measured at small sizes only.")
-    for draft, layout, its in zip(drafts, layouts, report.encodings, strict=True):
+    for draft, layout, its in zip(drafts, layouts, report.encodings[: len(drafts)], strict=True):
         measure = its.step if its.step and its.step.placed else its.one_shot
         if (
             its.fair

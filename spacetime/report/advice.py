@@ -18,6 +18,11 @@ def training_advice(report: Report) -> Advice:
         return Advice("Correct the recurrences, or solve, so that they agree on that input.")
     steps = [(e, e.step) for e in report.encodings if e.step]
     local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
+    if report.has_model:
+        return Advice("Run the model on long inputs, or look for a proof with spacetime verify.")
+    if report.searches_layout and not steps and report.verdict == "undetermined":
+        sentence = "Train an automaton, which searches for longer, and then analyze its rule."
+        return Advice(sentence, f"{_command(report)}\n{_command_with_model(report)}")
     if report.searches_layout:
         found = f" A quick search chose {local[-1][0].name}." if local else ""
         return Advice(
@@ -59,6 +64,12 @@ def _command(report: Report, layout: str | None = None) -> str:
     return shlex.join(["spacetime", "train", report.source, *flags])
 
 
+def _command_with_model(report: Report) -> str:
+    if report.source is None:
+        return "report = spacetime.analyze(task, model=model)"
+    return shlex.join(["spacetime", "analyze", report.source, "--model", f"{report.task}.model"])
+
+
 def _settings(report: Report) -> str:
     return f", settings={report.settings!r}" if report.settings else ""
 
@@ -74,9 +85,10 @@ def decoder_advice(report: Report) -> Advice | None:
         advice = (
             f"It can write the answer directly on {best.name}, {ORDERS[best.next_symbol.order]}."
         )
-        how = "" if report.searches_layout else f", encoding={best.name!r}"
+        is_chosen = report.searches_layout or report.is_learned
+        how = "" if is_chosen else f", encoding={best.name!r}"
     else:
-        has_steps = not report.searches_layout and any(e.step for e in fair)
+        has_steps = not report.is_learned and any(e.step for e in fair)
         source = "the recurrences" if has_steps else "a rule that is learned from answers"
         advice = (
             "No bounded next-symbol radius was found, so it must first write the working values, "

@@ -8,12 +8,15 @@ from spacetime.analysis.pipeline import EncodingReport, Report
 from spacetime.report.advice import decoder_advice, training_advice
 from spacetime.report.decoders import next_symbol_lines
 from spacetime.report.text import paragraph, plural, short_sizes, table
-from spacetime.report.verdicts import MEANINGS, is_judged_by_steps, reconciliation, title
+from spacetime.report.verdicts import MEANINGS, is_judged_by_steps, reconciliation, setbacks, title
+
+_FAIR = {True: "yes", False: "NO", None: "?"}
 
 
 def report_to_text(report: Report) -> str:
     lines = [
         *paragraph(headline(report)),
+        *paragraph(" ".join(setbacks(report))),
         *paragraph(reconciliation(report)),
         "",
         *table(encoding_rows(report.encodings)),
@@ -28,7 +31,8 @@ def report_to_text(report: Report) -> str:
         lines += paragraph(f"For your own Transformer: {own.sentence}")
         lines += [f"    {line}" for line in own.code.splitlines()]
     if (advice := training_advice(report)).code:
-        lines.append(f"Next: {advice.code}")
+        first, *rest = advice.code.splitlines()
+        lines += [f"Next: {first}", *(f"Then: {line}" for line in rest)]
     else:
         lines += paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")
     return "\n".join(lines)
@@ -69,7 +73,7 @@ def _row(encoding: EncodingReport) -> list[str]:
     ticks = [] if price.steps is None else [plural(price.steps, "tick")]
     cost = [plural(price.cells, "cell"), *ticks, plural(price.bits_per_cell, "bit") + "/cell"]
     measures = [_summary(encoding.one_shot), _summary(encoding.step)]
-    return [encoding.name, "yes" if encoding.fair else "NO", *measures, ", ".join(cost)]
+    return [encoding.name, _FAIR[encoding.fair], *measures, ", ".join(cost)]
 
 
 def value_rows(report: Report) -> list[list[str]]:
@@ -95,7 +99,7 @@ def _summary(measure: Measure | None) -> str:
     if measure is None:
         return "-"
     if measure.growth == "undetermined" or measure.largest is None:
-        return "undetermined"
+        return measure.growth
     is_bound = isinstance(measure, StepMeasure) and not measure.placed
     if measure.growth == "grows":
         value, at_least = measure.largest, ">=" if is_bound else ""
@@ -108,7 +112,8 @@ def _summary(measure: Measure | None) -> str:
         return f"grows: {_tight(diameter)} (r {_tight(radius)})"
     widest = measure.largest.diameter if measure.bound is None else measure.bound
     farthest = measure.radius if isinstance(measure, StepMeasure) else None
-    return f"{widest} (r {measure.largest.radius if farthest is None else farthest})"
+    seen = max(value.radius for value in [measure.largest, *measure.values])
+    return f"{widest} (r {seen if farthest is None else farthest})"
 
 
 def _tight(formula: str) -> str:
@@ -124,13 +129,17 @@ def how_known(measure: Measure) -> str:
         return "bounded, proved from the recurrences"
     if measure.from_recurrences:
         return "bounded by the recurrences' fixed number of steps, as far as they were tested"
+    if measure.partial:
+        return f"growing {reach}, where time ran out"
     if measure.evidence == "proved":
         return f"{measure.growth}, proved for all sizes"
     return f"{'grows, observed' if measure.growth == 'grows' else 'no growth seen'} {reach}"
 
 
 def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
-    measures: dict[str | None, Measure] = {e.name: getattr(e, kind) for e in report.encodings}
+    measures: dict[str | None, Measure] = {
+        e.name: measure for e in report.encodings if (measure := getattr(e, kind))
+    }
     baseline, conditions = report.encodings[0], judgement.conditions
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
     scope = " for this algorithm" if kind == "step" else ""
@@ -147,19 +156,23 @@ def _explain(report: Report, judgement: Judgement, kind: str) -> list[str]:
             f", so this grows on every fair layout. On {baseline.name}, for example:"
         )
         return [*_indented(f"{found} {why}", 2), *witness]
+    cited = conditions.grows_on_baseline.encoding
+    first = f"{cited}: {how_known(measures[cited])}"
     if judgement.verdict == "local":
-        return _indented(f"{found} On {baseline.name}: {how_known(measures[baseline.name])}.", 2)
+        return _indented(f"{found} On {first}.", 2)
+    if kind == "step" and judgement.verdict != "mirage" and all(c.holds for _, c in conditions):
+        why = "These steps grow on the baseline, but they were not shown to be needed by solve."
+        return _indented(f"{found} {why}", 2)
     rival = next((e for e in report.encodings if e.name == conditions.fair.encoding), None)
     elsewhere, fair = "none of the others is", "there is none to check"
     if rival:
         elsewhere = f"{rival.name}: {how_known(measures[rival.name])}"
         fair = (
-            "; ".join(rival.fairness.faults)
+            "; ".join(dict.fromkeys(c.detail for c in rival.fairness.checks if not c.holds))
             or "nothing left out, polynomial size, few symbols a cell"
         )
-    elif doubts := [e for e in report.encodings[1:] if measures[e.name].growth == "undetermined"]:
-        elsewhere = f"{doubts[0].name}: {how_known(measures[doubts[0].name])}"
-    first = f"{baseline.name}: {how_known(measures[baseline.name])}"
+    elif doubts := [name for name in [*measures][1:] if measures[name].growth == "undetermined"]:
+        elsewhere = f"{doubts[0]}: {how_known(measures[doubts[0]])}"
     return [
         *_indented(f"{found} A mirage needs three things:", 2),
         *_condition("1. It grows on the baseline", conditions.grows_on_baseline.holds, first),

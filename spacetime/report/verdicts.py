@@ -1,11 +1,12 @@
 """The verdict in plain words, and how the two diameters fit together."""
 
+from spacetime.analysis.mirage import Judgement
 from spacetime.analysis.pipeline import Report
+from spacetime.analysis.variants import short_answers
 
 MEANINGS = {
     "mirage": "The long range comes from the layout, not from the task.",
     "local": "There is no long range to remove: the baseline is local already.",
-    "intrinsic": "No layout lets one local look at the input give the answer.",
     "undetermined": "The evidence does not settle it.",
 }
 
@@ -14,14 +15,32 @@ def title(report: Report) -> str:
     return f"{report.task}: {report.verdict}" + (f" ({report.evidence})" if report.evidence else "")
 
 
+def setbacks(report: Report) -> list[str]:
+    """Return what the verdict had to do without, to be said right after it."""
+    late = ["Time ran out, so this report is partial."] if report.partial else []
+    return [*report.failures, *late]
+
+
 def is_judged_by_steps(report: Report) -> bool:
     step = report.judgements.step
     return bool(step and (step.verdict, step.evidence) == (report.verdict, report.evidence))
 
 
+def _local_layout(report: Report, judgement: Judgement) -> str:
+    """Name the layout on which a local measure is bounded, and how it differs from the baseline."""
+    first, name = report.encodings[0].name, judgement.conditions.grows_on_baseline.encoding
+    if name == first:
+        return first
+    is_short = report.subject and short_answers(report.subject.signature)
+    how = "with the answer read elsewhere" if is_short else "up to a shift or a mirror"
+    return f"{name} ({first}, {how})"
+
+
 def reconciliation(report: Report) -> str:
     """Return one sentence that gives both measures, whose verdicts may seem to disagree."""
     first, judged = report.encodings[0].name, report.judgements
+    if judged.one_shot.verdict == "local":
+        first = _local_layout(report, judged.one_shot)
     rival = judged.one_shot.conditions.fair.encoding
     one_shot = {
         "intrinsic": "An output symbol can depend on ever more of the input, whatever the layout",
@@ -34,16 +53,18 @@ def reconciliation(report: Report) -> str:
         return f"{one_shot}; there is no algorithm to measure, so local steps are not ruled out."
     joint = "and" if judged.one_shot.verdict in ("mirage", "local") else "but"
     rival = judged.step.conditions.fair.encoding
+    first = report.encodings[0].name
     if judged.step.verdict == "mirage":
         return (
             f"{one_shot}, {joint} on {rival} the algorithm gets there by steps that each touch "
             f"only nearby cells, while on {first} its steps reach ever farther."
         )
     if judged.step.verdict == "local":
+        first = _local_layout(report, judged.step)
         return (
             f"{one_shot}, {joint} on {first} each step of the algorithm touches only nearby cells."
         )
-    if judged.step.conditions.fair.holds:
+    if judged.step.conditions.fair.holds and judged.one_shot.verdict != "local":
         return (
             f"{one_shot}, {joint} on {rival} each step of the algorithm touches only nearby cells; "
             f"whether it could on {first} is open."

@@ -147,7 +147,7 @@ def global_or(steps):
 
 def test_too_few_steps_are_found_past_their_constant():
     report = spacetime.analyze(global_or(600))
-    assert (report.verdict, report.verdicts.step) == ("intrinsic", "undetermined")
+    assert (report.verdict, report.verdicts.step) == ("undetermined", "undetermined")
     assert report.encodings[0].one_shot.growth == "grows"
     found = verify(exact(global_or(600)))
     assert (found.status, len(found.counterexample) > 600) == ("refuted", True)

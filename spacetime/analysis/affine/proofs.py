@@ -6,7 +6,7 @@ from itertools import combinations
 
 import islpy as isl
 
-from spacetime.analysis.affine.isolation import isolated
+from spacetime.analysis.affine.isolation import ProofTimeoutError, isolated
 from spacetime.analysis.affine.relations import (
     AffineLayout,
     NotAffineError,
@@ -70,10 +70,15 @@ def _placement(layout: AffineLayout, array: Array) -> PlacementProof:
 def prove_step(
     program: Program, encoding: Encoding, budget: Budget | None = None
 ) -> StepProof | None:
-    """The step diameter over all sizes. Where arrays are unplaced, only growth can be proved."""
+    """The step diameter over all sizes. Where arrays are unplaced, only growth can be proved.
+
+    It raises `ProofTimeoutError` if isl gives no answer in time.
+    """
     try:
         layout = AffineLayout(program.signature, encoding)
         return isolated(lambda: _step(program, layout), budget)
+    except ProofTimeoutError:
+        raise
     except NotAffineError:
         return None
 

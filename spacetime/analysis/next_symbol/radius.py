@@ -48,8 +48,9 @@ _Levels = list[list[WitnessPair]]
 
 
 def measure_next_symbol(
-    task: Task, encodings: Sequence[Encoding], budget: Budget
+    task: Task, encodings: Sequence[Encoding], budget: Budget, *, may_bound: bool = True
 ) -> list[NextSymbol]:
+    """Measure it on each encoding. Without `may_bound`, a flat radius is `undetermined`."""
     ways = list(product(encodings, ORDERS))
     series: list[list[_Levels]] = [[] for _ in ways]
     every = [ray for ray in rays(task.signature) if set(ray.shares.values()) <= {0, 1}]
@@ -61,7 +62,8 @@ def measure_next_symbol(
                     series[k].append([])
                 _follow(task, ray, [ways[k] for k in live], [series[k][-1] for k in live], budget)
             finished += 1
-    found = [_summary(task.signature, own, is_whole=finished == len(every)) for own in series]
+    may_bound &= finished == len(every)
+    found = [_summary(task.signature, own, may_bound=may_bound) for own in series]
     reports = []
     for start in range(0, len(ways), len(ORDERS)):
         orders = dict(zip(ORDERS, found[start:], strict=False))
@@ -123,9 +125,9 @@ def _growth(levels: _Levels) -> Growth:
     return "undetermined" if is_lost else growth
 
 
-def _summary(signature: Signature, series: Sequence[_Levels], *, is_whole: bool) -> OrderRadius:
+def _summary(signature: Signature, series: Sequence[_Levels], *, may_bound: bool) -> OrderRadius:
     growth = over_all_rays(map(_growth, series))
-    growth = growth if is_whole or growth == "grows" else "undetermined"
+    growth = growth if may_bound or growth == "grows" else "undetermined"
     pairs = [pair for levels in series for some in levels for pair in some]
     short = [pair for pair in pairs if pair.radius and max(pair.sizes.values()) <= _READABLE]
     shown = max(short, key=lambda pair: pair.radius, default=None)
@@ -163,6 +165,7 @@ def note_proofs(task: Task, found: NextSymbol, one_shot: Measure, step: StepMeas
         is_ordered = all(
             o <= here if found.order == "up" else o >= here for o in step.offsets or ()
         )
+        is_direct &= not task.signature.has_blanks  # closing them up moves the outputs
         is_proved |= is_direct and is_alone and is_ordered and not program.markers and bool(reads)
     if is_proved and found.growth == "bounded":
         found.evidence = "proved"

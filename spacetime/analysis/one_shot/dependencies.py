@@ -51,7 +51,14 @@ def possible_dependencies(task: Task, sizes: Sizes) -> Bools:
         identity,
         lambda r, window, _: np.bitwise_or.reduce(window[[p.read is not None for p in r.ports]]),
     )
-    return np.unpackbits(reach.view(np.uint8), axis=1, count=inputs).astype(bool)
+    possible = np.unpackbits(reach.view(np.uint8), axis=1, count=inputs).astype(bool)
+    # An answer is read with its blanks closed up, so any of its cells can move any symbol.
+    start = 0
+    for array in task.signature.outputs:
+        rows = possible[start : (start := start + array.count(sizes))]
+        if task.signature.styles[array.name] == "blanks":
+            rows[:] = rows.any(0)
+    return possible
 
 
 def _tracing_cost(task: Task, sizes: Sizes) -> int:

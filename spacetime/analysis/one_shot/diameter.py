@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from spacetime.analysis.formulas import summary
 from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
 from spacetime.analysis.measures import Measure
-from spacetime.analysis.one_shot.search import DependencySearch, SizeResult
+from spacetime.analysis.one_shot.constants import dependencies_at_constants
+from spacetime.analysis.one_shot.search import DependencySearch, SizeResult, measured_value
 from spacetime.analysis.probes import doublings, level, rays
 from spacetime.core import limits
 from spacetime.core.errors import TooLargeError
@@ -16,11 +17,13 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
+from spacetime.core.types import describe_sizes
 
 _USUAL, _LARGEST = (128, 1100), (512, 2100)
 """The largest scale and count of input symbols: as a rule, and while growth is undecided."""
 _LONGEST_CARRY = 64
 _TRUSTED_SYMBOLS = 64
+UNSEEN = "no input was seen to change the answer, which proves no bound"
 
 
 class FanIn(BaseModel):
@@ -38,6 +41,9 @@ class OneShot:
     fan_in: FanIn | None
     unexplained: list[Problem]
     """Inputs on which `solve` showed a dependency that the recurrences lack."""
+    saw_dependence: bool
+    may_bound: bool
+    """Whether a search by doublings can be trusted not to miss the widest dependencies."""
 
 
 @dataclass
@@ -51,8 +57,8 @@ class _Series:
     def growth(self, encoding: int) -> tuple[Growth, str | None]:
         levels = [[s.values[encoding].diameter for s in results] for results in self.levels]
         growth = observed_growth(levels)
-        if not self.is_finished and self._symbols_reached() < _TRUSTED_SYMBOLS:
-            return "undetermined", "solve is too slow to reach large enough sizes"
+        if not self.is_finished and (growth != "grows" or self._symbols() < _TRUSTED_SYMBOLS):
+            return "undetermined", "time ran out before large enough sizes"
         if growth == "undetermined":
             return growth, "it neither grew steadily nor stood still"
         if growth == "bounded" and (
@@ -61,13 +67,19 @@ class _Series:
             return "undetermined", doubt
         return growth, None
 
-    def _symbols_reached(self) -> int:
+    @property
+    def saw_dependence(self) -> bool:
+        return any(result.saw_dependence for result in self.search.results.values())
+
+    def _symbols(self) -> int:
         signature = self.search.task.signature
         return signature.symbol_count(self.levels[-1][-1].values[0].sizes) if self.levels else 0
 
     def _reason_to_doubt(self, encoding: int, peak: int) -> str | None:
         """Why a flat diameter may only mean that the search is failing."""
         everything, last = self.search.results.values(), self.levels[-1]
+        if not self.saw_dependence:
+            return UNSEEN
         if max(s.values[encoding].diameter for s in everything) > peak:
             return "it grew again at a size that was asked for"
         if all(s.values[encoding].exact for s in last):
@@ -87,7 +99,7 @@ class _Series:
             return None
         counts = [[s.fan_in or 0 for s in row] for row in counted]
         most = max((s for row in counted for s in row), key=lambda s: s.fan_in or 0)
-        growth = observed_growth(counts)
+        growth = observed_growth(counts) if self.is_finished else "undetermined"
         return FanIn(growth=growth, count=most.fan_in or 0, sizes=most.values[0].sizes)
 
     def run(self, shown: Sequence[int], proved: Sequence[bool]) -> None:
@@ -133,6 +145,7 @@ def measure_one_shot(
     It does not wait to see growth decided on an encoding that is `proved_bounded`.
     """
     every_series: list[_Series] = []
+    is_finished = False
     with budget.spending():
         for ray in rays(task.signature):
             every_series.append(_Series(DependencySearch(task, encodings, ray, budget)))
@@ -142,14 +155,15 @@ def measure_one_shot(
                 for k, is_proved in enumerate(proved_bounded)
             ):
                 break
+        is_finished = True
     measures = [_measure(every_series, k, shown) for k in range(len(encodings))]
-    for measure, is_proved in zip(measures, proved_bounded, strict=True):
-        if (
-            not is_proved
-            and measure.growth == "bounded"
-            and len(every_series) < len(rays(task.signature))
-        ):
+    for k, measure in enumerate(() if is_finished else measures):
+        measure.partial = not any(s.is_finished and s.growth(k)[0] == "grows" for s in every_series)
+        if measure.growth == "bounded":
             measure.growth, measure.note = "undetermined", "time ran out before lopsided sizes"
+    flat = [k for k, m in enumerate(measures) if m.growth == "bounded" and not proved_bounded[k]]
+    holds = _test_bounds(task, [(encodings[k], measures[k]) for k in flat], budget)
+    saw_dependence = any(series.saw_dependence for series in every_series)
     fans = [fan for series in every_series if (fan := series.fan_in())]
     counted = [s for c in every_series[:1] for row in c.levels for s in row if s.fan_in is not None]
     return OneShot(
@@ -157,7 +171,33 @@ def measure_one_shot(
         counted[-1].only_copies if counted else [False] * len(encodings),
         max(fans, key=lambda fan: (fan.growth == "grows", fan.count), default=None),
         [problem for series in every_series for problem in series.search.unexplained],
+        saw_dependence,
+        saw_dependence and holds,
     )
+
+
+def _test_bounds(task: Task, bounded: Sequence[tuple[Encoding, Measure]], budget: Budget) -> bool:
+    """Withdraw each bound that fails at the constants in `solve`. Return whether all held."""
+    if not (bounded and task.has_own_solve):
+        return True
+    is_finished = False
+    with budget.spending():
+        for found in dependencies_at_constants(task, [e for e, _ in bounded], budget):
+            for k, (_, measure) in enumerate(bounded):
+                if measure.largest and found.widest[k].diameter > measure.largest.diameter:
+                    measure.largest = wider = measured_value(found, k)
+                    measure.growth, measure.formula = "undetermined", None
+                    measure.radius_formula = None
+                    measure.note = (
+                        f"it stood still, but is {wider.diameter} at {describe_sizes(wider.sizes)} "
+                        "on an input that the constants in the code suggest"
+                    )
+        is_finished = True
+    for _, measure in () if is_finished else bounded:
+        if measure.growth == "bounded":
+            measure.growth, measure.partial = "undetermined", True
+            measure.note = "time ran out before the constants in the code were tried"
+    return all(measure.growth == "bounded" for _, measure in bounded)
 
 
 def _measure(every_series: list[_Series], encoding: int, shown: Sequence[int]) -> Measure:

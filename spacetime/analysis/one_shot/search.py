@@ -22,6 +22,8 @@ from spacetime.core.types import Sizes
 _ENUMERATED, _ENUMERATED_IF_BLANK = 1 << 14, 1 << 16
 _COUNTED_SYMBOLS = 300
 _PATIENCE, _SCANS = 4, 4
+_ENUMERATION_SECONDS = 4.0
+"""Fixed, so that a larger budget makes the same search, and only lets more of it be made."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class SizeResult:
     fan_in: int | None
     """The most inputs found to move one output; None where they were not counted."""
     is_at_upper_bound: bool
+    saw_dependence: bool
 
 
 class DependencySearch:
@@ -51,7 +54,7 @@ class DependencySearch:
     def visit(self, scale: int, *, count_fan_in: bool) -> None:
         if scale in self.results:
             return
-        search, start = self._search(scale), time.monotonic()
+        search, start = self._search(scale), time.process_time()
         found, self.latest = search.found, search
         search.at_the_ends()
         search.from_smaller(self._earlier_witnesses(), briefly=True)
@@ -69,7 +72,7 @@ class DependencySearch:
             search.count()
             is_counted = True
         inputs = problem_count(self.task.signature, found.sizes)
-        is_cheap = (time.monotonic() - start) * inputs < 0.15 * self.budget.seconds * found.calls
+        is_cheap = (time.process_time() - start) * inputs < _ENUMERATION_SECONDS * found.calls
         limit = _ENUMERATED if self._kept or found.fan_in else _ENUMERATED_IF_BLANK
         if found.found.size and (
             inputs <= 256 or (not found.is_settled and inputs <= limit and is_cheap)
@@ -151,22 +154,24 @@ def complete_dependencies(found: Dependencies, seconds: float) -> None:
                 search.bisect(output, position)
 
 
+def measured_value(found: Dependencies, encoding: int) -> Value:
+    """Return the diameter and radius of the dependencies found, with their witness."""
+    diameter = found.widest[encoding].diameter
+    return Value(
+        sizes=dict(found.sizes),
+        diameter=diameter,
+        radius=int(found.encoded[encoding].distances(found.found, slice(None)).max(initial=0)),
+        exact=found.is_complete or diameter >= found.upper_bounds[encoding],
+        witness=_describe(found, encoding),
+    )
+
+
 def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
-    values, is_rare = [], []
-    for k, diameters in enumerate(found.encoded):
-        diameter = found.widest[k].diameter
-        radius = int(diameters.distances(found.found, slice(None)).max(initial=0))
-        is_exact = found.is_complete or diameter >= found.upper_bounds[k]
-        values.append(
-            Value(
-                sizes=dict(found.sizes),
-                diameter=diameter,
-                radius=radius,
-                exact=is_exact,
-                witness=_describe(found, k),
-            )
-        )
-        is_rare.append(not found.is_complete and diameters.widest(found.common).diameter < diameter)
+    values = [measured_value(found, k) for k in range(len(found.encoded))]
+    is_rare = [
+        not found.is_complete and diameters.widest(found.common).diameter < value.diameter
+        for diameters, value in zip(found.encoded, values, strict=True)
+    ]
     copies = is_counted and not all(v.diameter for v in values) and _only_copies(found)
     return SizeResult(
         values,
@@ -174,6 +179,7 @@ def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
         [copies and not value.diameter for value in values],
         found.fan_in if is_counted else None,
         [widest.diameter for widest in found.widest] == found.upper_bounds,
+        bool(found.found.any()),
     )
 
 

@@ -56,6 +56,11 @@ class WitnessSearch:
         for base in self._until_settled(islice(self._fresh(), 200), calls):
             self._flip(base, self.positions, 1, fresh=True)
 
+    def around(self, base: Problem, most: int) -> None:
+        """Flip the outermost symbols of one input, and up to `most` others."""
+        chosen = self.rng.permutation(len(self.positions))[:most].tolist()
+        self._flip(base, {*chosen, *self._corners(2)}, 1)
+
     def complete(self, most: int) -> None:
         """Flip every symbol of the best witnesses, whose rare inputs may show much more."""
         for _, witness in self.found.leading()[:most]:

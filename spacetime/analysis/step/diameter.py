@@ -1,9 +1,12 @@
 """The step diameter: how far apart the cells are that one step of the algorithm touches."""
 
+import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cache
 
-from spacetime.analysis.affine.proofs import prove_step
+from spacetime.analysis.affine.isolation import ProofTimeoutError
+from spacetime.analysis.affine.proofs import StepProof, prove_step
 from spacetime.analysis.formulas import summary
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
@@ -20,6 +23,7 @@ from spacetime.core.types import Cell, Sizes
 
 _SHOWN, _USUAL, _LARGEST = (32, 5_000), (128, 10_000), (512, 500_000)
 """The largest scale and count of elements: with a proof, as a rule, and while undecided."""
+_SHARE, _PATIENCE = 0.5, 3.0
 
 
 def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Value, set[Cell]]:
@@ -36,7 +40,7 @@ def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Valu
 def measure_step(
     program: Program, encoding: Encoding, shown: Sequence[int] = (), budget: Budget | None = None
 ) -> StepMeasure:
-    signature, proof = program.signature, prove_step(program, encoding, budget)
+    signature, (proof, is_hurried) = program.signature, _proof(program, encoding, budget)
     offsets, out_of_reach = set[Cell](), set[Cell]()
     values: list[Value] = []
 
@@ -51,13 +55,19 @@ def measure_step(
         return value
 
     growths: list[Growth] = []
-    for ray in rays(signature)[: 1 if proof else None]:
-        growths.append(_growth_along(program, ray, measure, is_proved=proof is not None))
-        if growths[-1] == "grows":
-            break
-    listed = [measure(tuple(signature.equal_sizes(size).values())) for size in shown] or values
-    growth, placed = over_all_rays(growths), all(value.exact for value in values)
-    if growth == "bounded" and not placed:
+    listed, is_finished = list[Value]() if shown else values, False
+    with budget.spending(_SHARE) if budget else nullcontext():
+        for ray in rays(signature)[: 1 if proof else None]:
+            growths.append(_growth_along(program, ray, measure, is_proved=proof is not None))
+            if growths[-1] == "grows":
+                break
+        is_finished = True
+        for size in shown:
+            listed.append(measure(tuple(signature.equal_sizes(size).values())))
+    least = Geometry(signature, encoding, signature.equal_sizes(2))
+    growth = over_all_rays(growths)
+    placed = all(value.exact for value in values) and not least.first_missing(program.arrays)
+    if not is_finished or (growth == "bounded" and not placed):
         growth = "undetermined"
     if proof:
         growth = "grows" if proof.diameter is None else "bounded"
@@ -70,13 +80,25 @@ def measure_step(
         values=listed,
         **summary(values),
         bound=proof.diameter if proof else None,
+        partial=not proof and (is_hurried or not is_finished),
         placed=placed,
         radius=(proof.radius if proof else max(v.radius for v in values)) if is_bounded else None,
         offsets=sorted(proof.offsets if proof else offsets) if is_bounded else None,
         out_of_reach=sorted(out_of_reach) if is_bounded else [],
-        fits_adjacency=_fits(encoding, growth, out_of_reach, placed=placed, sizes=listed),
+        fits_adjacency=_fits(encoding, growth, out_of_reach, placed=placed, sizes=values),
         note=None if placed else "a lower bound over all placements of the arrays left out",
     )
+
+
+def _proof(
+    program: Program, encoding: Encoding, budget: Budget | None
+) -> tuple[StepProof | None, bool]:
+    """Return the proof, if there is one, and whether isl had too little time to give up on it."""
+    start = time.monotonic()
+    try:
+        return prove_step(program, encoding, budget), False
+    except ProofTimeoutError:
+        return None, time.monotonic() - start < _PATIENCE
 
 
 def _fits(

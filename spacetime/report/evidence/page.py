@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spacetime.analysis.one_shot.search import complete_dependencies, find_dependencies
-from spacetime.analysis.pipeline import Report
+from spacetime.analysis.pipeline import BLANKS, Report
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import symbol_name
 from spacetime.core.system.budget import Budget
@@ -23,27 +23,35 @@ from spacetime.report.illustration import example_problem
 from spacetime.report.pages import page, render
 from spacetime.report.text import short_sizes
 
-_SECONDS = 3.0
+PAGE_SECONDS = 8.0
+"""The most that a page spends on the witnesses that it draws."""
 
 
-def report_to_page(report: Report) -> bytes:
-    return page(f"{report.task}: {report.verdict}", "report", **_parts(report))
+def report_to_page(report: Report, seconds: float = PAGE_SECONDS) -> bytes:
+    return page(f"{report.task}: {report.verdict}", "report", **_parts(report, seconds))
 
 
 def report_to_html(report: Report) -> str:
-    return render("report", **_parts(report))
+    return render("report", **_parts(report, PAGE_SECONDS))
 
 
-def _parts(report: Report) -> dict[str, Any]:
-    task = report.subject
+def _parts(report: Report, seconds: float) -> dict[str, Any]:
+    task, clock, example, evidence = report.subject, Budget(seconds), None, None
+    if task:
+        with suppress(SpacetimeError), clock.spending(0.2):
+            example = _example(task)
+        with clock.spending():
+            evidence = _evidence(report, task, seconds / 4)
     return {
         "report": report,
         "heading": verdicts.title(report),
         "meaning": verdicts.MEANINGS[report.verdict],
         "reconciliation": verdicts.reconciliation(report),
         "measure": "step" if verdicts.is_judged_by_steps(report) else "one_shot",
-        "example": task and _example(task),
-        "evidence": task and _evidence(report, task),
+        "example": example,
+        "evidence": evidence,
+        "setbacks": verdicts.setbacks(report),
+        "blanks": BLANKS,
         "rows": encoding_rows(report.encodings),
         "values": report.has_chosen_sizes and value_rows(report),
         "reasons": reasons(report),
@@ -52,29 +60,30 @@ def _parts(report: Report) -> dict[str, Any]:
     }
 
 
-def _example(task: Task) -> str | None:
+def _example(task: Task) -> str:
     signature = task.signature
-    with suppress(SpacetimeError), Budget(_SECONDS).spending():
-        problem, answer = example_problem(task, task.answer)
-        if any(len(array.shape) > 1 for array in signature.inputs):
-            texts = signature.texts(signature.inputs, problem.inputs, pad=True)
-            return "\n\n".join([*texts, "gives", signature.answer_text(answer)]).replace("/", "\n")
-        given = signature.describe(signature.inputs, problem.inputs)
-        return f"{given}  gives  {signature.answer_text(answer)}"
-    return None
+    problem, answer = example_problem(task, task.answer)
+    if any(len(array.shape) > 1 for array in signature.inputs):
+        texts = signature.texts(signature.inputs, problem.inputs, pad=True)
+        return "\n\n".join([*texts, "gives", signature.answer_text(answer)]).replace("/", "\n")
+    given = signature.describe(signature.inputs, problem.inputs)
+    return f"{given}  gives  {signature.answer_text(answer)}"
 
 
-def _evidence(report: Report, task: Task) -> dict[str, Any]:
+def _evidence(report: Report, task: Task, seconds: float) -> dict[str, Any]:
+    """Return what the diagrams show. Each of three searches for witnesses has these seconds."""
     plots, sizes, signature = report_to_plots(report, task), drawn_sizes(task), task.signature
-    if report.agreement and report.agreement.disagreement:  # then they rule nothing out
-        task = copy.copy(task)
-        task.program = None
-    complete_dependencies(found := find_dependencies(task, sizes, _SECONDS), _SECONDS)
-    pickers = [Picker(layout, found) for layout in task.encodings]
+    box = copy.copy(task)
+    box.program = None
+    found = find_dependencies(task if report.trusts_dataflow else box, sizes, seconds)
+    complete_dependencies(found, seconds)
+    task = box if report.agreement and report.agreement.disagreement else task
+    each = seconds / 2 / len(task.encodings)
+    pickers = [Picker(task, layout, found, each) for layout in task.encodings]
     layouts = []
     for picker, own in zip(pickers, report.encodings, strict=True):
         order = own.next_symbol.order if own.next_symbol else None
-        picks = picker.picks(order, has_steps=task.program is not None)
+        picks = picker.picks(order, has_steps=bool(task.program and own.step))
         layouts.append(
             {kind: [(k, asdict(p)) for k, p in some.items()] for kind, some in picks.items()}
         )

@@ -23,7 +23,7 @@ from spacetime.report.evidence.diagrams import Diagram, Label
 from spacetime.report.illustration import telling_arrays
 from spacetime.report.text import plural
 
-_SECONDS, _NAMED = 2.0, 9
+_NAMED = 9
 
 
 @dataclass
@@ -53,8 +53,8 @@ def witness_pair(found: Dependencies, output: int, position: int) -> Ints:
 class Picker:
     """Draws one layout, and works out the picks of each measure, by the picked element's name."""
 
-    def __init__(self, layout: Encoding, found: Dependencies) -> None:
-        self.task, self.sizes, self.found = found.task, found.sizes, found
+    def __init__(self, task: Task, layout: Encoding, found: Dependencies, seconds: float) -> None:
+        self.task, self.sizes, self.found, self.seconds = task, found.sizes, found, seconds
         self.geometry = Geometry(self.task.signature, layout, self.sizes)
         self.diagram, self.labels = Diagram.blank(layout, self.sizes), dict[str, list[Label]]()
         self.inputs, self.outputs = (
@@ -168,13 +168,18 @@ class Picker:
                 else ", in its own cell"
             )
             text = f"The step for {label.key} reads {names}{reach if some else ''}."
+            if self.task.signature.styles.get(label.name) == "blanks":
+                text = (
+                    f"The step in this cell of {label.name} reads {names}{reach if some else ''}, "
+                    "and writes a symbol or a blank."
+                )
             middle = -abs(2 * label.number - self.diagram.count)
             rank = (radii[label], bool(label.index), len(some), middle)
             picks[label.key] = Pick(text, rank, [(read.number, "lit") for read in some])
         return picks
 
     def _next_symbol(self, order: Order) -> dict[str, Pick]:
-        view, budget = Distances.of(self.geometry, order), Budget(_SECONDS)
+        view, budget = Distances.of(self.geometry, order), Budget(self.seconds)
         pairs = [witness_pair(self.found, *pair) for pair in np.argwhere(self.found.found).tolist()]
         with budget.spending():
             pairs += [p.inputs for p in PairSearch(self.task, budget).widest(self.sizes, [view])]
