@@ -1,5 +1,9 @@
 """Seeds and number types on accelerators, which are mocked unless a test says otherwise."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -108,3 +112,56 @@ def test_on_mps_an_automaton_trains_and_ticks_but_its_net_of_doubles_is_refused(
         assert model.run("101", "011", device="mps") == "1000"
         with pytest.raises(spacetime.SpacetimeError, match="float64, which the device 'mps' lacks"):
             model.run("101", "011", device="mps", net=True)
+
+
+# With any accelerator, a backward pass starts autograd's threads, which a forked child lacks.
+BESIDE_AN_ACCELERATOR = """
+import contextlib, os, torch, spacetime
+from torch.optim.optimizer import register_optimizer_step_post_hook
+from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
+
+_setup_privateuseone_for_python_backend()
+os.sched_getaffinity = lambda process: {0, 1}  # a second core, to invite a fork
+torch.set_num_threads(1)
+torch.ones(1, requires_grad=True).backward()
+if not os.fork():
+    try:
+        torch.ones(1, requires_grad=True).backward()
+    except RuntimeError:
+        print("a forked child cannot differentiate", flush=True)
+    os._exit(0)
+os.wait()
+
+def reporting(differentiate):
+    def call(*args, **kwargs):
+        try:
+            return differentiate(*args, **kwargs)
+        except RuntimeError:  # a child's error may otherwise never be read
+            print("the learner could not differentiate", flush=True)
+            raise
+    return call
+
+def stop(*_):
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    print("a net took a step", flush=True)
+    os._exit(0)
+
+torch.autograd.grad = reporting(torch.autograd.grad)
+torch.autograd.backward = reporting(torch.autograd.backward)
+register_optimizer_step_post_hook(stop)
+task, options = spacetime.load_task("multiply", base=2), {"attempts": 3, "distil": False}
+spacetime.train(task, supervision="answers", size=4, options=options)
+"""
+
+
+def test_learning_from_answers_trains_nets_on_a_machine_with_an_accelerator():
+    """torch's PrivateUse1 backend stands in for the accelerator."""
+    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    command = [sys.executable, "-c", BESIDE_AN_ACCELERATOR]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "a forked child cannot differentiate" in done.stdout
+    assert "the learner could not differentiate" not in done.stdout
+    assert "a net took a step" in done.stdout
