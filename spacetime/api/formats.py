@@ -39,7 +39,8 @@ class Format:
     are seen.
 
     `vocabulary_size` counts the tokens, `encoding` names the layout, and `supervision` is
-    "answers" or "steps".
+    "answers" or "steps". Train on `batch`, or on `records` through `collate`, and then `wrap` the
+    net.
 
     >>> form = Format("add")
     >>> form.supervision, tuple(form.batch(size=3, count=2, seed=0)["attention_mask"].shape)

@@ -94,6 +94,7 @@ def _written(passes: Passes, way: _Way, ids: Ints, probe: Probe | None = None) -
     """Return `ids` with the written symbols filled in. A probe goes along as the first row."""
     line, first = passes.line, 1 if probe else 0
     ids = np.vstack([probe.ids, ids]) if probe else ids.copy()
+    passes.net.reset_positions()
     for rows, symbols, found in way(passes, ids):
         logits, is_real = found.float().cpu().numpy(), rows >= first
         if probe and probe.differs(symbols[~is_real], logits[~is_real]):

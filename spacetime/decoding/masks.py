@@ -25,6 +25,9 @@ class AdaptiveMask(Tensor):
     the mask in silence. Hugging Face hands a four-dimensional mask to them uncast.
     """
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
+        return self.clone()
+
     @classmethod
     def __torch_function__(
         cls,
@@ -51,3 +54,7 @@ class AdaptiveMask(Tensor):
 
         with torch._C.DisableTorchFunctionSubclass():
             return function(*map(plain, args), **{k: plain(value) for k, value in kwargs.items()})
+
+
+# `torch.load` refuses a saved batch whose mask is of a class that it has not been told of.
+torch.serialization.add_safe_globals([AdaptiveMask])

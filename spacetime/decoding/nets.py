@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
@@ -61,9 +62,17 @@ class UserNet:
                 if part.training != was_training:
                     part.train(was_training)
 
+    def reset_positions(self) -> None:
+        """Pass one token at position 0, so that the next pass owes nothing to earlier ones.
+
+        Hugging Face's dynamic RoPE keeps the scale of the longest line so far, until a short one.
+        """
+        first = np.zeros((1, 1), np.int64)
+        self._call(first, first[0], np.ones((1, 1), bool), {}, use_cache=False)
+
     def logits(self, ids: Ints, positions: Ints, allowed: Bools) -> Tensor:
         """Return (problems, tokens, vocabulary), with no cache."""
-        return self._call(ids, positions, allowed, {}, use_cache=False)[0]
+        return self._logits_of(self._call(ids, positions, allowed, {}, use_cache=False))
 
     def logits_after(
         self, cache: dict[str, Any], ids: Ints, positions: Ints, allowed: Bools
@@ -72,7 +81,8 @@ class UserNet:
 
         A cache is held as the keyword argument that passes it. It is empty if the net has none.
         """
-        logits, result = self._call(ids, positions, allowed, cache, use_cache=True)
+        result = self._call(ids, positions, allowed, cache, use_cache=True)
+        logits = self._logits_of(result)
         for name in self._cache_names:
             if (longer := getattr(result, name, None)) is not None:
                 return logits, {name: longer}
@@ -80,19 +90,21 @@ class UserNet:
 
     def _call(
         self, ids: Ints, positions: Ints, allowed: Bools, cache: dict[str, Any], *, use_cache: bool
-    ) -> tuple[Tensor, Any]:
+    ) -> Any:
         dtype, device = self._weight.dtype, self._weight.device
-        result = self.module(
+        return self.module(
             input_ids=torch.tensor(ids, device=device),
             position_ids=torch.tensor(positions, device=device).expand(ids.shape).contiguous(),
             attention_mask=additive(allowed, dtype, device).expand(len(ids), 1, -1, -1),
             **({"use_cache": use_cache} if self._takes_use_cache else {}),
             **cache,
         )
+
+    def _logits_of(self, result: Any) -> Tensor:
         logits = getattr(result, "logits", result)
         if not isinstance(logits, Tensor) or logits.shape[-1] < self._vocabulary_size:
             raise SpacetimeError(f"the net must return logits for {self._vocabulary_size} tokens")
-        return logits[..., : self._vocabulary_size], result
+        return logits[..., : self._vocabulary_size]
 
     def guarded_logits(self, ids: Ints, positions: Ints, allowed: Bools, where: str) -> Tensor:
         """Return `logits`, or name the table or the setting that is too short `where`.

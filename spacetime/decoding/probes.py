@@ -37,6 +37,7 @@ def make_probe(passes: Passes, tokeniser: Tokeniser, where: str) -> Probe:
     else:
         symbols, tokens = np.arange(len(line.queries)), np.arange(len(line.bases))
         allowed = line.mask(is_local=passes.is_local)
+    passes.net.reset_positions()
     found = passes.net.guarded_logits(ids[:, tokens], line.position_ids[tokens], allowed, where)
     asked = found[0, np.searchsorted(tokens, line.queries[symbols]).tolist()].float().cpu().numpy()
     logits = np.full((len(line.queries), tokeniser.size), np.nan, np.float32)

@@ -1,5 +1,7 @@
 """`Format`'s tokens, masks and records, with Hugging Face's classes and a plain encoder."""
 
+import copy
+import io
 import json
 import pickle
 from itertools import accumulate
@@ -63,10 +65,37 @@ def test_a_mask_of_booleans_is_refused():
         form_of("add").batch(3, 4, dtype=torch.bool)
 
 
-def test_the_default_mask_still_adapts_after_a_trip_between_processes():
+def pickled(batch):
+    return pickle.loads(pickle.dumps(batch))
+
+
+def saved_and_loaded(batch):
+    torch.save(batch, file := io.BytesIO())
+    return torch.load(io.BytesIO(file.getvalue()))
+
+
+@pytest.mark.parametrize("copied", [pickled, saved_and_loaded, copy.deepcopy])
+def test_a_copy_of_the_default_mask_still_adapts(copied):
     form = form_of("add")
-    net, sent = decoder("llama", form).double(), pickle.loads(pickle.dumps(form.batch(8, 2)))
+    net, sent = decoder("llama", form).double(), copied(form.batch(8, 2))
     assert torch.equal(net(**sent).logits, net(**form.batch(8, 2, dtype=torch.float64)).logits)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "attention"),
+    [
+        (None, "sdpa"),
+        pytest.param(None, "eager", marks=slow),
+        pytest.param(torch.float64, "eager", marks=slow),
+    ],
+)
+def test_a_compiled_net_takes_the_mask(dtype, attention):
+    torch.compiler.reset()
+    form = form_of("add")
+    net = decoder("llama", form, attention, num_hidden_layers=1).double()
+    compiled = torch.compile(net, backend="aot_eager", fullgraph=dtype is not None)
+    expected = net(**form.batch(8, 2, dtype=torch.float64)).logits
+    torch.testing.assert_close(compiled(**form.batch(8, 2, dtype=dtype)).logits, expected)
 
 
 def test_hugging_face_reads_a_record_as_one_sequence():

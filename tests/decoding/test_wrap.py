@@ -76,7 +76,7 @@ def test_the_cache_is_used_and_checked_once(kind):
     for _ in range(2):
         model.run(1234, 5678)
     # The check has all 18 tokens. Then come 8 digits and a query, and a digit and a query in turn.
-    assert lengths == [18, *[9, 2, 2, 2, 2] * 2]
+    assert [length for length in lengths if length > 1] == [18, *[9, 2, 2, 2, 2] * 2]
 
 
 @no_fallback
@@ -102,6 +102,25 @@ def test_a_net_that_agrees_on_short_lines_is_checked_again_on_long_ones():
         model.run(10**20, 10**20)
 
 
+@pytest.mark.filterwarnings("ignore:decoding")
+@pytest.mark.parametrize("mask", ["local", "causal"])
+def test_answers_under_dynamic_rope_do_not_depend_on_earlier_problems(mask):
+    form = form_of("add", mask=mask)
+    model = form.wrap(decoder("dynamic", form))
+    for size in (12, 6, 1, 12, 6):
+        expected = by_whole_passes(form, decoder("dynamic", form), *problems(form, size))
+        assert model.net.predict(*problems(form, size)).tolist() == expected.tolist()
+
+
+@pytest.mark.filterwarnings("ignore:decoding.*one token after another")
+@pytest.mark.parametrize("kind", ["neo", "mpt", "dynamic"])
+def test_windows_that_differ_are_noticed_even_with_small_weights(kind):
+    form = form_of("add")
+    model = form.wrap(decoder(kind, form, initializer_range=0.02))
+    with pytest.warns(SpacetimeWarning, match="by windows does not equal a whole pass"):
+        model.net.predict(*problems(form, 8))
+
+
 @no_fallback
 def test_a_net_is_checked_again_when_its_weights_change():
     form = form_of("add")
@@ -122,7 +141,7 @@ def low_limits(monkeypatch):
     monkeypatch.setattr(limits, "MASKED_TOKENS", 128)
 
 
-@pytest.mark.parametrize("kind", ["mpt", "dynamic"])
+@pytest.mark.parametrize("kind", ["neo", "mpt", "dynamic"])
 def test_a_line_too_long_for_a_whole_pass_is_refused_if_windows_differ(low_limits, kind):
     form = form_of("add")
     with pytest.raises(TooLargeError, match="by windows does not equal a whole pass"):
