@@ -87,7 +87,7 @@ def load_model(
 
 
 def _domain(origin: Origin) -> Callable[..., object] | None:
-    """Return the domain of the bundled task. Any other task's is code, which no file holds."""
+    """Return a bundled task's domain, or None. Any other domain is code, which no file holds."""
     if origin.recipe and is_bundled("task", origin.recipe[0]):
         with suppress(SpacetimeError):
             return configured_task(*origin.recipe).signature.domain
