@@ -30,13 +30,6 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    long_cases = set((ROOT / "tests/long_cases.txt").read_text().splitlines())
-    for item in (item for item in items if item.nodeid in long_cases):
-        item.add_marker(pytest.mark.slow)
-
-
 @dataclass
 class Result:
     code: int

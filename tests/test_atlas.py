@@ -73,10 +73,11 @@ def test_input_outside_the_domain_is_an_error(name, right, outside, cli):
             task.solve([task.signature.inputs[0].letter(symbol) for symbol in text])
 
 
-def test_every_short_formula_is_refused_or_means_what_it_does_in_python():
+@pytest.mark.parametrize("longest", [4, pytest.param(5, marks=pytest.mark.slow)])
+def test_every_short_formula_is_refused_or_means_what_it_does_in_python(longest):
     task = spacetime.load_task("modular_brackets")
     model, letters = spacetime.train(task, learner="exact"), task.signature.inputs[0].letter
-    for length in range(1, 6):
+    for length in range(1, longest + 1):
         texts = ["".join(text) for text in product("23+-*()", repeat=length)]
         problems = [Problem({"n": length}, (np.array([*map(letters, text)]),)) for text in texts]
         for text, problem, (answer,) in zip(texts, problems, model.answers(problems), strict=True):

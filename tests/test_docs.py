@@ -51,5 +51,5 @@ def test_every_link_leads_somewhere():
             target = page.parent / name
             assert target.exists(), (page.name, name)
             if anchor:
-                titles = re.findall(r"^#+ (.*)", target.read_text().replace("'", ""), re.M)
+                titles = re.findall(r"^#+ (.*)", re.sub("['`]", "", target.read_text()), re.M)
                 assert anchor in [title.lower().replace(" ", "-") for title in titles], page.name

@@ -79,13 +79,17 @@ def upstream(moves, weights):
     return [move for move in turned if any(move)] or [(-1, 0)]
 
 
-@settings(max_examples=12)  # each wiring is compiled
-@given(st.integers(2, 5), offsets, st.tuples(st.integers(-2, 2), st.integers(-2, 2)), sides)
-def test_recurrences(states, moves, weights, side):
-    task = random_task(states, upstream(moves, weights), (False, False), 0, None)
-    assert find_fronts(task.program, dict(zip("nm", side, strict=True))) is not None
-    found, expected = outputs(task, side, ["ticks", "compiled", "sweep"])
-    assert found == [expected] * 3
+@pytest.mark.parametrize("count", [3, pytest.param(12, marks=pytest.mark.slow)])
+def test_recurrences(count):
+    @settings(max_examples=count)  # each wiring is compiled
+    @given(st.integers(2, 5), offsets, st.tuples(st.integers(-2, 2), st.integers(-2, 2)), sides)
+    def check(states, moves, weights, side):
+        task = random_task(states, upstream(moves, weights), (False, False), 0, None)
+        assert find_fronts(task.program, dict(zip("nm", side, strict=True))) is not None
+        found, expected = outputs(task, side, ["ticks", "compiled", "sweep"])
+        assert found == [expected] * 3
+
+    check()
 
 
 def test_a_register_reads_an_earlier_one_further_along_its_front():

@@ -108,7 +108,6 @@ def test_no_changed_table_that_is_wrong_is_proved(count, longest):
     assert False in outcomes
 
 
-@slow
 def test_a_counterexample_from_verify_is_learned_from():
     """Words of 4 symbols leave the rule open."""
     model = spacetime.train("palindromes", supervision="answers", size=4, budget=100)

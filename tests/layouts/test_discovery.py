@@ -87,6 +87,10 @@ BLACK_BOXES = {
 }
 
 
+def cases(names, slow):
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in slow)) for name in names]
+
+
 def discovered(cli, text):
     Path("t.py").write_text(text)
     result = cli("discover", "t.py", "--json")
@@ -105,7 +109,10 @@ def without_layouts(name):
     return re.sub(r"encodings=\[.*\]", "encodings=[]", text)
 
 
-@pytest.mark.parametrize("name", ["multiply", "add", *RECURRENCES])
+@pytest.mark.parametrize(
+    "name",
+    cases(["multiply", "add", *RECURRENCES], slow={"corner", "backward, with one word mirrored"}),
+)
 def test_recurrences_get_layouts_that_train(cli, name):
     text = RECURRENCES.get(name) or without_layouts(name).replace("base: int = 10", "base: int = 2")
     text = text.replace("import Array, Task", "import Array, Box, Layout, Task")
@@ -118,7 +125,7 @@ def test_recurrences_get_layouts_that_train(cli, name):
         assert spacetime.evaluate(model, [7], count=4, engine="ticks").rows[0].exact == 1
 
 
-@pytest.mark.parametrize("name", BLACK_BOXES)
+@pytest.mark.parametrize("name", cases(BLACK_BOXES, slow={"outer product"}))
 def test_black_boxes_get_their_rearrangement(cli, name):
     text, diameter = BLACK_BOXES[name]
     layouts = discovered(cli, text)
@@ -133,8 +140,14 @@ def test_black_boxes_get_their_rearrangement(cli, name):
     assert (name == "reversal") <= (layouts[0]["name"] == "folded line")
 
 
-def test_finding_nothing_is_not_called_a_proof(cli):
-    majority = "[int(sum(x[: k + 1]) > k) for k in range(len(x))]"  # it counts without bound
-    Path("t.py").write_text(black_box(X, "n", majority))
+FAR = {
+    "a sum": black_box(X, "1", "[sum(x) % 3]"),
+    "a count without bound": black_box(X, "n", "[int(sum(x[: k + 1]) > k) for k in range(len(x))]"),
+}
+
+
+@pytest.mark.parametrize("name", cases(FAR, slow={"a count without bound"}))
+def test_finding_nothing_is_not_called_a_proof(cli, name):
+    Path("t.py").write_text(FAR[name])
     text = " ".join(cli("discover", "t.py").out.split())
     assert ("folding" in text, "no proof that none exists" in text) == (True, True)

@@ -69,8 +69,10 @@ def test_the_page_answers_as_run_does(kind, visit, tmp_path):
     assert len(set(agree(model_of(kind), visit, tmp_path, 200, KINDS[kind][2]))) > 1
 
 
-@slow
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[slow] * (n not in ("add", "maze", "two_phases"))) for n in TASKS],
+)
 def test_so_does_that_of_every_kind_of_task(name, trained, visit, tmp_path):
     agree(trained(name, "exact"), visit, tmp_path, 20, 5)
 

@@ -40,8 +40,10 @@ def accuracy(model, sizes):
     return min(row.exact for row in spacetime.evaluate(model, sizes).rows)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("learner", BASELINES)
+@pytest.mark.parametrize(
+    "learner",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n == "mamba")) for n in BASELINES],
+)
 def test_each_baseline_learns_a_control_task(learner):
     options = {"width": 32, "steps": 400, "batch": 16, "rate": 5e-3}
     model = spacetime.train(control(), learner=learner, options=options, size=4)
@@ -54,7 +56,6 @@ def test_relaxed_learns_a_control_task_and_keeps_it_at_length():
     assert accuracy(model, [2, 4, 12]) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["sft", "cot", "aux"])
 def test_each_decoder_learns_a_control_task(learner):
     options = {"width": 32, "steps": 400, "batch": 16, "rate": 5e-3, "depth": 1}
@@ -62,19 +63,22 @@ def test_each_decoder_learns_a_control_task(learner):
     assert accuracy(model, [6]) == 1
 
 
-@pytest.mark.slow
-def test_icot_learns_it_on_most_seeds():
+@pytest.mark.parametrize(
+    ("size", "steps"), [(5, 150), pytest.param(8, 1200, marks=pytest.mark.slow)]
+)
+def test_icot_learns_it_on_most_seeds(size, steps):
     """So small a net fails on about one seed in five, so all are run and counted."""
     how = {
-        "options": {"width": 32, "steps": 1200, "batch": 32, "rate": 3e-3, "depth": 1},
-        "size": 8,
+        "options": {"width": 32, "steps": steps, "batch": 32, "rate": 3e-3, "depth": 1},
+        "size": size,
     }
     task = control(operator.or_)
     models = [spacetime.train(task, learner="icot", seed=seed, **how) for seed in range(5)]
-    assert sum(accuracy(model, [8]) == 1 for model in models) >= 3
+    assert sum(accuracy(model, [size]) == 1 for model in models) >= 3
 
 
 @pytest.mark.parametrize("learner", BASELINES + DECODERS)
+@pytest.mark.filterwarnings("ignore:.*net is not exact")
 def test_each_lowers_its_loss_survives_its_file_and_runs_at_any_length(learner, tmp_path):
     options = TINY | {"steps": 48, "rate": 5e-3}
     model = spacetime.train(control(operator.or_), learner=learner, options=options, size=6)
