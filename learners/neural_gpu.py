@@ -56,7 +56,7 @@ class NeuralGPU(LatticeLearner):
         if cell_map.axes > 1:
             raise SpacetimeError(
                 f"{self.name} convolves along one axis, and {cell_map.encoding.name} has "
-                f"{cell_map.axes}. Choose another --encoding or --learner",
+                f"{cell_map.axes}. Choose another encoding or learner",
                 cell_map.encoding.line,
             )
         require_plain_box(self.name, cell_map.encoding, cell_map.axes)

@@ -80,7 +80,7 @@ class Relaxed(LatticeLearner):
         if task.steps is not None:
             raise SpacetimeError(
                 f"{self.name} sets its own number of ticks, so it cannot honour "
-                f"steps={task.steps} of {task.name}. Choose another --learner"
+                f"steps={task.steps} of {task.name}. Choose another learner"
             )
 
     def body(self, cell_map: CellMap) -> LatticeBody:

@@ -61,10 +61,6 @@ Operand: _typing.TypeAlias = _expressions.Operand
 """An `Expr`, an integer, or a letter of an alphabet."""
 Index = _arrays.Index
 """What goes in an array's brackets: an `Expr` or an integer for each axis."""
-Drill = ProblemSet
-"""Another name for `ProblemSet`."""
-Lesson = TransitionSet
-"""Another name for `TransitionSet`."""
 
 # These are imported on first use, to keep `import spacetime` quick.
 _LAZY = {
@@ -121,7 +117,6 @@ __all__ = [
     "Checkpoint",
     "Comparison",
     "Discovery",
-    "Drill",
     "Encoding",
     "Evaluation",
     "ExactRule",
@@ -139,7 +134,6 @@ __all__ = [
     "Layout",
     "LearnedAutomaton",
     "Learner",
-    "Lesson",
     "Model",
     "Moore",
     "Neighbour",

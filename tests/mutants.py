@@ -185,8 +185,8 @@ def outcome(seed):
     truth, recurrences = interpreter(meant), interpreter(claimed)
     try:
         with warnings.catch_warnings(action="ignore"):
-            lesson = to_task(taught, truth if kind == "solve" else interpreter(taught))
-            model, task = spacetime.train(lesson, learner="exact"), to_task(claimed, truth)
+            transitions = to_task(taught, truth if kind == "solve" else interpreter(taught))
+            model, task = spacetime.train(transitions, learner="exact"), to_task(claimed, truth)
         model = with_wrong_entry(model, rng) if kind == "entry" else model
         # Without a proof `verify` only searches, which takes long and cannot end in `proved`.
         if prove_equal(task.program, task.encodings[0], model.substrate, None, []).obstacles:

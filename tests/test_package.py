@@ -55,7 +55,7 @@ def test_the_program_starts_and_lists_mamba_without_the_extras():
         ("compare parity --learners exact,mamba", ADVICE),
         (
             "compare parity --learners exact --cluster tcp://127.0.0.1:0",
-            "--cluster needs Dask: pip install 'dask[distributed]'",
+            "a cluster needs Dask: pip install 'dask[distributed]'",
         ),
     ],
 )

@@ -48,7 +48,7 @@ class NCA(Learner):
     def fit(self, transitions: TransitionSet) -> Rule:
         for name in self.options_for_answers:
             if getattr(self, name) is not None:
-                raise SpacetimeError(f"the option {name} goes with --supervision answers")
+                raise SpacetimeError(f"the option {name} goes with supervision on answers")
         return self._grow(transitions, is_least=False)
 
     def _grow(self, transitions: TransitionSet, *, is_least: bool = True) -> Rule:

@@ -98,7 +98,7 @@ class NeuralRule(nn.Module, Rule):
         if torch.device(device).type == "mps":
             raise SpacetimeError(
                 f"this net runs in float64, which the device {device!r} lacks. "
-                "Use --device cpu, or run its projected rule, without --net"
+                "Use the device cpu, or run its projected rule, without --net (net=True in Python)"
             )
         return deepcopy(self).to(device)._decide
 

@@ -33,7 +33,7 @@ def explain(
         ):
             raise SpacetimeError(
                 f"{out} exists, so it is left as it is. "
-                "Choose another name, or replace it with --force"
+                "Choose another name, or replace it with --force (force=True in Python)"
             )
         write_atomically(Path(out), found.source.encode())
     return found

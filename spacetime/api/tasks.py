@@ -22,7 +22,6 @@ from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.scratchpads import problem_to_scratchpad
 from spacetime.core.system.calls import limiting_calls
-from spacetime.core.system.flags import worded
 from spacetime.core.system.overwriting import prepare_output, protect_sources
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
@@ -81,8 +80,8 @@ def analyze(
     else:
         report = _analyze_by_rule(task, model, sizes, seconds, is_patient=budget >= LONG_BUDGET)
     if report.partial:
-        note = f"Partial report: the budget of {budget:g} s ran out. Raise it with --budget."
-        report.notes.insert(0, worded(note))
+        note = f"Partial report: the budget of {budget:g} s ran out."
+        report.notes.insert(0, f"{note} Raise it with --budget (budget= in Python).")
     report.source, report.summary, report.has_chosen_sizes = source, task.summary, bool(sizes)
     report.settings = {k: task.settings.get(k, value) for k, value in (settings or {}).items()}
     report.has_model = model is not None

@@ -23,7 +23,8 @@ def task_to_substrate(task: Task, encoding_name: str | None = None) -> Substrate
     if task.program is None:
         raise SpacetimeError(
             f"{task.name} is a black box, so it has no steps to supervise. "
-            "Use --supervision answers, or define its outputs by recurrences"
+            'Use --supervision answers (supervision="answers" in Python), '
+            "or define its outputs by recurrences"
         )
     if not task.encodings:
         raise SpacetimeError(f"{task.name} has no layout to build an automaton on")

@@ -41,7 +41,7 @@ def wire(substrate: Substrate, sizes: Sizes) -> Wiring:
     if encoding is None:
         raise SpacetimeError(
             f"the layout {substrate.encoding_name} exists only as Python, and this needs its "
-            "cells. Name the task file with --task"
+            "cells. Name the task file with --task (task= in Python)"
         )
     program.require_memory(sizes, 160, "ticks on the lattice")
     geometry = Geometry(program.signature, encoding, sizes)

@@ -177,7 +177,7 @@ def _misfit(array: Array, result: Any, error: Exception) -> str:
     if isinstance(error, KeyError):
         return (
             f"{returned}, and no earlier answer held {error.args[0]!r}. If the answers have "
-            "finitely many symbols, list them with --set output_symbols=..."
+            "finitely many symbols, list them with --set output_symbols=... (a setting in Python)"
         )
     if isinstance(error, ValueError):
         return f"{returned}, which does not fit the shape of its other answers, {list(array.shape)}"

@@ -99,7 +99,8 @@ def _fitted(rows: Rows) -> Signature:
         raise SpacetimeError(
             "every row has the same answer, so there is nothing to learn. "
             f"{rows.chosen.describe()} "
-            "Add rows with another answer, or name another field with --set output=NAME"
+            "Add rows with another answer, or name another field with --set output=NAME "
+            "(a setting in Python)"
         )
     names = [column.name for column in (*rows.inputs, *rows.outputs)]
     alphabets = dict.fromkeys(names, rows.alphabet) if rows.alphabet else {}

@@ -13,7 +13,6 @@ import spacetime
 from spacetime.cli import models, studies, tasks
 from spacetime.cli.output import drop_unwritable_output, emit
 from spacetime.core.errors import SpacetimeError, shorten
-from spacetime.core.system.flags import naming_flags
 from spacetime.core.system.notices import printing_warnings
 from spacetime.report.text import printable
 
@@ -61,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
         gc.freeze()  # collecting what was imported would take a fifth of a second, and free nothing
     try:
-        with naming_flags(), printing_warnings():
+        with printing_warnings():
             app(arguments, prog_name="spacetime")
     except SpacetimeError as error:
         _fail(str(error))

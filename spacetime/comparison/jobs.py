@@ -43,8 +43,6 @@ class Job(BaseModel):
     key: str = ""
     """It names the finished run's file, and changes with anything that would change the run."""
     checkpoint: str | None = None
-    names_flags: bool = False
-    """Whether its messages are for the command line."""
 
 
 class Point(BaseModel):

@@ -11,7 +11,6 @@ from spacetime.comparison.shipping import pack
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import scale
-from spacetime.core.system.flags import names_flags
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.files.keywords import Unparsed
@@ -113,7 +112,6 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         places = {"name", "import_path"}
         facts = job.model_dump(exclude={"task": {*places, "pickled"}, "learner": places})
         files = source_files([task.file, source.name if source.files else None], options)
-        job.names_flags = names_flags()
         job.key = _key(of_task, facts, learner.options, code_digest(task, learner, files))
         firsts.append(job)
     return task, [

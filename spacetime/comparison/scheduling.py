@@ -43,7 +43,7 @@ def on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         from distributed import Client
     except ImportError:
         advice = "pip install 'dask[distributed]'"
-        raise SpacetimeError(f"--cluster needs Dask: {advice}") from None
+        raise SpacetimeError(f"a cluster needs Dask: {advice}") from None
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -17,7 +17,6 @@ from spacetime.automata.engines.choice import check_device
 from spacetime.comparison.jobs import Job, Point, Run
 from spacetime.comparison.shipping import unpack
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
-from spacetime.core.system.flags import naming_flags
 from spacetime.core.system.notices import printing_warnings
 from spacetime.files.plugins import configured_learner, configured_task
 from spacetime.files.writing import save_model
@@ -104,7 +103,7 @@ def main(folder: Path) -> None:
     threading.Thread(target=_follow, daemon=True).start()
     job = Job.model_validate_json((folder / "job").read_bytes())
     try:
-        with naming_flags(job.names_flags), printing_warnings():
+        with printing_warnings():
             run = _run(job, folder)
     except Exception as error:
         cause = str(error if isinstance(error, SpacetimeError) else blame(error, job.label))

@@ -1,17 +1,13 @@
 """The one error that bad input raises, and the line of the user's file that it points to."""
 
 import inspect
-import re
 import traceback
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FrameType
 
-from spacetime.core.system.flags import worded
 from spacetime.core.system.folders import PACKAGE, PLUGINS
-
-_RAISED = re.compile(r"( raised \w+: )")
 
 
 class SpacetimeError(Exception):
@@ -25,10 +21,8 @@ class SpacetimeError(Exception):
     """
 
     def __init__(self, cause: str, place: str | None = None) -> None:
-        # What follows "raised SomeError:" is from a user's code, and its flags are not ours.
-        ours, *theirs = _RAISED.split(cause, 1)
-        self.cause, self.place = "".join([worded(ours), *theirs]), place
-        super().__init__(self.cause, place)
+        super().__init__(cause, place)
+        self.cause, self.place = cause, place
 
     def __reduce__(self) -> tuple[object, ...]:
         """For other processes, whatever a subclass's constructor takes."""

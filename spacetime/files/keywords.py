@@ -3,7 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
@@ -21,9 +21,16 @@ def taken_settings(definition: object, settings: Mapping[str, Any]) -> dict[str,
 
 
 def checked_keywords(
-    function: Callable[..., Any], given: Mapping[str, Any], flag: str, place: str
+    function: Callable[..., Any],
+    given: Mapping[str, Any],
+    flag: Literal["set", "option"],
+    place: str,
 ) -> dict[str, Any]:
-    """Return the keywords, with their names checked and any `Unparsed` text parsed."""
+    """Return the keywords, with their names checked and any `Unparsed` text parsed.
+
+    `flag` is the command line's flag that gives them.
+    """
+    noun = "setting" if flag == "set" else "option"
     parameters = inspect.signature(function).parameters
     named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     place = (defining_line(function) or place) if parameters else place
@@ -31,17 +38,18 @@ def checked_keywords(
     for name in given:
         if name not in named and not is_open:
             known = ", ".join(named) or "none"
-            raise SpacetimeError(f"unknown option {name!r} to {flag}; it takes {known}", place)
+            raise SpacetimeError(f"unknown {noun} {name!r}; it takes {known}", place)
     for name, parameter in named.items():
         if parameter.default is parameter.empty and name not in given:
-            raise SpacetimeError(f"{name} has no default: give {flag} {name}=...", place)
+            advice = f"give --{flag} {name}=... ({noun}s= in Python)"
+            raise SpacetimeError(f"{name} has no default: {advice}", place)
     keywords = dict(given)
     for name, text in given.items():
         try:
             if isinstance(text, Unparsed):
                 keywords[name] = _typed(str(text), named.get(name))
         except ValidationError as error:
-            cause = f"{flag} {name}={text}: {error.errors()[0]['msg'].lower()}"
+            cause = f"--{flag} {name}={text}: {error.errors()[0]['msg'].lower()}"
             raise SpacetimeError(cause, place) from None
     return keywords
 

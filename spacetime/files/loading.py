@@ -169,12 +169,15 @@ def _restore(
     if not source:
         raise NoNetError(
             f"the net was made by {training.learner}, which is not bundled. "
-            "Name its file with --learner"
+            "Name its file with --learner (learner= in Python)"
         )
     if isinstance(model, Network) and model.encoding_name and not model.encoding:
         attach_task(model)
         if not model.encoding:
-            raise NoNetError(f"{model.encoding_name} exists only as Python. Name it with --task")
+            raise NoNetError(
+                f"{model.encoding_name} exists only as Python. "
+                "Name its task with --task (task= in Python)"
+            )
     if isinstance(source, Learner):
         made = source
     elif learner:

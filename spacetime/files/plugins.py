@@ -110,9 +110,9 @@ def configured_task(
     settings = taken_settings(definition, settings) if leniently else settings
     defined: object = None
     if isinstance(definition, Task):
-        defined, keywords = definition, checked_keywords(lambda: None, settings, "--set", filename)
+        defined, keywords = definition, checked_keywords(lambda: None, settings, "set", filename)
     elif callable(definition):
-        keywords = checked_keywords(definition, settings, "--set", filename)
+        keywords = checked_keywords(definition, settings, "set", filename)
         with _blaming(filename, "the task function"):
             defined = definition(**keywords)
     if not isinstance(defined, Task):
@@ -153,7 +153,7 @@ def _function_task(
 ) -> Task:
     taker, name = settings_taker(function), function_name(function)
     keywords = checked_keywords(
-        taker, taken_settings(taker, settings) if signature else settings, "--set", name
+        taker, taken_settings(taker, settings) if signature else settings, "set", name
     )
     made = function_to_task(function, keywords, signature)
     made.name, made.settings = name, keywords
@@ -166,7 +166,7 @@ def _examples_task(path: str, settings: Mapping[str, Any], signature: Signature 
         settings = {
             k: v for k, v in taken_settings(FileSettings, settings).items() if k != "header"
         }
-    keywords = checked_keywords(FileSettings, settings, "--set", path)
+    keywords = checked_keywords(FileSettings, settings, "set", path)
     made = file_to_task(path, FileSettings(**keywords), signature)
     made.file = Path(path).absolute()
     made.name, made.settings = made.file.resolve().stem, keywords
@@ -214,7 +214,7 @@ def configured_learner(
         return source
     definition = learner_class(source)
     place = source.__name__ if isinstance(source, type) else str(source)
-    keywords = checked_keywords(definition, options, "--option", place)
+    keywords = checked_keywords(definition, options, "option", place)
     with _blaming(place, "the learner"):
         return definition(**keywords)
 

@@ -72,7 +72,7 @@ def inspect_model(
     if model.task and not size and model.task.rejects_all(sizes):
         sizes = {name: max(length - 1, 1) for name, length in sizes.items()}
     symbols = sum(array.count(sizes) for array in signature.arrays)
-    limits.require(symbols, limits.INSPECTED_SYMBOLS, "symbols to inspect; try a smaller --size")
+    limits.require(symbols, limits.INSPECTED_SYMBOLS, "symbols to inspect; try a smaller size")
     if not 8 <= count <= 100_000:
         raise SpacetimeError(f"the count is from 8 to 100,000, not {count}")
 

@@ -16,7 +16,6 @@ from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.adjacency import Offsets
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
-from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
 from spacetime.layouts import affine, measured
@@ -76,7 +75,7 @@ def discover_layouts(task: Task, seconds: float, progress: Progress = quiet) -> 
         drafts = partial(measured.measured_drafts, task.signature)
         search(measured.SEARCHED, partial(measured.one_shot_meter, task), drafts)
     if clock.ran_out:
-        found.notes.append(worded("Time ran out, so the search is partial. Raise --budget."))
+        found.notes.append("Time ran out, so the search is partial. Give it a larger budget.")
     if any("arrays[" in proposal.source for proposal in found.layouts):
         found.notes.append(f"The file has no variable for some arrays. First write: {ARRAYS}")
     return found

@@ -38,6 +38,4 @@ def require_plain_box(learner: str, encoding: Encoding, axes: int) -> None:
         )
     else:
         return
-    raise SpacetimeError(
-        f"{learner} {reason}. Choose another --encoding or --learner", encoding.line
-    )
+    raise SpacetimeError(f"{learner} {reason}. Choose another encoding or learner", encoding.line)

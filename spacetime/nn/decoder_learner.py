@@ -99,10 +99,10 @@ class DecoderLearner(GradientLearner):
         asked, size = problem_set.size, self.training_size(problem_set.signature)
         if (encoding := problem_set.encoding) is not None:
             raise SpacetimeError(
-                f"{self.name} reads no layout, so it cannot honour --encoding {encoding}"
+                f"{self.name} reads no layout, so it cannot honour the encoding {encoding}"
             )
         if self.data and size != asked:
-            cause = f"these lines have size {size}, so {self.name} cannot honour --size {asked}"
+            cause = f"these lines have size {size}, so {self.name} cannot train on size {asked}"
             raise SpacetimeError(cause, self.data)
         return self.objective(problem_set)
 
@@ -143,7 +143,7 @@ class DecoderObjective(Objective):
         stored = learner._stored_lines(signature)
         self._source = LineSource(problem_set, stored, with_chains=learner.reads_chains)
         tokens = max(map(len, self._source.lines(2, problem_set.rng(8)).chains))
-        limits.require(tokens, limits.CHAIN_TOKENS, "tokens in a chain; try a smaller --size")
+        limits.require(tokens, limits.CHAIN_TOKENS, "tokens in a chain; try a smaller size")
         self.sample = sample = self._source.lines(1000, problem_set.rng(8))
         self._watched = self._source.validation(64)
         self.longest, self.outputs = max(map(len, sample.chains)), sample.batch.outputs.shape[1]
@@ -151,7 +151,7 @@ class DecoderObjective(Objective):
         question = sample.batch.inputs.shape[1] + len(signature.inputs)
         length = question + self.longest + 1 + self.outputs
         needed = 128 * learner.batch * length * learner.depth * learner.width
-        limits.require(needed, limits.MEMORY, "bytes of memory for a batch; try a smaller --size")
+        limits.require(needed, limits.MEMORY, "bytes of memory for a batch; try a smaller size")
         self.net = build_module(lambda: learner._decoder(vocabulary, length))
 
     def read(self, lines: Lines, removed: int = 0) -> DecoderPass:

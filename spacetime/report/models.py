@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.errors import shorten
-from spacetime.core.system.flags import worded
 from spacetime.core.types import describe_sizes
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
@@ -155,7 +154,7 @@ def evaluation_note(evaluation: Evaluation) -> str:
         share = percent(sum(row.exact * row.count for row in evaluation.rows) / count)
         truth = f"{plural(count, 'example')}, of which {share} are answered exactly"
     elif evaluation.truth == "recurrences":
-        truth = worded("the model's stored recurrences (--task would check against solve)")
+        truth = "the model's stored recurrences (--task, or task= in Python, would use solve)"
     return f"Observed against {truth}. The model was supervised on {evaluation.supervision}."
 
 

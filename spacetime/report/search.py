@@ -1,7 +1,6 @@
 """What `train` prints of a layout search: the winner, or what came nearest and what to try."""
 
 from spacetime.analysis.measures import show_cell
-from spacetime.core.system.flags import worded
 from spacetime.report.text import paragraph, percent, plural, table
 from spacetime.supervision.predictors import Trial
 from spacetime.training.models import Model
@@ -27,7 +26,7 @@ def search_lines(model: Model) -> list[str]:
         ]
     if training.trials and not training.exact:
         lines += [f"  {line}" for line in table([_HEADINGS, *map(_row, training.trials[:_SHOWN])])]
-        lines += [line for advice in _advice(model) for line in paragraph(worded(f"- {advice}"))]
+        lines += [line for advice in _advice(model) for line in paragraph(f"- {advice}")]
     return lines
 
 

@@ -12,27 +12,17 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
 from spacetime.supervision.problem_sets import ProblemSet, usual_size
 
-_ALIASES = {"study": "fit_problems", "rebuild": "load_predictor", "restore": "load_rule"}
-
 
 class NoNetError(SpacetimeError):
     """The net in a model file cannot be rebuilt, though its projected rule can be run."""
 
 
-def _nearest(kind: type, names: tuple[str, str]) -> object:
-    """Return the method of either name that comes first in the order of inheritance."""
-    return next((vars(k)[n] for k in kind.__mro__ for n in names[::-1] if n in vars(k)), None)
-
-
-class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its supervisions)
+class Learner:
     """A way to train a model. The constructor's keywords are its options.
 
     For supervision on steps, write `fit(transitions)`, from a `TransitionSet` to a `Rule`. To learn
     from whole problems, subclass `ProblemLearner`, or list "answers" in `supervisions` and write
     `fit_problems` as well. `name`, `options`, `hints` and `training_size` may be overridden.
-
-    `study`, `rebuild` and `restore` are aliases of `fit_problems`, `load_predictor` and
-    `load_rule`. A subclass may write or call either name.
     """
 
     supervisions: ClassVar[tuple[str, ...]] = ("steps",)
@@ -43,13 +33,6 @@ class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its
 
     options_for_answers: ClassVar[tuple[str, ...]] = ()
     """The options that mean nothing under supervision on steps."""
-
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        for names in _ALIASES.items():
-            if method := _nearest(cls, names):
-                for name in names:
-                    setattr(cls, name, method)
 
     @property
     def name(self) -> str:
@@ -72,21 +55,17 @@ class Learner(ABC):  # noqa: B024  (which method a subclass needs depends on its
         return usual_size(signature)
 
     def load_rule(self, substrate: Substrate, structure: Any, weights: Weights) -> Rule:
-        """Rebuild the rule from a model file. Without this, its projected tables still run."""
-        raise NoNetError(f"the learner {self.name} cannot restore its net from a model file")
+        """Return the rule in a model file. Without this method, its projected tables still run."""
+        raise NoNetError(f"the learner {self.name} needs a method load_rule to reload its net")
 
     def load_predictor(
         self, signature: Signature, encoding: Encoding | None, structure: Any, weights: Weights
     ) -> Predictor:
-        """Rebuild the predictor from a model file."""
-        raise NoNetError(f"the learner {self.name} cannot rebuild its net from a model file")
+        """Return the predictor in a model file."""
+        raise NoNetError(f"the learner {self.name} needs a method load_predictor to reload its net")
 
 
-# Only Learner itself is abstract for want of `fit`, since a subclass may write `fit_problems`.
-Learner.__abstractmethods__ = frozenset({"fit"})
-
-
-class ProblemLearner(Learner):
+class ProblemLearner(Learner, ABC):
     """A learner that is shown whole problems with their answers. Write `fit_problems`."""
 
     supervisions: ClassVar[tuple[str, ...]] = ("answers",)

@@ -28,7 +28,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 from spacetime.supervision.predictors import Predictor, Trial
 
-_ANYWAY = "For an answer that may be wrong, use --inexact"
+_ANYWAY = "For an answer that may be wrong, use --inexact (inexact=True in Python)"
 
 
 class Origin(BaseModel):
@@ -196,7 +196,8 @@ class Model(ABC):
         if origin.has_domain and self.signature.domain is None:
             raise SpacetimeError(
                 f"{origin.name} is defined only on some inputs, and this model cannot tell which, "
-                "since a model file holds no code. Name the task that has the domain with --task"
+                "since a model file holds no code. Name the task that has the domain with --task "
+                "(load_model's task= in Python)"
             )
         # A file of examples is silent on most inputs, so its silence on an empty one means nothing.
         unanswered = [] if inexact or self.training.examples else origin.unanswered

@@ -109,9 +109,9 @@ def task_to_model(
             )
             model = _from_problems(task, learner, problem_set, facts)
         elif size is not None:
-            raise SpacetimeError("windows have no size. --size goes with --supervision answers")
+            raise SpacetimeError("windows have no size. A size goes with supervision on answers")
         elif budget is not None:
-            raise SpacetimeError("windows need no search. --budget goes with --supervision answers")
+            raise SpacetimeError("windows need no search. A budget needs supervision on answers")
         else:
             transitions = TransitionSet(task_to_substrate(task, encoding), seed, device, progress)
             model = _from_transitions(task, learner, transitions, facts)

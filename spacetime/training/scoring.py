@@ -123,7 +123,9 @@ def score_model(
     if model.task and model.task.examples:
         return _score_examples(model, model.task.examples, sizes, seed, progress=progress, **how)
     if not sizes:
-        raise SpacetimeError("give --sizes, or a file of examples with --task")
+        raise SpacetimeError(
+            "give --sizes, or a file of examples with --task (sizes= or task= in Python)"
+        )
     if count < 1 or min(sizes) < 1:
         raise SpacetimeError("the count and every size must be at least 1")
     for size in sizes:
@@ -172,7 +174,7 @@ def _score_examples(
         if not sizes or scale(batch.sizes) in sizes:
             by_length.setdefault(scale(batch.sizes), []).append(batch)
     if missing := [size for size in sizes if size not in by_length]:
-        raise SpacetimeError(f"no example has size {missing[0]}. Score them all, without --sizes")
+        raise SpacetimeError(f"no example has size {missing[0]}. Give no sizes, to score them all")
     if not by_length:
         raise SpacetimeError("there is no example to score")
     for length, batches in by_length.items():
@@ -255,7 +257,8 @@ def true_answers(model: Model, problems: Sequence[Problem]) -> list[Ints]:
         return [flatten(model.task.answer(problem)) for problem in problems]
     if model.recurrences is None:
         raise SpacetimeError(
-            "this model holds no recurrences. Name its task, function or examples with --task"
+            "this model holds no recurrences. "
+            "Name its task, function or examples with --task (task= in Python)"
         )
     return recurrence_answers(model.recurrences, problems)
 

@@ -22,7 +22,6 @@ from spacetime.core.empty_inputs import (
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.programs import Program
 from spacetime.core.system.budget import Budget
-from spacetime.core.system.flags import worded
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.supervision.learners import NoNetError
@@ -118,7 +117,8 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
     if task is None and recurrences is None:
         raise SpacetimeError(
             "there is nothing to compare this model with: it holds no recurrences. "
-            "Name its task, function or examples with --task, or give it a claim to prove"
+            "Name its task, function or examples with --task (task= in Python), "
+            "or give it a claim to prove"
         )
     unanswered = model.origin.unanswered
     with clock.spending(0.2):
@@ -150,7 +150,7 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
 def _agreement_assumed(model: Model, tested: Agreement | None) -> str:
     if model.task and not model.task.has_own_solve:
         return "the recurrences are right: the task has no solve to test them against"
-    tests = worded("not tested here (--task would test it)")
+    tests = "not tested here (--task, or task= in Python, would test it)"
     if tested:
         tests = f"tested {'' if model.task else 'before training '}on {tested.extent}"
     return f"the recurrences agree with solve: that was {tests}, and is not proved"

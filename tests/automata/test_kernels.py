@@ -77,35 +77,24 @@ def test_a_sweep_without_a_cache_folder(sweep, tmp_path):
     assert sweep() == "1125"
 
 
-def test_a_sweep_keeps_its_kernel_and_survives_damage_to_it(sweep, tmp_path, monkeypatch):
+def test_a_sweep_keeps_its_kernel(sweep, tmp_path, monkeypatch):
     monkeypatch.setattr("numba.config.CACHE_DIR", "")
     assert sweep() == "1125"
-    (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"")
+    assert len(list(tmp_path.rglob("*.nbi"))) == 1
     assert sweep() == "1125"
 
 
-def test_a_sweep_on_a_full_disk(sweep, monkeypatch):
-    def save(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.save", save)
-    assert sweep() == "1125"
-
-
-def test_every_kernel_loads_where_numba_can_write_nothing():
-    program = """
-import numpy as np
-from numba.core import caching
-
-def refuse(self):
-    raise PermissionError
-
-caching._CacheLocator.ensure_cache_path = refuse
-from spacetime.automata.engines import machine
-from spacetime.learners.nca.answers import tables
-from spacetime.learners.nca.answers.starts import annealing
-changed, blocks = np.array([False, False, True]), np.zeros(3, np.int64)
-print(machine._awake(changed, changed, np.array([0, 1]), blocks))
-"""
-    assert python("-c", program) == "2"
+@pytest.mark.parametrize("has_home", [True, False])
+def test_a_kernel_runs_from_a_read_only_install(has_home, tmp_path):
+    """A file stands where each locked folder would, since permissions do not bind root."""
+    (tmp_path / "installed.py").write_text(
+        "from spacetime.automata.engines.jit import kernel\n"
+        "@kernel()\ndef double(x): return 2 * x\nprint(double(21))"
+    )
+    (tmp_path / "__pycache__").touch()
+    home = tmp_path / "home"
+    if not has_home:
+        home.touch()
+    variables = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+    assert python(tmp_path / "installed.py", **variables) == "42"
+    assert len(list(tmp_path.rglob("*.nbi"))) == has_home

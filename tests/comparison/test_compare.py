@@ -34,7 +34,7 @@ class Planted(Predictor):
 class Mine(ProblemLearner):
     def __init__(self, reach: int = 0, fate: str = "", gate: str = ""):
         self.reach, self.fate, self.gate = reach, fate, gate
-    def study(self, drill):
+    def fit_problems(self, problem_set):
         if self.gate:
             pathlib.Path(self.gate, f"{os.getppid()} {os.getpid()}").touch()
             while not pathlib.Path(self.gate, "open").exists():

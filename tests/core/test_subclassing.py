@@ -36,10 +36,10 @@ class Memorised(Rule):
 
 
 class Memoriser(Learner):
-    def fit(self, lesson):
+    def fit(self, transitions):
         answers = {}
-        for register in lesson.registers:
-            windows, values = lesson.windows(register)
+        for register in transitions.registers:
+            windows, values = transitions.windows(register)
             answers[register.name] = dict(zip(map(tuple, windows.T.tolist()), values, strict=True))
         return Memorised(answers)
 
@@ -80,3 +80,10 @@ def test_a_model_made_of_subclasses_runs_without_them(task, tmp_path):
     with pytest.raises(spacetime.SpacetimeError, match="task="):
         model.run("0011", engine="ticks")
     assert spacetime.load_model(tmp_path / "m", task=task).run("0011", engine="ticks") == "0101"
+
+
+def test_a_learners_missing_method_is_named():
+    with pytest.raises(TypeError, match="fit_problems"):
+        type("Idle", (spacetime.ProblemLearner,), {})()
+    with pytest.raises(spacetime.SpacetimeError, match="idle needs a method fit,"):
+        spacetime.train("parity", learner=type("Idle", (Learner,), {})())

@@ -35,11 +35,11 @@ from spacetime import ProblemLearner, SpacetimeError
 class Mine(ProblemLearner):
     def __init__(self, data: str = "", start: str = ""):
         self.start = start
-    def study(self, drill):
-        notes = drill.checkpoint.notes
+    def fit_problems(self, problem_set):
+        notes = problem_set.checkpoint.notes
         notes["starts"] = notes.get("starts", 0) + 1
         print("start", notes["starts"])
-        drill.checkpoint.save()
+        problem_set.checkpoint.save()
         if os.path.exists("stop"):
             raise SpacetimeError("stopped")
         return Echo()

@@ -174,12 +174,12 @@ class Net(TorchPredictor):
         return (self.norm(torch.tensor(inputs[:, -1:]).float()) > 0).long().numpy()
 
 class Mine(ProblemLearner):
-    def study(self, drill):
+    def fit_problems(self, problem_set):
         net = Net()
         net.seen = torch.tensor([4.0, 6.0])
         net.norm(net.seen[:, None])
         return net.eval()
-    def rebuild(self, signature, encoding, structure, weights):
+    def load_predictor(self, signature, encoding, structure, weights):
         return load_module(Net, weights)
 
 learner = Mine

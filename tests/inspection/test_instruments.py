@@ -95,7 +95,7 @@ class Forgetful(Predictor):
 
 def test_a_planted_blind_spot():
     class Planted(ProblemLearner):
-        def study(self, drill):
+        def fit_problems(self, problem_set):
             return Forgetful()
 
     x, y = Array("x", 3, n), Array("y", 3, n)

@@ -29,7 +29,7 @@ def copying(box, **options):
         ("relaxed", copying(Box(n), adjacency=Global()), "the adjacency of plain"),
         ("neural-gpu", copying(Box(n, wrap=True)), "the wrap of plain"),
         ("neural-gpu", copying(Box(n, m)), "one axis, and plain has 2"),
-        ("sft", copying(Box(n)), 'cannot honour encoding="plain"'),
+        ("sft", copying(Box(n)), "cannot honour the encoding plain"),
     ],
 )
 def test_an_encoding_that_cannot_be_honoured(learner, task, cause):
@@ -54,13 +54,13 @@ def test_relaxed_refuses_a_task_that_states_its_steps():
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--option attempts=6", "attempts goes with --supervision answers"),
-        ("--option offsets=[(-1,)]", "offsets goes with --supervision answers"),
+        ("--option attempts=6", "attempts goes with supervision on answers"),
+        ("--option offsets=[(-1,)]", "offsets goes with supervision on answers"),
         ("--supervision answers --option max_parameters=0", "max_parameters must be at least 1"),
         ("--learner relaxed --option noise=-1", "noise must be"),
         ("--learner icot --option stage=-1", "stage must be"),
         ("--learner aux --option weight=-1", "weight must be"),
-        ("--learner cot --option data=lines --size 3", "size 2, so cot cannot honour --size 3"),
+        ("--learner cot --option data=lines --size 3", "size 2, so cot cannot train on size 3"),
     ],
 )
 def test_an_option_that_cannot_be_honoured(cli, flags, cause):

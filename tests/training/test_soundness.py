@@ -202,8 +202,8 @@ def test_training_is_scored_on_problems_that_it_never_saw(size, is_left):
     task, seen, scored = load_task("parity"), set(), set()
 
     class Memoriser(spacetime.ProblemLearner, spacetime.Predictor):
-        def study(self, drill):
-            seen.update(map(bytes, drill.draw({"n": size}, 3000, drill.rng(0)).inputs))
+        def fit_problems(self, problem_set):
+            seen.update(map(bytes, problem_set.draw({"n": size}, 3000, problem_set.rng(0)).inputs))
             return self
 
         def predict(self, sizes, inputs, device="cpu"):

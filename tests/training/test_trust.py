@@ -62,7 +62,7 @@ def inexact(cli):
 
 @pytest.mark.parametrize("ask", WAYS.values(), ids=WAYS)
 def test_an_inexact_automaton_answers_in_python_only_when_told_to(inexact, ask):
-    with pytest.raises(SpacetimeError, match=r"NOT EXACT.*use inexact=True"):
+    with pytest.raises(SpacetimeError, match=r"NOT EXACT.*inexact=True"):
         ask(inexact)
     ask(inexact, inexact=True)
 
@@ -168,7 +168,7 @@ def test_a_domain_that_is_a_users_code_needs_its_task(cli, command):
 def test_a_named_task_checks_its_domain(cli):
     train(cli, WITH_DOMAIN)
     assert "does not end in 1" in cli("run", "m", "01", "--task", "t.py", "--inexact").err
-    with pytest.raises(SpacetimeError, match="with task="):
+    with pytest.raises(SpacetimeError, match="task="):
         load_model("m").run("10")
     assert load_model("m", task="t.py").run("10") == "01"
     assert cli("evaluate", "m", "--sizes", "4").code == 0

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from spacetime.core.system.flags import worded
 from spacetime.core.system.folders import PACKAGE
 
 
@@ -16,7 +15,7 @@ class SpacetimeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(worded(message), SpacetimeWarning, stacklevel=2)
+    warnings.warn(message, SpacetimeWarning, stacklevel=2)
 
 
 @contextmanager

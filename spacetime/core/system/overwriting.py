@@ -42,7 +42,7 @@ def check_replaceable(path: str | Path, kind: FileKind, *, force: bool = False) 
     if not force and is_file(path) and Path(path).stat().st_size and not kind.matches(path):
         raise SpacetimeError(
             f"{path} exists, and is not {kind.name} that spacetime wrote, so it is left as it is. "
-            "Choose another name, or replace it with --force"
+            "Choose another name, or replace it with --force (force=True in Python)"
         )
 
 

@@ -26,7 +26,7 @@ _OPERANDS = (
     {"lhs", "rhs"},
     {"first", "second"},
 )
-_ADVICE = "Name the fields to read with --set output=NAME or --set inputs=A,B"
+_ADVICE = "Name the fields to read with --set output=NAME or --set inputs=A,B (settings in Python)"
 
 
 def choose_fields(

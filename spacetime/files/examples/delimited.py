@@ -67,6 +67,9 @@ def _default_header(path: str, head: Sequence[Line], delimiter: str, *, is_state
     line, first = rows[0][0], rows[0][1][:width]
     is_doubtful = all(len(cell) == 1 for cell in first) or any(map(is_usual, filter(None, first)))
     if not is_stated and is_doubtful and may_be_names(first):
-        warn(f"{path}:{line} is read as an example. If it is a header, give --set header=true")
+        warn(
+            f"{path}:{line} is read as an example. "
+            "If it is a header, give --set header=true (a setting in Python)"
+        )
     ((count, _),) = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)
     return Header(0, default_names(width) + [""] * (count - width), delimiter)

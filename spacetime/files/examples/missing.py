@@ -41,7 +41,7 @@ _TYPED = frozenset(
 )
 """How people do, in any case. These are also symbols and labels, so they count only if rare."""
 _RARE, _MANY_ROWS = 0.02, 1000
-_IF_MEANT = "If that is meant, give --set show=symbols"
+_IF_MEANT = "If that is meant, give --set show=symbols (a setting in Python)"
 _FILL = f"Fill it in, or delete the row. {_IF_MEANT}"
 
 Locate = Callable[[int], str]
