@@ -14,16 +14,11 @@ class Source(BaseModel):
 
     name: str
     options: dict[str, str] = {}
-    """Those that were typed as text, and are yet to be parsed."""
-    files: dict[str, bytes] = {}
-    """For a worker that lacks them: the file, and the modules that it imports from beside it."""
+    """The options that were typed as text, and are yet to be parsed."""
     pickled: bytes | None = None
     """The task or the learner itself, or else a dict of the options that are Python values."""
     import_path: list[str] = []
     """Where the modules that the pickle names may be found."""
-
-    def without_files(self) -> Self:
-        return self.model_copy(update={"files": {}})
 
 
 class Job(BaseModel):
@@ -41,7 +36,7 @@ class Job(BaseModel):
     """A size at which only held-out problems are scored."""
     device: str
     key: str = ""
-    """It names the finished run's file, and changes with anything that would change the run."""
+    """A digest of all that decides the run. The finished run's file is named by it."""
     checkpoint: str | None = None
 
 

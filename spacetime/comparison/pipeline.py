@@ -28,7 +28,7 @@ def compare_learners(
 ) -> Comparison:
     if not cluster:  # whose workers check their own
         check_device(request.device)
-    task, jobs = request_to_jobs(request)
+    task, jobs = request_to_jobs(request, is_remote=bool(cluster))
 
     def path(job: Job, suffix: str) -> Path:
         name = re.sub(r"[^\w=-]+", "-", Path(job.label).name, flags=re.ASCII)[:80]

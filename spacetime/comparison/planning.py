@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from spacetime.comparison.jobs import Job, Source
-from spacetime.comparison.shipping import pack
+from spacetime.comparison.shipping import pack_name, pack_object
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import scale
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.files.keywords import Unparsed
-from spacetime.files.plugins import configured_learner, configured_task, learner_class
+from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.layouts.proposals import with_layouts
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.problem_sets import usual_size
@@ -28,6 +28,8 @@ from spacetime.training.sources import (
     code_digest,
     file_digest,
     fingerprint,
+    helper_modules,
+    module_digests,
     named_files,
     source_files,
 )
@@ -70,9 +72,12 @@ class _Entrant(NamedTuple):
     options: Mapping[str, Any]
     supervision: str
     encoding: str | None
+    name: str | None
+    """The bundled name or the file that the learner was given by, if any."""
 
 
-def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
+def request_to_jobs(request: Request, *, is_remote: bool = False) -> tuple[Task, list[Job]]:
+    """Return the task and the jobs. A remote job holds the user's code, so it needs no file."""
     if request.preset not in PRESETS:
         raise SpacetimeError(f"the preset is {' or '.join(PRESETS)}, not {request.preset!r}")
     if request.supervision not in (None, "steps", "answers"):
@@ -94,7 +99,9 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
     its_source, firsts = _task_source(task, request), []
     of_task = fingerprint(task, size, list(map(file_digest, named_files(task.settings).values())))
     labels = _labels(given, [entrant.learner for entrant in entrants])
-    for label, (learner, source, options, how, encoding) in zip(labels, entrants, strict=True):
+    for label, (learner, source, options, how, encoding, name) in zip(
+        labels, entrants, strict=True
+    ):
         job = Job(
             task=its_source,
             learner=source,
@@ -111,14 +118,25 @@ def request_to_jobs(request: Request) -> tuple[Task, list[Job]]:
         # A task is known by its fingerprint, since its pickle changes as it is used.
         places = {"name", "import_path"}
         facts = job.model_dump(exclude={"task": {*places, "pickled"}, "learner": places})
-        files = source_files([task.file, source.name if source.files else None], options)
-        job.key = _key(of_task, facts, learner.options, code_digest(task, learner, files))
+        files = source_files([task.file, None if _is_bundled("learner", name) else name], options)
+        code = code_digest(task, learner, files), module_digests(task, learner, files)
+        job.key = _key(of_task, facts, learner.options, code)
+        if is_remote:
+            modules = helper_modules(task, learner, files)
+            if not _is_bundled("task", request.task):
+                job.task = pack_object(task, modules)
+            if not _is_bundled("learner", name):
+                job.learner = pack_object(learner, modules)
         firsts.append(job)
     return task, [
         job.model_copy(update={"seed": seed, "key": _key(job.key, seed)})
         for seed in range(request.seeds)
         for job in firsts
     ]
+
+
+def _is_bundled(kind: str, given: object) -> bool:
+    return isinstance(given, str) and is_bundled(kind, given)
 
 
 def _installed(labels: Sequence[str]) -> list[str]:
@@ -140,8 +158,9 @@ def _key(*facts: object) -> str:
 
 def _task_source(task: Task, request: Request) -> Source:
     """Return the task by name if a worker can load it so. Examples are read only once."""
-    is_named = isinstance(request.task, str) and task.examples is None
-    return pack("task", str(request.task) if is_named else task, request.settings)
+    if isinstance(request.task, str) and task.examples is None:
+        return pack_name(request.task, request.settings)
+    return pack_object(task)
 
 
 def _entrant(task: Task, given: Learner | type[Learner] | str, request: Request) -> _Entrant:
@@ -166,8 +185,9 @@ def _entrant(task: Task, given: Learner | type[Learner] | str, request: Request)
     if (supervision := choose_supervision(task, learner, asked)) == "steps":
         shared = {k: v for k, v in shared.items() if k not in learner.options_for_answers}
         learner = configured_learner(given, shared | own)
-    source = pack("learner", given if isinstance(given, str) else learner, shared | own)
-    return _Entrant(learner, source, shared | own, str(supervision), encoding)
+    name = given if isinstance(given, str) else None
+    source = pack_name(name, shared | own) if name else pack_object(learner)
+    return _Entrant(learner, source, shared | own, str(supervision), encoding, name)
 
 
 def _labels(given: Sequence[object], learners: Sequence[Learner]) -> list[str]:

@@ -23,9 +23,7 @@ def locally(jobs: Sequence[Job], workers: int | None) -> Finished:
     cancelled = Event()
 
     def run(job: Job) -> tuple[Job, Run, bytes | None]:
-        # Here the files are run where they lie, beside any data that they read.
-        own = {"task": job.task.without_files(), "learner": job.learner.without_files()}
-        return job, *run_apart(job.model_copy(update=own), cancelled.is_set)
+        return job, *run_apart(job, cancelled.is_set)
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(workers or cores)

@@ -65,8 +65,8 @@ def _run(job: Job, folder: Path) -> Run:
         check_device(job.device)
     except SpacetimeError as error:  # the machines of a cluster may differ
         raise SpacetimeError(f"on the machine {platform.node()}, {error.cause}") from None
-    task = configured_task(*unpack(job.task, folder / "task"))
-    learner = configured_learner(*unpack(job.learner, folder / "learner"))
+    task = configured_task(*unpack(job.task))
+    learner = configured_learner(*unpack(job.learner))
     how = {"encoding", "supervision", "size", "seed", "device", "checkpoint"}
     model = task_to_model(task, learner, **job.model_dump(include=how))
     save_model(model, folder / "model")
@@ -107,8 +107,6 @@ def main(folder: Path) -> None:
             run = _run(job, folder)
     except Exception as error:
         cause = str(error if isinstance(error, SpacetimeError) else blame(error, job.label))
-        for copies in ("task", "learner"):
-            cause = cause.replace(f"{folder / copies}{os.sep}", "")
         run = Run.failed(job, cause)
     (folder / "run").write_text(run.model_dump_json(), "utf-8")
 

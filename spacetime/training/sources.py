@@ -1,6 +1,5 @@
 """Digests of the code and the data files that a task and a learner are made from."""
 
-import ast
 import hashlib
 import inspect
 import sys
@@ -27,7 +26,7 @@ _LIBRARIES = [
 
 
 def fingerprint(task: Task, size: int, *facts: object) -> str:
-    """Return a digest of the facts, and of the task's layouts, recurrences and some answers."""
+    """Return a digest of `facts`, and of the task's layouts, recurrences and some answers."""
     problem_set = ProblemSet(task, size)
     with limiting_calls():
         batches = [problem_set.batch(step, 16) for step in range(8)]
@@ -47,33 +46,29 @@ def fingerprint(task: Task, size: int, *facts: object) -> str:
 
 
 def code_digest(task: Task, learner: Learner, files: Iterable[str] = ()) -> str:
-    """Return a digest of the files that define the two, with what those import from beside them.
+    """Return a digest of the code that defines a task and a learner, wherever its files lie.
 
-    `files` are those that they were loaded from. Where the files lie makes no difference.
+    `files` are the files that they were loaded from. A package's `__init__.py` stands for all of
+    its modules. The other modules that the code imports are in `module_digests`.
     """
-    found, pending = set[Path](), _defining_files(task, learner, files)
-    while pending:
-        found.add(path := pending.pop())
-        pending |= _editable(_imported_files(path)) - found
+    found = _defining_files(task, learner, files)
+    packages = [path.parent for path in found if path.name == "__init__.py"]
+    found |= {module for package in packages for module in package.rglob("*.py")}
     # Code typed into a notebook has no file.
     typed = [_instructions(code) for code in _functions(task, learner) if _is_fileless(code)]
     return hashlib.sha256(repr([sorted(map(file_digest, found)), typed]).encode()).hexdigest()
 
 
 def input_digests(task: Task, learner: Learner, files: Iterable[str] = ()) -> dict[str, str]:
-    """Return digests of the files that options name, and of the modules loaded from beside them.
-
-    The modules cover imports that are computed, which `code_digest` cannot follow.
-    """
+    """Return digests of the examples, of the files that options name, and of helper modules."""
     rows = hashlib.sha256()
     paths = {f"the task's {name}": path for name, path in named_files(task.settings).items()}
     for number, batch in enumerate(task.examples.training if task.examples else ()):
         rows.update(repr((number, batch.sizes)).encode() + batch.inputs.tobytes())
         rows.update(batch.outputs.tobytes())
     paths |= {f"the learner's {name}": path for name, path in named_files(vars(learner)).items()}
-    for folder in {path.parent for path in _defining_files(task, learner, files)}:
-        paths |= {f"the module {name}": path for name, path in loaded_modules(folder).items()}
     found = {name: file_digest(path) for name, path in paths.items()}
+    found |= module_digests(task, learner, files)
     return found | ({"the examples": rows.hexdigest()} if task.examples else {})
 
 
@@ -89,20 +84,27 @@ def named_files(options: Mapping[str, object]) -> dict[str, Path]:
     return {k: Path(v) for k, v in options.items() if isinstance(v, str | Path) and is_file(v)}
 
 
-def loaded_modules(folder: Path) -> dict[str, Path]:
-    """Return, by name, the files of the modules that have been imported from this folder."""
+def helper_modules(task: Task, learner: Learner, files: Iterable[str] = ()) -> dict[str, Path]:
+    """Return, by name, the modules that have been imported from beside the user's own files."""
+    folders = set[Path]()
+    for path in _defining_files(task, learner, files):
+        if not any(map(path.is_relative_to, _PLUGINS)):
+            outside = (folder for folder in path.parents if not is_file(folder / "__init__.py"))
+            folders |= {path.parent, next(outside, path.parent)}
     found = {}
     for name, module in list(sys.modules.items()):
-        own = getattr(module, "__dict__", {}).get("__file__")
-        if (
-            isinstance(own, str)
-            and own.startswith(str(folder))
-            and not name.startswith("spacetime")
-        ):
-            stem = folder.joinpath(*name.split("."))
-            if own in (f"{stem}.py", str(stem / "__init__.py")) and is_file(own):
-                found[name] = Path(own)
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and name.partition(".")[0] != "spacetime":
+            stem = name.replace(".", "/")
+            if any(file in (f"{at}/{stem}.py", f"{at}/{stem}/__init__.py") for at in folders):
+                found[name] = Path(file)
     return found
+
+
+def module_digests(task: Task, learner: Learner, files: Iterable[str] = ()) -> dict[str, str]:
+    """Return a digest of each of the `helper_modules`, in the order of their names."""
+    modules = sorted(helper_modules(task, learner, files).items())
+    return {f"the module {name}": file_digest(path) for name, path in modules}
 
 
 def file_digest(path: Path) -> str:
@@ -166,25 +168,3 @@ def _editable(paths: Iterable[Path]) -> set[Path]:
 
     files = {path.resolve() for path in paths if is_file(path)}
     return {path for path in files if is_in(path, _PLUGINS) or not is_in(path, _LIBRARIES)}
-
-
-def _imported_files(path: Path) -> Iterator[Path]:
-    """Yield each file that one of this file's import statements might name."""
-    try:
-        tree = ast.parse(path.read_bytes()) if path.suffix == ".py" else ast.parse("")
-    except (OSError, SyntaxError, ValueError):
-        return
-    top = next((p for p in path.parents if not is_file(p / "__init__.py")), path.parent)
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
-        package, level = getattr(node, "module", None) or "", getattr(node, "level", 0)
-        for alias in node.names:
-            parts = f"{package}.{alias.name}".strip(".").split(".")
-            folders = path.parents[level - 1 : level] if level else {path.parent, top}
-            if parts[0] == "spacetime":
-                folders, parts = [PLUGINS], parts[1:]
-            for folder in folders:
-                for count in range(1, len(parts) + 1):
-                    stem = folder.joinpath(*parts[:count])
-                    yield from (Path(f"{stem}.py"), stem / "__init__.py")
