@@ -35,7 +35,8 @@ def pack_object(made: Task | Learner, modules: Iterable[str] = ()) -> Source:
     for package in packages:
         cloudpickle.register_pickle_by_value(package)
     try:
-        pickled = _pickled(made, made.name)
+        kind = "task" if isinstance(made, Task) else "learner"
+        pickled = _pickled(made, f"the {kind} {made.name}")
     finally:  # the registry is the whole process's
         for package in packages:
             cloudpickle.unregister_pickle_by_value(package)
