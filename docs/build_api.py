@@ -33,6 +33,9 @@ INTRODUCTION = """# API reference
 `from spacetime import *` and `from pathlib import Path`. [Reference](reference.md#python) is the
 overview.
 """
+TYPES = """## Other types in {0}
+
+These occur in the signatures above. Import them by name: `from {0} import *` omits them."""
 
 
 class Entry(NamedTuple):
@@ -96,10 +99,25 @@ def members(kind: type) -> tuple[Entry, ...]:
     return tuple(entry for name, entry in known.items() if name in shown)
 
 
-def entries(module: ModuleType) -> Iterator[Entry]:
-    """Yield the module's public names: functions, then classes, then the rest."""
+def importable(module: ModuleType) -> set[str]:
+    """Return `__all__`, each name that is imported as itself, and each documented type alias."""
+    body = syntax(module).body
+    imported = (alias for node in body if isinstance(node, ast.ImportFrom) for alias in node.names)
+    return {
+        *module.__all__,
+        *(alias.name for alias in imported if alias.asname == alias.name),
+        *(
+            name
+            for name, entry in definitions(body, module).items()
+            if entry.doc and isinstance(entry.node, ast.Assign | ast.AnnAssign) and name[0] != "_"
+        ),
+    }
+
+
+def entries(module: ModuleType, names: set[str]) -> Iterator[Entry]:
+    """Yield these names of the module: functions, then classes, then the rest."""
     assigned, found = definitions(syntax(module).body, module), []
-    for name in sorted(module.__all__):
+    for name in sorted(names):
         thing = getattr(module, name)
         if name in assigned and not isinstance(assigned[name].node, ast.FunctionDef | ast.ClassDef):
             found.append((2, assigned[name]._replace(node=None)))
@@ -164,11 +182,12 @@ def entry_text(entry: Entry) -> str:
 def page() -> str:
     parts = [INTRODUCTION.rstrip()]
     for module in public_modules():
-        parts += [
-            f"## {module.__name__}",
-            inspect.getdoc(module),
-            *map(entry_text, entries(module)),
-        ]
+        exported = set(module.__all__)
+        parts += [f"## {module.__name__}", inspect.getdoc(module)]
+        parts += map(entry_text, entries(module, exported))
+        if others := importable(module) - exported:
+            parts += [TYPES.format(module.__name__)] if exported else []
+            parts += map(entry_text, entries(module, others))
     return "\n\n".join(parts) + "\n"
 
 

@@ -8,20 +8,24 @@ from spacetime.analysis.pipeline import Report
 from spacetime.api.models import animate, evaluate, read_problems, verify
 from spacetime.api.tasks import analyze, sample, scratchpad, train
 from spacetime.automata import rules as _rules
-from spacetime.automata.rules import ExactRule, Rule, compile_rule
+from spacetime.automata.rules import ExactRule as ExactRule
+from spacetime.automata.rules import Rule, compile_rule
 from spacetime.automata.substrates import Neighbour, Substrate
 from spacetime.core import types as _types
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.examples import Batch
+from spacetime.core.examples import Batch as Batch
 from spacetime.core.notation import arrays as _arrays
 from spacetime.core.notation import expressions as _expressions
-from spacetime.core.notation.alphabets import Alphabet
-from spacetime.core.notation.arrays import Array, Placement, Previous, Read
+from spacetime.core.notation.alphabets import Alphabet as Alphabet
+from spacetime.core.notation.arrays import Array, Placement, Read
+from spacetime.core.notation.arrays import Previous as Previous
 from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.functions import lookup, maximum, minimum, symbols, where
-from spacetime.core.notation.programs import Program
-from spacetime.core.notation.recurrences import Port, Recurrence
-from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.notation.programs import Program as Program
+from spacetime.core.notation.recurrences import Port as Port
+from spacetime.core.notation.recurrences import Recurrence
+from spacetime.core.notation.signatures import Problem as Problem
+from spacetime.core.notation.signatures import Signature as Signature
 from spacetime.core.space.adjacency import Adjacency, Global, Moore, Offsets, Spacetime, VonNeumann
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box, Lattice
@@ -31,12 +35,18 @@ from spacetime.core.tasks import Task
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
-from spacetime.supervision.checkpoints import Checkpoint
+from spacetime.supervision.checkpoints import Checkpoint as Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner
-from spacetime.supervision.predictors import Internals, LearnedAutomaton, Predictor, Trial
+from spacetime.supervision.predictors import Internals as Internals
+from spacetime.supervision.predictors import (
+    LearnedAutomaton,
+    Predictor,
+)
+from spacetime.supervision.predictors import Trial as Trial
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
-from spacetime.training.models import Model, Training
+from spacetime.training.models import Model
+from spacetime.training.models import Training as Training
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
 
@@ -106,30 +116,21 @@ else:
         return sorted({*globals(), *__all__, "__version__"})
 
 
+# The names that the manual uses. The other types above occur only in their signatures.
 __all__ = [
     "Adjacency",
-    "Alphabet",
     "Array",
-    "Batch",
-    "Bools",
     "Box",
-    "Cell",
-    "Checkpoint",
     "Comparison",
     "Discovery",
     "Encoding",
     "Evaluation",
-    "ExactRule",
     "Explanation",
     "Export",
     "ExportedPage",
     "Expr",
-    "Floats",
     "Global",
-    "Index",
     "Inspection",
-    "Internals",
-    "Ints",
     "Lattice",
     "Layout",
     "LearnedAutomaton",
@@ -138,32 +139,21 @@ __all__ = [
     "Moore",
     "Neighbour",
     "Offsets",
-    "Operand",
     "Placement",
-    "Port",
     "Predictor",
-    "Previous",
-    "Problem",
     "ProblemLearner",
     "ProblemSet",
-    "Program",
-    "Progress",
     "Read",
     "Recurrence",
     "Report",
     "Rule",
-    "Signature",
-    "Sizes",
     "Spacetime",
     "SpacetimeError",
     "Substrate",
     "Task",
-    "Training",
     "TransitionSet",
-    "Trial",
     "Verification",
     "VonNeumann",
-    "Weights",
     "analyze",
     "animate",
     "compare",

@@ -1,67 +1,45 @@
 """The types of the records within results, such as the rows of an `Evaluation`."""
 
-from spacetime.analysis.fairness import Check, Fairness
-from spacetime.analysis.growth import Evidence, Growth
-from spacetime.analysis.measures import Measure, StepMeasure, Value
-from spacetime.analysis.mirage import Condition, Conditions, Judgement, Verdict
-from spacetime.analysis.next_symbol.distances import Order
-from spacetime.analysis.next_symbol.radius import NextSymbol, OrderRadius
-from spacetime.analysis.one_shot.diameter import FanIn
-from spacetime.analysis.pipeline import EncodingReport, Judgements, Verdicts
-from spacetime.analysis.price import Price
-from spacetime.comparison.jobs import Point, Run
-from spacetime.comparison.summary import LearnerSummary, Mean
-from spacetime.core.agreement import Agreement, Disagreement
-from spacetime.core.examples import ChosenFields
-from spacetime.inspection.fourier import Fourier, FourierFit
-from spacetime.inspection.pipeline import Attention, History
-from spacetime.inspection.probes import Probe
-from spacetime.inspection.rules import PortInfluence, Register
-from spacetime.inspection.sensitivity import Sensitivity
-from spacetime.inspection.trees import Edge
-from spacetime.layouts.discovering import Proposal
-from spacetime.training.models import Challenge, Longest
-from spacetime.training.scoring import Row, Score
+from spacetime.analysis.fairness import Check as Check
+from spacetime.analysis.fairness import Fairness as Fairness
+from spacetime.analysis.growth import Evidence as Evidence
+from spacetime.analysis.growth import Growth as Growth
+from spacetime.analysis.measures import Measure as Measure
+from spacetime.analysis.measures import StepMeasure as StepMeasure
+from spacetime.analysis.measures import Value as Value
+from spacetime.analysis.mirage import Condition as Condition
+from spacetime.analysis.mirage import Conditions as Conditions
+from spacetime.analysis.mirage import Finding as Finding
+from spacetime.analysis.mirage import Judgement as Judgement
+from spacetime.analysis.mirage import Verdict as Verdict
+from spacetime.analysis.next_symbol.distances import Order as Order
+from spacetime.analysis.next_symbol.radius import NextSymbol as NextSymbol
+from spacetime.analysis.next_symbol.radius import OrderRadius as OrderRadius
+from spacetime.analysis.one_shot.diameter import FanIn as FanIn
+from spacetime.analysis.pipeline import EncodingReport as EncodingReport
+from spacetime.analysis.pipeline import Judgements as Judgements
+from spacetime.analysis.pipeline import Verdicts as Verdicts
+from spacetime.analysis.price import Price as Price
+from spacetime.comparison.jobs import Point as Point
+from spacetime.comparison.jobs import Run as Run
+from spacetime.comparison.summary import LearnerSummary as LearnerSummary
+from spacetime.comparison.summary import Mean as Mean
+from spacetime.core.agreement import Agreement as Agreement
+from spacetime.core.agreement import Disagreement as Disagreement
+from spacetime.core.examples import ChosenFields as ChosenFields
+from spacetime.inspection.fourier import Fourier as Fourier
+from spacetime.inspection.fourier import FourierFit as FourierFit
+from spacetime.inspection.pipeline import Attention as Attention
+from spacetime.inspection.pipeline import History as History
+from spacetime.inspection.probes import Probe as Probe
+from spacetime.inspection.rules import PortInfluence as PortInfluence
+from spacetime.inspection.rules import Register as Register
+from spacetime.inspection.sensitivity import Sensitivity as Sensitivity
+from spacetime.inspection.trees import Edge as Edge
+from spacetime.layouts.discovering import Proposal as Proposal
+from spacetime.training.models import Challenge as Challenge
+from spacetime.training.models import Longest as Longest
+from spacetime.training.scoring import Row as Row
+from spacetime.training.scoring import Score as Score
 
-__all__ = [
-    "Agreement",
-    "Attention",
-    "Challenge",
-    "Check",
-    "ChosenFields",
-    "Condition",
-    "Conditions",
-    "Disagreement",
-    "Edge",
-    "EncodingReport",
-    "Evidence",
-    "Fairness",
-    "FanIn",
-    "Fourier",
-    "FourierFit",
-    "Growth",
-    "History",
-    "Judgement",
-    "Judgements",
-    "LearnerSummary",
-    "Longest",
-    "Mean",
-    "Measure",
-    "NextSymbol",
-    "Order",
-    "OrderRadius",
-    "Point",
-    "PortInfluence",
-    "Price",
-    "Probe",
-    "Proposal",
-    "Register",
-    "Row",
-    "Run",
-    "Score",
-    "Sensitivity",
-    "StepMeasure",
-    "Value",
-    "Verdict",
-    "Verdicts",
-]
+__all__: list[str] = []  # they are for annotations, and such names as Row and Run would clash

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 import runpy
 import subprocess
 import sys
@@ -15,7 +16,8 @@ import spacetime
 
 BUILDER = runpy.run_path(str(ROOT / "docs/build_api.py"))
 MODULES = BUILDER["public_modules"]()
-ENTRIES = [(module, entry) for module in MODULES for entry in BUILDER["entries"](module)]
+NAMES = {module: BUILDER["importable"](module) for module in MODULES}
+ENTRIES = [(m, entry) for m in MODULES for entry in BUILDER["entries"](m, NAMES[m])]
 EXAMPLES = {
     f"{entry.name}.{part.name}": (module, part.doc)
     for module, entry in ENTRIES
@@ -56,10 +58,18 @@ def test_no_public_signature_mentions_a_private_type():
             homes.append(spacetime.results)
         for part in (entry, *entry.members):
             for name in own_types(part):
-                exported = [getattr(home, name) for home in homes if name in home.__all__]
+                exported = [getattr(home, name) for home in homes if name in NAMES[home]]
                 if not any(getattr(part.module, name, each) is each for each in exported):
                     private.append(f"{name}, in {entry.name}.{part.name}")
     assert private == []
+
+
+@pytest.mark.parametrize("module", ["spacetime", "spacetime.nn", "spacetime.results"])
+def test_only_what_the_manual_uses_is_exported(module):
+    pages = [ROOT / "README.md", *set(ROOT.glob("docs/*.md")) - {BUILDER["PAGE"]}]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    code = " ".join(re.findall(r"```.*?```|`[^`\n]+`", text, re.S))
+    assert set(sys.modules[module].__all__) - set(re.findall(r"\w+", code)) == set()
 
 
 def test_every_public_name_has_a_docstring():
