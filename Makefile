@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -c constraints.txt -e
 
-QUICK := tests/core tests/black_boxes tests/files tests/api/test_batches.py tests/cli/test_bad_input.py \
+QUICK := tests/core tests/problems tests/files tests/api/test_batches.py tests/cli/test_bad_input.py \
 	tests/analysis/test_shortcuts.py tests/automata/test_generation.py tests/test_structure.py
 
 .PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery

@@ -17,7 +17,6 @@ from spacetime.api.arguments import (
     quick_learner,
     seconds_left,
 )
-from spacetime.black_boxes.sampling import sample_records
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.scratchpads import problem_to_scratchpad
@@ -27,6 +26,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled
 from spacetime.files.writing import MODEL, save_model
+from spacetime.problems.sampling import sample_records
 from spacetime.report.evidence.page import PAGE_SECONDS, report_to_page
 from spacetime.report.files import PAGE, write_file
 from spacetime.supervision.checkpoints import UNSAVED

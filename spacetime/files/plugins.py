@@ -16,8 +16,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spacetime.black_boxes.functions import function_to_task
-from spacetime.black_boxes.parameters import function_name, settings_taker
 from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.folders import PLUGINS
@@ -28,6 +26,8 @@ from spacetime.files.examples.formats import SUFFIXES, file_to_task, holds_examp
 from spacetime.files.examples.sources import FileSettings
 from spacetime.files.keywords import checked_keywords, taken_settings
 from spacetime.grammar.reading import GrammarError
+from spacetime.problems.functions import function_to_task
+from spacetime.problems.parameters import function_name, settings_taker
 from spacetime.supervision.learners import Learner
 
 _MODULES = {"aux": "auxiliary"}

@@ -11,7 +11,6 @@ from typing import Any
 from spacetime.automata.engines.choice import check_device
 from spacetime.automata.generation import task_to_substrate
 from spacetime.automata.rules import Rule
-from spacetime.black_boxes.functions import require_quick
 from spacetime.core import limits
 from spacetime.core.agreement import require_agreement
 from spacetime.core.conversion import problem_to_line
@@ -26,6 +25,7 @@ from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.layouts.source import layout_to_source
+from spacetime.problems.functions import require_quick
 from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner, training_method
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor

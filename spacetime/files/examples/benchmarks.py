@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.columns import BadValueError, Column, Kind
-from spacetime.black_boxes.rows import Rows
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.system.text import NOT_UTF8, UNDECODED, numbered_lines, read_lines
+from spacetime.problems.columns import BadValueError, Column, Kind
+from spacetime.problems.rows import Rows
 
 FLARE_WORDS, FLARE_LABELS = "main.tok", "labels.txt"
 _COLOURS = range(10)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from spacetime.black_boxes.columns import MOST_LABELS, TRUTHS
 from spacetime.files.examples.lists import holds_lists, text_to_list
 from spacetime.files.examples.missing import MARKERS
 from spacetime.files.tables import whole_number
+from spacetime.problems.columns import MOST_LABELS, TRUTHS
 
 Tidier = Callable[[Sequence[Any]], Sequence[Any]]
 """From a chunk of a column's cells to their values."""

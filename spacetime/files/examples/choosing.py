@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from spacetime.black_boxes.columns import TRUTHS
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.examples import ChosenFields
 from spacetime.core.notation.signatures import Signature
@@ -12,6 +11,7 @@ from spacetime.files.examples import names as roles
 from spacetime.files.examples.names import is_named, plain_name, stem
 from spacetime.files.examples.sources import FileSettings, RecordSource
 from spacetime.files.tables import whole_number
+from spacetime.problems.columns import TRUTHS
 
 Sample = Mapping[str, Sequence[str]]
 

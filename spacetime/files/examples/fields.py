@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.columns import BadValueError, Column, Kind, guess_kind
-from spacetime.black_boxes.rows import Rows
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import ChosenFields
@@ -18,6 +16,8 @@ from spacetime.files.examples import missing
 from spacetime.files.examples.cells import LabelSpeller, Tidier, column_tidier
 from spacetime.files.examples.choosing import choose_fields
 from spacetime.files.examples.sources import CHUNK, FileSettings, Record, RecordSource
+from spacetime.problems.columns import BadValueError, Column, Kind, guess_kind
+from spacetime.problems.rows import Rows
 
 _MANY_DIGITS = 200
 _NUMERAL = re.compile("[0-9a-fA-F]+")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from spacetime.black_boxes.rows import Rows, rows_to_task
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.tasks import Task
@@ -10,6 +9,7 @@ from spacetime.files.examples import benchmarks, json_rows
 from spacetime.files.examples.delimited import table_source
 from spacetime.files.examples.fields import source_to_rows
 from spacetime.files.examples.sources import FileSettings
+from spacetime.problems.rows import Rows, rows_to_task
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.columns import MOST_LABELS, BadValueError, Column
-from spacetime.black_boxes.lengths import fit_length
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.system.notices import warn
 from spacetime.core.types import Bools, Ints
+from spacetime.problems.columns import MOST_LABELS, BadValueError, Column
+from spacetime.problems.lengths import fit_length
 
 MARKERS = frozenset(
     [

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacetime import SpacetimeError, load_task
-from spacetime.black_boxes.functions import require_quick
 from spacetime.core import limits
 from spacetime.core.conversion import to_problem
 from spacetime.core.numerals import digits_to_number, number_to_digits
+from spacetime.problems.functions import require_quick
 
 
 def add(a: int, b: int) -> int:

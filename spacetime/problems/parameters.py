@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spacetime.black_boxes.annotations import AnnotationScope, bare_type
-from spacetime.black_boxes.columns import Kind
-from spacetime.black_boxes.input_types import input_type
-from spacetime.black_boxes.signatures import Values
 from spacetime.core.errors import SpacetimeError, defining_line
+from spacetime.problems.annotations import AnnotationScope, bare_type
+from spacetime.problems.columns import Kind
+from spacetime.problems.input_types import input_type
+from spacetime.problems.signatures import Values
 
 _MOST_BASE = 36
 

@@ -9,17 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.calling import FunctionSolve, PlainFunction
-from spacetime.black_boxes.columns import BadValueError, Column, guess_kind
-from spacetime.black_boxes.parameters import input_values, split_settings, symbol_list
-from spacetime.black_boxes.signatures import (
-    Values,
-    fit_output,
-    input_style,
-    signature_to_task,
-    size_symbols,
-    to_signature,
-)
 from spacetime.core.errors import SpacetimeError, defining_line, shorten
 from spacetime.core.examples import scale
 from spacetime.core.notation.arrays import Array
@@ -29,6 +18,17 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.system.calls import describe_call, limiting_calls
 from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes
+from spacetime.problems.calling import FunctionSolve, PlainFunction
+from spacetime.problems.columns import BadValueError, Column, guess_kind
+from spacetime.problems.parameters import input_values, split_settings, symbol_list
+from spacetime.problems.signatures import (
+    Values,
+    fit_output,
+    input_style,
+    signature_to_task,
+    size_symbols,
+    to_signature,
+)
 
 _SMALL, _LARGE = (1, 2, 3, 4, 5, 6), (8, 11, 16, 24, 32, 47, 64, 128, 256, 512)
 _SLOW_CALL, _SLOW_TO_LEARN, _SMALL_SECONDS, _LARGE_SECONDS = 0.25, 0.005, 3.0, 1.0

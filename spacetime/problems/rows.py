@@ -7,15 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.columns import BadValueError, Column
-from spacetime.black_boxes.signatures import (
-    Values,
-    fit_inputs,
-    fit_output,
-    input_style,
-    signature_to_task,
-    to_signature,
-)
 from spacetime.core.conversion import padded_sizes, to_problem
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, ChosenFields, Examples, row_count, scale, select
@@ -25,6 +16,15 @@ from spacetime.core.notation.styles import characters
 from spacetime.core.sampling import problem_count
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes
+from spacetime.problems.columns import BadValueError, Column
+from spacetime.problems.signatures import (
+    Values,
+    fit_inputs,
+    fit_output,
+    input_style,
+    signature_to_task,
+    to_signature,
+)
 
 _LONGEST_SHARE, _MOST_SHARE, _FEWEST_ROWS = 0.05, 0.35, 10
 

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.columns import BadValueError, Column, Kind
-from spacetime.black_boxes.lengths import fit_length
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Const, Expr, Symbol
@@ -15,6 +13,8 @@ from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
+from spacetime.problems.columns import BadValueError, Column, Kind
+from spacetime.problems.lengths import fit_length
 
 Values = range | list[str]
 _STYLES = {"number": "number", "verdict": "verdict"}

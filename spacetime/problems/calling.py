@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.black_boxes.parameters import Input, function_inputs, function_name, result_types
 from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.notation.styles import characters, values_to_text
 from spacetime.core.numerals import digits_to_number, number_to_digits
 from spacetime.core.system.calls import call, describe_call
+from spacetime.problems.parameters import Input, function_inputs, function_name, result_types
 
 
 class PlainFunction:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spacetime.black_boxes.annotations import bare_type
-from spacetime.black_boxes.columns import Kind
+from spacetime.problems.annotations import bare_type
+from spacetime.problems.columns import Kind
 
 _CONTAINERS: dict[Any, Callable[[Any], Any]] = {
     list: list,
