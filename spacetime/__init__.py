@@ -95,12 +95,12 @@ if _typing.TYPE_CHECKING:
     from spacetime.api.explaining import explain
     from spacetime.api.exporting import export
     from spacetime.api.inspecting import inspect
-    from spacetime.comparison.summary import Comparison
-    from spacetime.explanation.pipeline import Explanation
     from spacetime.files.golly import Export
-    from spacetime.inspection.pipeline import Inspection
     from spacetime.layouts.discovering import Discovery
     from spacetime.report.runs.player import ExportedPage
+    from spacetime.studies.comparison.summary import Comparison
+    from spacetime.studies.explanation.pipeline import Explanation
+    from spacetime.studies.inspection.pipeline import Inspection
 else:
 
     def __getattr__(name):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import spacetime
-from spacetime.comparison.planning import PRESETS, Request, request_to_jobs
 from spacetime.core.system.notices import SpacetimeWarning
+from spacetime.studies.comparison.planning import PRESETS, Request, request_to_jobs
 
 ROOT = Path(__file__).parents[1]
 FORBIDDEN = re.compile(r'^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)|[<>:"\\|?*\x00-\x1f]|[. ]$', re.I)

@@ -9,11 +9,11 @@ from spacetime.analysis.pipeline import require_budget, require_sizes
 from spacetime.api.arguments import DISCOVERY_BUDGET, LONG_BUDGET, quick_learner, seconds_left
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.explanation.evidence import learned_proposal
-from spacetime.explanation.learned import Learned, learn_steps
 from spacetime.files.plugins import configured_task
 from spacetime.layouts.discovering import Discovery, discover_layouts
 from spacetime.report import discovery  # noqa: F401  (it tells Jupyter how to show the result)
+from spacetime.studies.explanation.evidence import learned_proposal
+from spacetime.studies.explanation.learned import Learned, learn_steps
 
 _MEASURING_SHARE = 0.4
 """Of the budget for a black box, which keeps the rest to learn a rule in."""

@@ -94,7 +94,7 @@ def _analyze_by_rule(
     task: Task, model: Model | None, sizes: list[int], seconds: float, *, is_patient: bool
 ) -> Report:
     """Report on the rule of the model, or on one that is learned now, or else on the bare task."""
-    from spacetime.explanation import evidence, learned  # imports networkx
+    from spacetime.studies.explanation import evidence, learned  # imports networkx
 
     if model is None and task.program:
         return evidence.analyze_bare(task, None, sizes, seconds)

@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
-from spacetime.comparison.jobs import Point
-from spacetime.comparison.summary import Comparison, LearnerSummary, has_fitted, training_size
 from spacetime.core.system.overwriting import check_replaceable
 from spacetime.report.files import plot_kind, plotting, table_kind, write_table
 from spacetime.report.models import with_hints
 from spacetime.report.pages import card, display, plots
 from spacetime.report.text import paragraph, percent, plural, printable, table
+from spacetime.studies.comparison.jobs import Point
+from spacetime.studies.comparison.summary import (
+    Comparison,
+    LearnerSummary,
+    has_fitted,
+    training_size,
+)
 
 _HEADER = ["learner", "supervision", "seed", "parameters", "seconds", "training_size", "fitted"]
 

@@ -1,7 +1,7 @@
 """How Jupyter shows the result of `explain`."""
 
-from spacetime.explanation.pipeline import Explanation
 from spacetime.report.pages import card, display
+from spacetime.studies.explanation.pipeline import Explanation
 
 
 def _headline(found: Explanation) -> str:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.system.overwriting import FileKind, prepare_output
-from spacetime.inspection.pipeline import Inspection
 from spacetime.report.files import plot_kind, table_kind, write_file, write_table
 from spacetime.report.instruments import PLOTS, write_plots
 from spacetime.report.models import supervision_text
 from spacetime.report.pages import card, display, plots
 from spacetime.report.text import paragraph, percent, short_sizes, table
+from spacetime.studies.inspection.pipeline import Inspection
 
 _SHOWN = 12
 _HEADERS = {

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from spacetime.analysis.measures import show_cell
-from spacetime.inspection.pipeline import Attention, History, Inspection
-from spacetime.inspection.rules import Register
 from spacetime.report.files import plotting
 from spacetime.report.text import printable
+from spacetime.studies.inspection.pipeline import Attention, History, Inspection
+from spacetime.studies.inspection.rules import Register
 
 PLOTS = ("sensitivity", "fourier", "probes", "history", "attention", "trees", "rule")
 _PANELS, _TICKS = 12, 40

@@ -14,10 +14,10 @@ from spacetime.analysis import pipeline
 from spacetime.core.system.budget import check_budgets
 from spacetime.encodings.folded import folded
 from spacetime.encodings.sequence import sequence
-from spacetime.explanation.evidence import analyze_bare
-from spacetime.explanation.learned import NotLearned
 from spacetime.report.analysis import report_to_text
 from spacetime.report.evidence.page import report_to_html
+from spacetime.studies.explanation.evidence import analyze_bare
+from spacetime.studies.explanation.learned import NotLearned
 
 BASICS = ROOT / "examples/functions/basics.py"
 AMPLE = 119

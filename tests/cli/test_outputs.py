@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from spacetime import save_model
-from spacetime.comparison import planning
+from spacetime.studies.comparison import planning
 
 ANALYZE = "analyze parity --budget 1 --html"
 TRAIN = "train parity --learner exact --out"
@@ -90,7 +90,7 @@ def no_work(monkeypatch):
     for name in (
         "api.tasks.task_to_model",
         "analysis.pipeline.analyze",
-        "comparison.pipeline.locally",
+        "studies.comparison.pipeline.locally",
         "api.inspecting.inspect_model",
     ):
         monkeypatch.setattr(f"spacetime.{name}", start)

@@ -11,7 +11,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import spacetime
-from spacetime.comparison.planning import Request, request_to_jobs
+from spacetime.studies.comparison.planning import Request, request_to_jobs
 from spacetime.training.sources import code_digest
 
 FILES = {

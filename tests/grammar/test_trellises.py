@@ -13,9 +13,9 @@ import spacetime
 from spacetime.automata.rules import ExactRule, entries, tabulated
 from spacetime.claims.exporting import NoCertificateError
 from spacetime.claims.grammars import grammar_to_trellises, prove_grammar
-from spacetime.explanation.usage import live_windows
 from spacetime.grammar.membership import Parser
 from spacetime.grammar.reading import text_to_grammar
+from spacetime.studies.explanation.usage import live_windows
 from spacetime.tasks.context_free import recognition
 
 slow = pytest.mark.slow

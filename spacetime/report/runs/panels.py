@@ -9,10 +9,10 @@ from spacetime.analysis.geometry import Geometry
 from spacetime.automata.substrates import Substrate
 from spacetime.core.notation.arrays import Array
 from spacetime.core.scratchpads import spelling
-from spacetime.explanation.algorithms import Algorithm, copied_register
-from spacetime.explanation.source import SourceWriter
 from spacetime.report.illustration import telling_arrays
 from spacetime.report.text import printable
+from spacetime.studies.explanation.algorithms import Algorithm, copied_register
+from spacetime.studies.explanation.source import SourceWriter
 
 
 @dataclass(frozen=True)

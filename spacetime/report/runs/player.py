@@ -19,7 +19,6 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import quiet
-from spacetime.explanation.pipeline import algorithm_to_explanation, model_to_algorithm
 from spacetime.files.loading import attach_task
 from spacetime.report import models
 from spacetime.report.files import PAGE, write_file
@@ -27,6 +26,7 @@ from spacetime.report.illustration import example_problem
 from spacetime.report.pages import page
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.rule_data import history_to_data, layout_to_data, program_to_data
+from spacetime.studies.explanation.pipeline import algorithm_to_explanation, model_to_algorithm
 from spacetime.training.claimed import against_claim
 from spacetime.training.models import Automaton, Model, require_rule
 from spacetime.training.verification import (

@@ -7,9 +7,9 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
 
-from spacetime.comparison.jobs import Job, Run
-from spacetime.comparison.worker import run_apart
 from spacetime.core.errors import SpacetimeError
+from spacetime.studies.comparison.jobs import Job, Run
+from spacetime.studies.comparison.worker import run_apart
 
 Finished = Generator[tuple[Job, Run, bytes | None], None, None]
 """The jobs as they finish. Closing the generator stops those that have not."""

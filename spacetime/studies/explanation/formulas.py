@@ -11,10 +11,10 @@ from spacetime.automata.windows import table_origin, table_shape
 from spacetime.core.notation.expressions import Const, Expr, Lookup
 from spacetime.core.notation.recurrences import Recurrence, slot
 from spacetime.core.types import Ints
-from spacetime.explanation.enumeration import find_formula
-from spacetime.explanation.polynomials import fit_polynomial, fit_remainder
-from spacetime.explanation.renaming import Numbering, numberings
-from spacetime.explanation.usage import Usage, live_windows, needed_ports
+from spacetime.studies.explanation.enumeration import find_formula
+from spacetime.studies.explanation.polynomials import fit_polynomial, fit_remainder
+from spacetime.studies.explanation.renaming import Numbering, numberings
+from spacetime.studies.explanation.usage import Usage, live_windows, needed_ports
 
 _LONGEST, _ENUMERATED, _PLAIN = 24, 6, 6
 

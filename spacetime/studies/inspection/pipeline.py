@@ -10,11 +10,11 @@ from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import uniform_problem
 from spacetime.core.scratchpads import intermediate_values
 from spacetime.core.types import Progress, quiet
-from spacetime.inspection.fourier import Fourier, fit_fourier
-from spacetime.inspection.probes import Probe, fit_probe
-from spacetime.inspection.rules import Register, describe_rule
-from spacetime.inspection.sensitivity import Sensitivity, measure_sensitivity
-from spacetime.inspection.trees import Edge, attention_tree
+from spacetime.studies.inspection.fourier import Fourier, fit_fourier
+from spacetime.studies.inspection.probes import Probe, fit_probe
+from spacetime.studies.inspection.rules import Register, describe_rule
+from spacetime.studies.inspection.sensitivity import Sensitivity, measure_sensitivity
+from spacetime.studies.inspection.trees import Edge, attention_tree
 from spacetime.supervision.predictors import Internals
 from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.models import Automaton, Model, Network, Training

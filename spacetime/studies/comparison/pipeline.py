@@ -7,14 +7,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from spacetime.automata.engines.choice import check_device
-from spacetime.comparison.jobs import Job, Run
-from spacetime.comparison.planning import Request, request_to_jobs
-from spacetime.comparison.scheduling import locally, on_cluster
-from spacetime.comparison.summary import Comparison, runs_to_comparison
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import prepare_to_write, write_atomically
 from spacetime.core.system.notices import warn
 from spacetime.core.types import Progress, quiet
+from spacetime.studies.comparison.jobs import Job, Run
+from spacetime.studies.comparison.planning import Request, request_to_jobs
+from spacetime.studies.comparison.scheduling import locally, on_cluster
+from spacetime.studies.comparison.summary import Comparison, runs_to_comparison
 from spacetime.supervision.checkpoints import CHANGED, discard_checkpoint
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from spacetime import SpacetimeError
-from spacetime.comparison.planning import Request, request_to_jobs
-from spacetime.comparison.worker import run_apart
+from spacetime.studies.comparison.planning import Request, request_to_jobs
+from spacetime.studies.comparison.worker import run_apart
 
 FILES = {
     "t.py": """

@@ -9,7 +9,7 @@ from itertools import chain, islice, permutations, product
 import numpy as np
 
 from spacetime.core.notation.programs import Program
-from spacetime.explanation.usage import Usage
+from spacetime.studies.explanation.usage import Usage
 
 Numbering = dict[int, int]
 _MOST_PERMUTED, _MOST = 5, 48

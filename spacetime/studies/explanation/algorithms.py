@@ -16,9 +16,9 @@ from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
-from spacetime.explanation.formulas import Bodies
-from spacetime.explanation.renaming import Numbering
-from spacetime.explanation.usage import trial_sizes
+from spacetime.studies.explanation.formulas import Bodies
+from spacetime.studies.explanation.renaming import Numbering
+from spacetime.studies.explanation.usage import trial_sizes
 
 _OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
 

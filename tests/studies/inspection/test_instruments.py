@@ -11,13 +11,13 @@ from zoo import in_place, n
 
 import spacetime
 from spacetime import Array, Box, Predictor, ProblemLearner, Task, load_task
-from spacetime.inspection.fourier import fit_fourier
-from spacetime.inspection.pipeline import inspect_model
-from spacetime.inspection.probes import fit_probe
-from spacetime.inspection.trees import attention_tree
 from spacetime.nn import TorchPredictor, TransformerBlock
 from spacetime.nn.attention import recording_attention
 from spacetime.nn.predictors import history, record, start_history
+from spacetime.studies.inspection.fourier import fit_fourier
+from spacetime.studies.inspection.pipeline import inspect_model
+from spacetime.studies.inspection.probes import fit_probe
+from spacetime.studies.inspection.trees import attention_tree
 
 DIGITS, RNG = np.arange(10), np.random.default_rng(0)
 

@@ -10,14 +10,14 @@ from spacetime.automata.rules import ExactRule
 from spacetime.automata.substrates import Substrate
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError
-from spacetime.explanation.algorithms import (
+from spacetime.studies.explanation.algorithms import (
     Algorithm,
     bodies_to_algorithm,
     program_to_algorithm,
     tables_to_algorithm,
 )
-from spacetime.explanation.formulas import candidate_bodies
-from spacetime.explanation.source import SourceWriter
+from spacetime.studies.explanation.formulas import candidate_bodies
+from spacetime.studies.explanation.source import SourceWriter
 from spacetime.training.models import Automaton, Model, require_rule
 
 

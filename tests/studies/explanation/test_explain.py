@@ -16,7 +16,7 @@ from spacetime.automata.rules import tabulated
 from spacetime.core.notation.expressions import apply
 from spacetime.core.notation.indexing import tidy, tidy_comparisons
 from spacetime.core.sampling import mixed_problems
-from spacetime.explanation import formulas
+from spacetime.studies.explanation import formulas
 
 BASICS = ROOT / "examples/functions/basics.py"
 

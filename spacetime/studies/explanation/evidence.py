@@ -11,9 +11,9 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.encodings.sequence import sequence
-from spacetime.explanation.learned import Learned, NotLearned
 from spacetime.layouts.discovering import Proposal
 from spacetime.layouts.proposals import with_layouts
+from spacetime.studies.explanation.learned import Learned, NotLearned
 
 _NO_LAYOUT = "The task has no layouts. `spacetime discover` proposes some for its recurrences."
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from spacetime.comparison.jobs import Source
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.files.keywords import Unparsed
+from spacetime.studies.comparison.jobs import Source
 from spacetime.supervision.learners import Learner
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from pydantic import BaseModel, JsonValue
 
-from spacetime.comparison.jobs import Point, Run
+from spacetime.studies.comparison.jobs import Point, Run
 
 PASS = 0.99
 

@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from spacetime.automata.engines.choice import check_device
-from spacetime.comparison.jobs import Job, Point, Run
-from spacetime.comparison.shipping import unpack
 from spacetime.core.errors import SpacetimeError, TooLargeError, blame
 from spacetime.core.system.notices import printing_warnings
 from spacetime.files.plugins import configured_learner, configured_task
 from spacetime.files.writing import save_model
+from spacetime.studies.comparison.jobs import Job, Point, Run
+from spacetime.studies.comparison.shipping import unpack
 from spacetime.training.models import Model
 from spacetime.training.pipeline import task_to_model
 from spacetime.training.scoring import chance, fresh_problems, mark, try_sizes

@@ -12,9 +12,9 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
-from spacetime.explanation.algorithms import index_names
-from spacetime.explanation.wrapping import wrapped
 from spacetime.layouts.source import layout_arguments
+from spacetime.studies.explanation.algorithms import index_names
+from spacetime.studies.explanation.wrapping import wrapped
 
 _WIDTH, _MOST_DRAWN = 100, 24
 _NOTATION = "Array Box Global Layout Task VonNeumann lookup maximum minimum symbols where"

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from spacetime.comparison.jobs import Job, Source
-from spacetime.comparison.shipping import pack_name, pack_object
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import scale
@@ -16,6 +14,8 @@ from spacetime.core.tasks import Task
 from spacetime.files.keywords import Unparsed
 from spacetime.files.plugins import configured_learner, configured_task, is_bundled, learner_class
 from spacetime.layouts.proposals import with_layouts
+from spacetime.studies.comparison.jobs import Job, Source
+from spacetime.studies.comparison.shipping import pack_name, pack_object
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.problem_sets import usual_size
 from spacetime.training.pipeline import (

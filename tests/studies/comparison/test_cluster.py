@@ -6,9 +6,9 @@ import pytest
 from distributed import LocalCluster
 
 from spacetime import SpacetimeError
-from spacetime.comparison import scheduling
-from spacetime.comparison.jobs import Run
-from spacetime.comparison.planning import Request, request_to_jobs
+from spacetime.studies.comparison import scheduling
+from spacetime.studies.comparison.jobs import Run
+from spacetime.studies.comparison.planning import Request, request_to_jobs
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Studies of trained models: `explain`, `inspect` and `compare`, each in a folder."""
