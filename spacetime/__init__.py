@@ -4,7 +4,7 @@ import importlib as _importlib
 import typing as _typing
 from importlib import metadata as _metadata
 
-from spacetime.analysis.pipeline import Report
+from spacetime.analysis.reports import Report
 from spacetime.api.models import animate, evaluate, read_problems, verify
 from spacetime.api.tasks import analyze, sample, scratchpad, train
 from spacetime.automata import rules as _rules
@@ -99,8 +99,8 @@ if _typing.TYPE_CHECKING:
     from spacetime.layouts.discovering import Discovery
     from spacetime.report.runs.player import ExportedPage
     from spacetime.studies.comparison.summary import Comparison
-    from spacetime.studies.explanation.pipeline import Explanation
-    from spacetime.studies.inspection.pipeline import Inspection
+    from spacetime.studies.explanation.guessing import Explanation
+    from spacetime.studies.inspection.measuring import Inspection
 else:
 
     def __getattr__(name):

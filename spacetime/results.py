@@ -16,10 +16,10 @@ from spacetime.analysis.next_symbol.distances import Order as Order
 from spacetime.analysis.next_symbol.radius import NextSymbol as NextSymbol
 from spacetime.analysis.next_symbol.radius import OrderRadius as OrderRadius
 from spacetime.analysis.one_shot.diameter import FanIn as FanIn
-from spacetime.analysis.pipeline import EncodingReport as EncodingReport
-from spacetime.analysis.pipeline import Judgements as Judgements
-from spacetime.analysis.pipeline import Verdicts as Verdicts
 from spacetime.analysis.price import Price as Price
+from spacetime.analysis.reports import EncodingReport as EncodingReport
+from spacetime.analysis.reports import Judgements as Judgements
+from spacetime.analysis.reports import Verdicts as Verdicts
 from spacetime.core.agreement import Agreement as Agreement
 from spacetime.core.agreement import Disagreement as Disagreement
 from spacetime.core.examples import ChosenFields as ChosenFields
@@ -30,8 +30,8 @@ from spacetime.studies.comparison.summary import LearnerSummary as LearnerSummar
 from spacetime.studies.comparison.summary import Mean as Mean
 from spacetime.studies.inspection.fourier import Fourier as Fourier
 from spacetime.studies.inspection.fourier import FourierFit as FourierFit
-from spacetime.studies.inspection.pipeline import Attention as Attention
-from spacetime.studies.inspection.pipeline import History as History
+from spacetime.studies.inspection.measuring import Attention as Attention
+from spacetime.studies.inspection.measuring import History as History
 from spacetime.studies.inspection.probes import Probe as Probe
 from spacetime.studies.inspection.rules import PortInfluence as PortInfluence
 from spacetime.studies.inspection.rules import Register as Register

@@ -12,8 +12,8 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.report.comparison import check_comparison_folder, write_comparison
-from spacetime.studies.comparison.pipeline import compare_learners
 from spacetime.studies.comparison.planning import Request
+from spacetime.studies.comparison.running import compare_learners
 from spacetime.studies.comparison.summary import Comparison
 from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model, Network

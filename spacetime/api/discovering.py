@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from spacetime.analysis.pipeline import require_budget, require_sizes
+from spacetime.analysis.reports import require_budget, require_sizes
 from spacetime.api.arguments import DISCOVERY_BUDGET, LONG_BUDGET, quick_learner, seconds_left
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet

@@ -7,7 +7,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import write_atomically
 from spacetime.core.system.overwriting import is_file
 from spacetime.report import explanation  # noqa: F401  (it tells Jupyter how to show the result)
-from spacetime.studies.explanation.pipeline import Explanation, explain_model
+from spacetime.studies.explanation.guessing import Explanation, explain_model
 from spacetime.training.models import Model
 
 

@@ -9,7 +9,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
 from spacetime.report.inspection import prepare_inspection_folder, write_inspection
-from spacetime.studies.inspection.pipeline import Inspection, inspect_model
+from spacetime.studies.inspection.measuring import Inspection, inspect_model
 from spacetime.training.models import Model
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from numpy.random import default_rng
 
-from spacetime.analysis import pipeline
-from spacetime.analysis.pipeline import BUDGET, Report
+from spacetime.analysis import reports
+from spacetime.analysis.reports import BUDGET, Report
 from spacetime.api.arguments import (
     LONG_BUDGET,
     as_count,
@@ -60,7 +60,7 @@ def analyze(
     >>> analyze("parity").verdict
     'local'
     """
-    pipeline.require_budget(budget)
+    reports.require_budget(budget)
     start, source = time.monotonic(), str(task) if isinstance(task, str | Path) else None
     model_file, sizes = model if isinstance(model, str | Path) else None, as_sizes(sizes)
     if model is None:
@@ -69,14 +69,14 @@ def analyze(
         model = as_model_of(model, task, settings or {})
         assert model.task is not None
         task = model.task
-    pipeline.validate(task, sizes, budget)
+    reports.validate(task, sizes, budget)
     if html is not None:
         protect_sources(html, [task.file, model_file, *named_files(task.settings).values()])
         prepare_output(html, PAGE, force=force)
     for_page = min(budget * _PAGE_SHARE, PAGE_SECONDS) if html is not None else 0
     seconds = seconds_left(budget - for_page, start)
     if task.encodings and model is None:
-        report = pipeline.analyze(task, sizes=sizes, budget=seconds)
+        report = reports.analyze(task, sizes=sizes, budget=seconds)
     else:
         report = _analyze_by_rule(task, model, sizes, seconds, is_patient=budget >= LONG_BUDGET)
     if report.partial:

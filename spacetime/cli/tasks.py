@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from spacetime.analysis.pipeline import BUDGET
+from spacetime.analysis.reports import BUDGET
 from spacetime.api import tasks as api
 from spacetime.api.arguments import DISCOVERY_BUDGET
 from spacetime.cli import arguments as args

@@ -15,7 +15,7 @@ from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.decoding.scripts import AnswerWriter, ScratchpadWriter, ScriptWriter
 from spacetime.layouts.proposals import candidate_rounds, with_layouts
-from spacetime.studies.explanation.pipeline import model_to_algorithm
+from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Model, require_rule
 
 _SECONDS, _WIDEST, _MOST_LAYOUTS = 60.0, 8, 12

@@ -8,7 +8,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from spacetime.analysis.pipeline import EncodingReport, make_report, require_sizes
+from spacetime.analysis.reports import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, check_agreement
 from spacetime.core.errors import SpacetimeError

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass
 
-from spacetime.analysis.pipeline import EncodingReport, Report
+from spacetime.analysis.reports import EncodingReport, Report
 from spacetime.report.decoders import ORDERS
 
 

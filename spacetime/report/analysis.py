@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spacetime.analysis.measures import Measure, StepMeasure, Value, show_cell
 from spacetime.analysis.mirage import Judgement
-from spacetime.analysis.pipeline import EncodingReport, Report
+from spacetime.analysis.reports import EncodingReport, Report
 from spacetime.report.advice import decoder_advice, training_advice
 from spacetime.report.decoders import next_symbol_lines
 from spacetime.report.text import paragraph, plural, short_sizes, table

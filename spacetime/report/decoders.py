@@ -1,7 +1,7 @@
 """What `analyze` says of the next-symbol radius."""
 
 from spacetime.analysis.next_symbol.radius import NextSymbol
-from spacetime.analysis.pipeline import Report
+from spacetime.analysis.reports import Report
 from spacetime.report.text import short_sizes
 
 ORDERS = {"up": "from the first cell up", "down": "from the last cell down"}

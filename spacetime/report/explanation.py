@@ -1,7 +1,7 @@
 """How Jupyter shows the result of `explain`."""
 
 from spacetime.report.pages import card, display
-from spacetime.studies.explanation.pipeline import Explanation
+from spacetime.studies.explanation.guessing import Explanation
 
 
 def _headline(found: Explanation) -> str:

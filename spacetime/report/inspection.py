@@ -12,7 +12,7 @@ from spacetime.report.instruments import PLOTS, write_plots
 from spacetime.report.models import supervision_text
 from spacetime.report.pages import card, display, plots
 from spacetime.report.text import paragraph, percent, short_sizes, table
-from spacetime.studies.inspection.pipeline import Inspection
+from spacetime.studies.inspection.measuring import Inspection
 
 _SHOWN = 12
 _HEADERS = {

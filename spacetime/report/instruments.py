@@ -10,7 +10,7 @@ import numpy as np
 from spacetime.analysis.measures import show_cell
 from spacetime.report.files import plotting
 from spacetime.report.text import printable
-from spacetime.studies.inspection.pipeline import Attention, History, Inspection
+from spacetime.studies.inspection.measuring import Attention, History, Inspection
 from spacetime.studies.inspection.rules import Register
 
 PLOTS = ("sensitivity", "fourier", "probes", "history", "attention", "trees", "rule")

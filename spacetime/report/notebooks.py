@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from spacetime.analysis.pipeline import Report
+from spacetime.analysis.reports import Report
 from spacetime.core.errors import shorten
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Signature

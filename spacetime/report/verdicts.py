@@ -1,7 +1,7 @@
 """The verdict in plain words, and how the two diameters fit together."""
 
 from spacetime.analysis.mirage import Judgement
-from spacetime.analysis.pipeline import Report
+from spacetime.analysis.reports import Report
 from spacetime.analysis.variants import short_answers
 
 MEANINGS = {

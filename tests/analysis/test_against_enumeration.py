@@ -15,7 +15,7 @@ import pytest
 from zoo import n
 
 from spacetime import Array, Task
-from spacetime.analysis.pipeline import analyze
+from spacetime.analysis.reports import analyze
 from spacetime.encodings.folded import folded
 from spacetime.encodings.sequence import sequence
 from spacetime.report.evidence.page import report_to_html

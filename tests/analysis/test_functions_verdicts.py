@@ -10,7 +10,7 @@ from zoo import ROOT, i, n
 
 import spacetime
 from spacetime import Array, Box, Layout, SpacetimeError, Task, analyze, load_task, where
-from spacetime.analysis import pipeline
+from spacetime.analysis import reports
 from spacetime.core.system.budget import check_budgets
 from spacetime.encodings.folded import folded
 from spacetime.encodings.sequence import sequence
@@ -129,7 +129,7 @@ def test_growth_that_stops_at_a_constant_is_no_mirage():
     task = load_task(reverse_the_start)
     arrays = task.signature.inputs, task.signature.outputs
     task.encodings = sequence(*arrays), folded(*arrays)
-    assert pipeline.analyze(task, budget=AMPLE).verdict != "mirage"
+    assert reports.analyze(task, budget=AMPLE).verdict != "mirage"
 
 
 @pytest.mark.parametrize("function", [drop_zeros, f"{BASICS}:squeeze"])

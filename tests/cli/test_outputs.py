@@ -89,8 +89,8 @@ def no_work(monkeypatch):
 
     for name in (
         "api.tasks.task_to_model",
-        "analysis.pipeline.analyze",
-        "studies.comparison.pipeline.locally",
+        "analysis.reports.analyze",
+        "studies.comparison.running.locally",
         "api.inspecting.inspect_model",
     ):
         monkeypatch.setattr(f"spacetime.{name}", start)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spacetime.analysis.one_shot.search import complete_dependencies, find_dependencies
-from spacetime.analysis.pipeline import BLANKS, Report
+from spacetime.analysis.reports import BLANKS, Report
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import symbol_name
 from spacetime.core.system.budget import Budget

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spacetime.analysis.measures import Measure
-from spacetime.analysis.pipeline import EncodingReport, Report
+from spacetime.analysis.reports import EncodingReport, Report
 from spacetime.core.notation.programs import Program
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.layouts import Layout

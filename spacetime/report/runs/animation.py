@@ -11,7 +11,7 @@ from spacetime.report.files import ANIMATION, PAGE, write_file
 from spacetime.report.runs.gifs import history_to_gif
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.player import model_to_page
-from spacetime.studies.explanation.pipeline import model_to_algorithm
+from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Automaton, Model
 
 _SPELT = 30

@@ -26,7 +26,7 @@ from spacetime.report.illustration import example_problem
 from spacetime.report.pages import page
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.rule_data import history_to_data, layout_to_data, program_to_data
-from spacetime.studies.explanation.pipeline import algorithm_to_explanation, model_to_algorithm
+from spacetime.studies.explanation.guessing import algorithm_to_explanation, model_to_algorithm
 from spacetime.training.claimed import against_claim
 from spacetime.training.models import Automaton, Model, require_rule
 from spacetime.training.verification import (

@@ -2,8 +2,8 @@
 
 import copy
 
-from spacetime.analysis.pipeline import Report, analyze, make_report
 from spacetime.analysis.probes import rays
+from spacetime.analysis.reports import Report, analyze, make_report
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box

@@ -14,7 +14,7 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
-from spacetime.studies.explanation.pipeline import model_to_algorithm
+from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.supervision.learners import Learner
 from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Model, require_rule

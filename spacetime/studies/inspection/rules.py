@@ -12,7 +12,7 @@ from spacetime.core.notation.dataflow import CONSTANTS
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Cell, Ints
 from spacetime.studies.explanation.algorithms import port_label
-from spacetime.studies.explanation.pipeline import model_to_algorithm
+from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Automaton
 
 _PROBE, _LISTED = 6, 1 << 17

@@ -15,7 +15,7 @@ from spacetime.nn import TorchPredictor, TransformerBlock
 from spacetime.nn.attention import recording_attention
 from spacetime.nn.predictors import history, record, start_history
 from spacetime.studies.inspection.fourier import fit_fourier
-from spacetime.studies.inspection.pipeline import inspect_model
+from spacetime.studies.inspection.measuring import inspect_model
 from spacetime.studies.inspection.probes import fit_probe
 from spacetime.studies.inspection.trees import attention_tree
 
