@@ -14,7 +14,7 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.decoding.scripts import AnswerWriter, ScratchpadWriter, ScriptWriter
-from spacetime.layouts.proposals import candidate_rounds, with_layouts
+from spacetime.layouts.proposals import layout_rounds, with_layouts
 from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Model, require_rule
 
@@ -58,7 +58,7 @@ def _measured(task: Task, named: str | None) -> list[tuple[Encoding, NextSymbol]
     elif task.encodings:
         rounds = [[e for e in task.encodings if not check_fairness(task, e).faults]]
     else:
-        rounds = [[*some[:_MOST_LAYOUTS]] for some in islice(candidate_rounds(task), 2)]
+        rounds = [[*some[:_MOST_LAYOUTS]] for some in islice(layout_rounds(task), 2)]
     found: list[tuple[Encoding, NextSymbol]] = []
     for layouts in rounds:
         if not any(measure.radius is not None for _, measure in found):

@@ -44,11 +44,16 @@ def measure_dependencies(task: Task, size: int, rng: np.random.Generator) -> lis
     ]
 
 
-def _chosen_sizes(signature: Signature, size: int) -> list[Sizes]:
-    """Return small sizes of both parities, and the largest, with each size in turn cut short."""
-    count = len(signature.sizes)
+def affordable_size(signature: Signature, size: int) -> int:
+    """Return the largest size, up to this one, at which the inputs have few symbols."""
     while size > 4 and signature.symbol_count(signature.equal_sizes(size)) > _MOST_SYMBOLS:
         size -= 1
+    return size
+
+
+def _chosen_sizes(signature: Signature, size: int) -> list[Sizes]:
+    """Return small sizes of both parities, and the largest, with each size in turn cut short."""
+    count, size = len(signature.sizes), affordable_size(signature, size)
     if count == 1:
         chosen: list[tuple[int, ...]] = [(3,), (4,), (7,), (8,), (size - 1,)]
     else:

@@ -1,28 +1,41 @@
 """Search at two small sizes, put the best to the ordinary analysis, and keep what passes it."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 from pydantic import BaseModel
 
+from spacetime.analysis.geometry import Geometry
+from spacetime.analysis.one_shot.search import find_dependencies
+from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.reports import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, check_agreement
-from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.adjacency import Offsets
+from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, Sizes, quiet
-from spacetime.layouts import affine, measured
+from spacetime.layouts import affine
+from spacetime.layouts.arrangements import FOLDED
+from spacetime.layouts.dependencies import Dependencies
 from spacetime.layouts.drafts import Cost, CostMeter, Draft
+from spacetime.layouts.proposals import proposed_layouts
+from spacetime.layouts.shapes import flattened
 from spacetime.layouts.source import ARRAYS, layout_to_source
 
-_PROPOSED, _SECONDS = 4, 12.0
+_Tried = TypeVar("_Tried")
+_PROPOSED, _SECONDS, _MEASURING = 4, 12.0, 2.0
+_MEASURED = (
+    "the flips, strides, shifts, copies and broadcasts that fit the measured dependencies, and "
+    "folding, cutting in half, wrapping and transposing"
+)
 
 
 class Proposal(EncodingReport):
@@ -51,46 +64,38 @@ def discover_layouts(task: Task, seconds: float, progress: Progress = quiet) -> 
         found.notes.append(f"Take care: {disagreement.cause}.")
     small, large = _trial_sizes(task.signature)
 
-    def search(
-        what: str,
-        meter: Callable[[Sizes], CostMeter],
-        drafts: Callable[[CostMeter], Iterable[Draft]],
-    ) -> None:
-        found.searched.append(what)
-        costs, best = [], []
-        with clock.spending(0.6):
-            for draft in drafts(near := meter(small)):
-                found.tried += 1
-                progress("layouts tried", found.tried, found.tried)
-                if not (cost := near.cost(draft)).faults:
-                    costs.append((cost, draft))
-        with clock.spending(0.6):
-            best = _best_bounded(costs, meter(large))
-        found.layouts = _analysed(task, agreement, best, clock)
+    def counted(tried: Iterable[_Tried]) -> Iterator[_Tried]:
+        for one in tried:
+            found.tried += 1
+            progress("layouts tried", found.tried, found.tried)
+            yield one
 
+    costs, best = list[tuple[Cost, Draft]](), list[Draft]()
     if program := task.program:
-        drafts = partial(affine.affine_drafts, program)
-        search(affine.SEARCHED, partial(affine.step_meter, program), drafts)
+        found.searched.append(affine.SEARCHED)
+        with clock.spending(0.6):
+            near = affine.step_meter(program, small)
+            costs.extend((near.cost(d), d) for d in counted(affine.affine_drafts(program, near)))
+        with clock.spending(0.6):
+            best = _best_bounded(costs, affine.step_meter(program, large))
+        found.layouts = _analysed(task, agreement, best, clock)
     if not found.layouts:
-        drafts = partial(measured.measured_drafts, task.signature)
-        search(measured.SEARCHED, partial(measured.one_shot_meter, task), drafts)
+        found.searched.append(_MEASURED)
+        best = []
+        with clock.spending(0.8):
+            seen = [
+                Dependencies(sizes, find_dependencies(task, sizes, _MEASURING).found)
+                for sizes in (small, large)
+            ]
+            bare = Task.stand_in(task.signature)  # so that its own layouts can be found again
+            layouts = chain(proposed_layouts(bare, seen), flattened(task.signature))
+            best.extend(_ever_narrower(task.signature, counted(layouts), seen))
+        found.layouts = _analysed(task, agreement, best[-_PROPOSED:], clock)
     if clock.ran_out:
         found.notes.append("Time ran out, so the search is partial. Give it a larger budget.")
     if any("arrays[" in proposal.source for proposal in found.layouts):
         found.notes.append(f"The file has no variable for some arrays. First write: {ARRAYS}")
     return found
-
-
-def measured_layouts(task: Task) -> Iterator[Layout]:
-    """Yield the layouts that the search by measured dependencies finds, without analysing them."""
-    small, large = _trial_sizes(task.signature)
-    found: list[Draft] = []
-    with suppress(SpacetimeError), Budget(_SECONDS).spending():
-        meter = measured.one_shot_meter(task, small)
-        drafts = measured.measured_drafts(task.signature, meter)
-        costs = [(cost, draft) for draft in drafts if not (cost := meter.cost(draft)).faults]
-        found = _best_bounded(costs, measured.one_shot_meter(task, large))
-    yield from (draft.layout() for draft in found)
 
 
 def _trial_sizes(signature: Signature) -> list[Sizes]:
@@ -107,8 +112,9 @@ def _best_bounded(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft
     """The best of each kind, of those whose diameter is no greater at the larger sizes."""
     best: dict[str, list[tuple[Cost, Draft]]] = {}
     for cost, draft in sorted(costs, key=lambda c: (c[0].diameter, c[0].cells, c[0].copies)):
-        if any(cost == some[0][0] for name, some in best.items() if name != draft.name):
-            continue  # the same layout under another name
+        is_twin = any(cost == some[0][0] for name, some in best.items() if name != draft.name)
+        if cost.faults or is_twin:
+            continue
         later = far.cost(draft)
         if not later.faults and later.diameter <= cost.diameter:
             best.setdefault(draft.name, []).append((cost, draft))
@@ -125,6 +131,27 @@ def _best_bounded(costs: list[tuple[Cost, Draft]], far: CostMeter) -> list[Draft
     kinds = [[d for _, d in some] for some in best.values() if is_worth_it(*some[0])][:_PROPOSED]
     # Runners-up stand by, in case the analysis finds a fault at other sizes.
     return [some[0] for some in kinds] + [some[1] for some in kinds if some[1:]][:1]
+
+
+def _ever_narrower(
+    signature: Signature, layouts: Iterable[Layout], seen: Sequence[Dependencies]
+) -> Iterator[Draft]:
+    """Yield the layouts whose one-shot diameter does not grow, and beats all likelier ones'.
+
+    A fold that does as well as a mirrored line is kept too, since it has half the cells.
+    """
+    best, is_mirrored = math.inf, False
+    for layout in layouts:
+        near, far = (
+            Diameters(Geometry(signature, layout, some.sizes)).widest(some.moved).diameter
+            for some in seen
+        )
+        is_as_good = near == best and layout.name == FOLDED.name and is_mirrored
+        if far <= near and (near < best or is_as_good):
+            box = layout.lattice
+            assert isinstance(box, Box)
+            yield (draft := Draft(layout.name, box.lengths, layout.placements, wrap=any(box.wrap)))
+            best, is_mirrored = near, draft.is_mirrored
 
 
 def _analysed(

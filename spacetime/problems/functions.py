@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from spacetime.problems.input_sizes import fit_input_sizes, tied_inputs
 from spacetime.core.errors import SpacetimeError, defining_line, shorten
 from spacetime.core.examples import scale
-from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.sampling import every_problem, structured_problems, uniform_problem
 from spacetime.core.system.budget import Budget
@@ -32,7 +32,7 @@ from spacetime.problems.signatures import (
 
 _SMALL, _LARGE = (1, 2, 3, 4, 5, 6), (8, 11, 16, 24, 32, 47, 64, 128, 256, 512)
 _SLOW_CALL, _SLOW_TO_LEARN, _SMALL_SECONDS, _LARGE_SECONDS = 0.25, 0.005, 3.0, 1.0
-_MOST_SIZES, _MOST_SYMBOLS, _REPEATED = 2, 4096, 200
+_MOST_SYMBOLS, _REPEATED = 4096, 200
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def _choose_axes(function: PlainFunction, usual: Mapping[str, Any]) -> None:
     if any(given.may_be_grid for given in function.inputs):
         for are_grids in product((False, True), repeat=len(function.inputs)):
             function.use_grids(are_grids)
-            draft = _draft(function, usual, is_tied=True)
+            draft = tied_inputs(function, usual)
             problem = uniform_problem(draft, draft.equal_sizes(3), np.random.default_rng(0))
             with suppress(SpacetimeError):
                 function.results(draft, [values.tolist() for values in problem.inputs])
@@ -79,9 +79,7 @@ def _choose_axes(function: PlainFunction, usual: Mapping[str, Any]) -> None:
 
 
 def _fitted(function: PlainFunction, usual: Mapping[str, Any]) -> Signature:
-    draft = _draft(function, usual, is_tied=False)
-    if len(draft.sizes) > _MOST_SIZES or _needs_equal_lengths(function, draft):
-        draft = _draft(function, usual, is_tied=True)
+    draft = fit_input_sizes(function, usual)
     trials = _trials(function, draft)
     _require_deterministic(function, draft, trials)
     sizes = {name: np.array([trial.sizes[name] for trial in trials]) for name in draft.sizes}
@@ -104,33 +102,6 @@ def _fitted(function: PlainFunction, usual: Mapping[str, Any]) -> Signature:
     return to_signature([(array, draft.styles[array.name]) for array in draft.inputs], outputs)
 
 
-def _draft(function: PlainFunction, usual: Mapping[str, Any], *, is_tied: bool) -> Signature:
-    """Return a signature that has the inputs. If they are tied, they share their sizes."""
-    fresh = size_symbols([given.name for given in function.inputs])
-    sizes, inputs = list(islice(fresh, 2 * len(function.inputs))), []
-    unused = iter(sizes)
-    for given in function.inputs:
-        axes = {"grid": 2, "verdict": 0}.get(given.kind, 1)
-        shape = sizes[:axes] if is_tied else list(islice(unused, axes))
-        array = Array(given.name, input_values(given, usual), *shape if axes else [1])
-        inputs.append((array, input_style(given.kind)))
-    return to_signature(inputs)
-
-
-def _needs_equal_lengths(function: PlainFunction, draft: Signature) -> bool:
-    """Return whether it raises on inputs of different lengths, as `zip(strict=True)` does."""
-    if sum(given.kind in ("word", "tokens", "list") for given in function.inputs) < 2:
-        return False
-    for lengths in ((3, 1), (1, 3)):
-        sizes = dict(zip(draft.sizes, lengths, strict=True))
-        for problem in islice(structured_problems(draft, sizes, np.random.default_rng(0)), 8):
-            try:
-                function.results(draft, [values.tolist() for values in problem.inputs])
-            except SpacetimeError:
-                return True
-    return False
-
-
 def _problems(draft: Signature, sizes: Sizes, count: int) -> Iterator[Problem]:
     rng = np.random.default_rng(list(sizes.values()))
     drawn = (uniform_problem(draft, sizes, rng) for _ in range(count))
@@ -151,10 +122,14 @@ def _trials(function: PlainFunction, draft: Signature) -> list[_Call]:
         is_late = time.monotonic() - start > _SMALL_SECONDS
         try_sizes(scales, 1 if is_late else 64 // max(len(scales), 1) ** 3)
     is_number = any(given.kind in ("number", "grid") for given in function.inputs)
-    empty = [] if is_number else [s for s in product((0, 2), repeat=len(draft.sizes)) if 0 in s]
+    # A grid with no rows does not show its width.
+    gives_grid = any(guess_kind([result], 1) == "grid" for result in trials[-1].results)
+    empty = [s for s in product((0, 2), repeat=len(draft.sizes)) if 0 in s]
+    empty = [] if is_number or gives_grid else empty
     large = [[size] * len(draft.sizes) for size in _LARGE]
     if len(draft.sizes) > 1:
-        large += [pair for size in _LARGE[:4] for pair in ([size, 2], [2, size])]
+        lopsided = product(_LARGE[:4], draft.sizes)
+        large += [[size if name == long else 2 for name in draft.sizes] for size, long in lopsided]
     with Budget(_LARGE_SECONDS).spending():
         for some in (*empty, *sorted(large, key=sum)):
             try:

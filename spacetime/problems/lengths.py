@@ -56,4 +56,7 @@ def _shapes(sizes: list[Symbol]) -> Iterator[tuple[Expr, bool]]:
     for first, second in combinations(sizes, 2):
         yield from [(2 * first + second, True), (first + 2 * second, True), (first * second, True)]
         yield 2 * maximum(first, second), False
+        yield from [(maximum(2 * first, second), False), (maximum(first, 2 * second), False)]
+        if len(sizes) > 2:
+            yield from [(first + second, False), (maximum(first, second), False)]
     yield from ((size * size, True) for size in sizes)

@@ -20,6 +20,8 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
+from spacetime.layouts.dependencies import measure_dependencies
+from spacetime.layouts.proposals import layout_rounds
 from spacetime.supervision.checkpoints import Checkpoint
 
 
@@ -88,9 +90,8 @@ class ProblemSet:
         if self.encoding or self.task.encodings:
             yield [self.task.encoding(self.encoding)] if self.encoding else self.task.encodings
         if self.searches_layout:
-            from spacetime.layouts.proposals import candidate_rounds  # imports networkx
-
-            yield from candidate_rounds(self.task, self.examples is None)
+            dependencies = measure_dependencies(self.task, self.size, self.rng(2))
+            yield from layout_rounds(self.task, dependencies)
 
     def sizes(self, size: int | None = None) -> list[Sizes]:
         """Return every combination of sizes from 1, with the largest last."""

@@ -14,7 +14,7 @@ from spacetime.analysis.one_shot.spread import Diameters
 
 HEAD = """
 from itertools import accumulate
-from spacetime import Array, Box, Layout, Task, maximum, symbols, where
+from spacetime import Array, Box, Layout, Task, maximum, minimum, symbols, where
 """
 LINE = HEAD + 'n = symbols("n")\n'
 TABLE = (
@@ -80,7 +80,7 @@ BLACK_BOXES = {
     "one operand reversed": (black_box(AB, "n", "[*map(max, a, b[::-1])]"), 0),
     "interleaving": (black_box(AB, "2 * n", "[v for p in zip(a, b) for v in p]"), 0),
     "halves compared": (black_box({"x": "2 * n"}, "n", "[*map(min, x, x[len(x) // 2 :])]"), 0),
-    "rotation": (black_box(X, "n", "x[1:] + x[:1]"), 1),
+    "rotation": (black_box(X, "n", "x[1:] + x[:1]"), 0),
     "outer product": (black_box(AB, "n, n", "[[u * v % 3 for v in b] for u in a]"), 0),
     "transposition": (black_box({"x": "n, n"}, "n, n", "[*zip(*x)]"), 0),
     "a key": (black_box({"x": "n", "k": "1"}, "n", "[(v + k[0]) % 3 for v in x]"), 0),
@@ -137,7 +137,7 @@ def test_black_boxes_get_their_rearrangement(cli, name):
         True,
         *[diameter] * 2,
     )
-    assert (name == "reversal") <= (layouts[0]["name"] == "folded line")
+    assert (name == "reversal") <= (layouts[0]["name"] == "folded")
 
 
 FAR = {

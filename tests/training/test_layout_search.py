@@ -1,6 +1,5 @@
 """The layout search: what it finds from a function or a file, and what it says when it fails."""
 
-import itertools
 import json
 import re
 from pathlib import Path
@@ -12,7 +11,7 @@ from zoo import ROOT, i, n
 import spacetime
 from spacetime import Array, Box, Layout, Task, load_task
 from spacetime.analysis.fairness import check_fairness
-from spacetime.layouts.proposals import candidate_rounds
+from spacetime.layouts.proposals import proposed_layouts
 
 BASICS = ROOT / "examples/functions/basics.py"
 QUICK = {"options": {"distil": False, "attempts": 1}, "size": 7}
@@ -67,7 +66,7 @@ def test_a_named_layout_is_tried_with_its_verdict_at_the_other_end():
 @pytest.mark.parametrize("name", ["multiply", "luhn"])
 def test_the_candidates_are_fair(name):
     task = load_task(f"{BASICS}:{name}", **{"multiply": {"base": 2}}.get(name, {}))
-    for layout in list(itertools.chain(*candidate_rounds(task)))[::3]:
+    for layout in list(proposed_layouts(task, ()))[::3]:
         assert not check_fairness(task, layout).faults, layout
 
 
