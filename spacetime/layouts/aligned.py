@@ -23,16 +23,16 @@ def measured_layouts(parts: Parts, dependencies: Sequence[Dependencies]) -> Iter
     if not _can_align(parts) or not any(seen.moved.any() for seen in dependencies):
         return
     fitters = {array: TieFitter(parts, array, dependencies) for array in parts.inputs}
-    yield from (ring for ring in wrapped(parts) if any(f.is_cyclic() for f in fitters.values()))
     bands = {array: fitter.bands() for array, fitter in fitters.items()}
     if any(len(own) < len(long_axes(array)) for array, own in bands.items()):
         # A further axis costs too much to add on faint evidence.
         bands = {array: [band for band in own if band.is_clear] for array, own in bands.items()}
-    copies = {
-        array: fitters[array].copies()
+    wide = {
+        array: fitters[array]
         for array, own in bands.items()
         if sum(band.is_narrow for band in own) < len(long_axes(array))
     }
+    yield from (ring for ring in wrapped(parts) if any(f.is_cyclic() for f in wide.values()))
     is_on_a_line = len(long_axes(parts.outputs[0])) == 1
     choices: list[dict[Array, list[Route]]] = [
         {
@@ -41,7 +41,7 @@ def measured_layouts(parts: Parts, dependencies: Sequence[Dependencies]) -> Iter
         }
         for choice in range(3)
     ]
-    if exact := {array: routes for array, routes in copies.items() if routes}:
+    if exact := {array: routes for array, fitter in wide.items() if (routes := fitter.copies())}:
         choices.insert(0, choices[0] | exact)
     for routes in choices:
         yield from _aligned(parts, "aligned", routes)

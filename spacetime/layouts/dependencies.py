@@ -5,9 +5,12 @@ from itertools import product
 
 import numpy as np
 
+from spacetime.analysis.geometry import Geometry
+from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.core.examples import Batch, scale
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.sampling import mixed_problems, symbol_ranges, uniform_problem
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Sizes
 
@@ -22,6 +25,10 @@ class Dependencies:
     sizes: Sizes
     moved: Bools
     """(outputs, inputs), flat as in a `Batch`. A True was witnessed; a False proves nothing."""
+
+    def diameter(self, signature: Signature, encoding: Encoding) -> int:
+        """Return the one-shot diameter that these dependencies show on an encoding."""
+        return Diameters(Geometry(signature, encoding, self.sizes)).widest(self.moved).diameter
 
 
 def measure_dependencies(task: Task, size: int, rng: np.random.Generator) -> list[Dependencies]:

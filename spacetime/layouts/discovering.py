@@ -9,9 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.one_shot.search import find_dependencies
-from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.reports import EncodingReport, make_report, require_sizes
 from spacetime.analysis.step.diameter import measure_step
 from spacetime.core.agreement import Agreement, check_agreement
@@ -142,10 +140,7 @@ def _ever_narrower(
     """
     best, is_mirrored = math.inf, False
     for layout in layouts:
-        near, far = (
-            Diameters(Geometry(signature, layout, some.sizes)).widest(some.moved).diameter
-            for some in seen
-        )
+        near, far = (some.diameter(signature, layout) for some in seen)
         is_as_good = near == best and layout.name == FOLDED.name and is_mirrored
         if far <= near and (near < best or is_as_good):
             box = layout.lattice

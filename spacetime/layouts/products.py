@@ -55,7 +55,7 @@ def _added(parts: Parts, dependencies: Sequence[Dependencies]) -> list[bool]:
     signature = parts.signature
     if not dependencies or not (largest := dependencies[-1]).moved.any():
         return []
-    moved = unflatten(largest.moved, signature.inputs, largest.sizes)
+    moved = unflatten(largest.moved.view(np.uint8), signature.inputs, largest.sizes)
     shares = np.array([moved[signature.inputs.index(array)].mean() for array in parts.inputs])
     return [bool(share <= _ADDED_SHARE * shares.max()) for share in shares]
 

@@ -54,6 +54,9 @@ def layout_rounds(task: Task, dependencies: Sequence[Dependencies] = ()) -> Iter
 def _rounds(
     task: Task, parts: Parts, dependencies: Sequence[Dependencies]
 ) -> Iterator[Iterable[Layout]]:
+    def is_wide(layout: Layout) -> bool:
+        return any(seen.diameter(parts.signature, layout) > 1 for seen in dependencies[-1:])
+
     yield chain.from_iterable(shapes.other_corners(parts, own) for own in task.encodings)
     is_measured = False
     for layout in measured_layouts(parts, dependencies):
@@ -63,7 +66,8 @@ def _rounds(
         yield shapes.lines(parts, STRAIGHT, [0])
         yield (_under_its_usual_name(parts, layout) for layout in matched_layouts(parts))
     yield product_grids(parts, dependencies)
-    yield from _shape_rounds(parts)
+    for layouts in _shape_rounds(parts):
+        yield sorted(layouts, key=is_wide)
     yield chain(() if task.examples else shapes.stacks(parts), shapes.wrapped(parts))
     yield matched_layouts(parts)
 

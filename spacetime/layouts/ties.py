@@ -176,15 +176,15 @@ class TieFitter:
         signature, rank, rows = self.parts.signature, len(self.array.shape), []
         kept = {*sources, *(rank + target for target in targets)}
         for seen in self.dependencies:
-            own = unflatten(seen.moved, signature.inputs, seen.sizes)
+            own = unflatten(seen.moved.view(np.uint8), signature.inputs, seen.sizes)
             by_input = np.moveaxis(own[signature.inputs.index(self.array)], 0, -1)
             blocks = unflatten(by_input, signature.outputs, seen.sizes)
             for output in self.parts.outputs:
-                block = blocks[signature.outputs.index(output)]
-                block = block.any(tuple(set(range(block.ndim)) - kept), keepdims=True)
+                whole = blocks[signature.outputs.index(output)]
+                block = whole.max(tuple(set(range(whole.ndim)) - kept), keepdims=True, initial=0)
                 indices = np.nonzero(block if only_moved else np.ones_like(block))
                 sizes = [seen.sizes[name] for name in signature.sizes]
                 rows.append(np.stack(np.broadcast_arrays(*sizes, *indices, block[indices])))
-        sizes_, indices_ = np.split(np.hstack(rows).astype(np.int64), [len(signature.sizes)])
-        named = dict(zip(signature.sizes, sizes_, strict=True))
-        return _Pairs(named, indices_[:rank], indices_[rank:-1], indices_[-1] > 0)
+        scales, table = np.split(np.hstack(rows).astype(np.int64), [len(signature.sizes)])
+        named = dict(zip(signature.sizes, scales, strict=True))
+        return _Pairs(named, table[:rank], table[rank:-1], table[-1] > 0)

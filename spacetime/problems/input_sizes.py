@@ -11,6 +11,7 @@ from spacetime.problems.parameters import input_values
 from spacetime.problems.signatures import input_style, size_symbols, to_signature
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Const, Expr
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.sampling import structured_problems, symbol_ranges, uniform_problem
 from spacetime.core.system.budget import Budget
@@ -78,8 +79,8 @@ def _draft(function: PlainFunction, usual: Mapping[str, Any], sharing: Sequence[
     sizes = list(islice(size_symbols([given.name for given in function.inputs]), len(sharing)))
     lengths, inputs = (sizes[number] for number in sharing), []
     for given in function.inputs:
-        shape = list(islice(lengths, _rank(given.kind)))
-        array = Array(given.name, input_values(given, usual), *shape or [1])
+        shape = list[Expr](islice(lengths, _rank(given.kind)))
+        array = Array(given.name, input_values(given, usual), *shape or [Const(1)])
         inputs.append((array, input_style(given.kind)))
     return to_signature(inputs)
 
