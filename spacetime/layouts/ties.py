@@ -77,9 +77,10 @@ class Band(NamedTuple):
         edge, far = sorted((self.high, self.low), key=abs) if is_on_a_line else (nearest, nearest)
         if self.is_narrow:
             return nearest, (self.low + self.high + 1) // 2, edge
-        if self.is_clear and abs(far) >= 2 * abs(edge):  # a cone, with its apex at the edge
+        is_cone = abs(far) >= 2 * abs(edge)  # with its apex at the edge
+        if is_cone and self.is_clear:
             return edge, nearest, nearest
-        return nearest, nearest, edge if abs(edge) <= _NARROW else nearest
+        return nearest, nearest, edge if is_cone or abs(edge) <= _NARROW else nearest
 
 
 class _Pairs(NamedTuple):

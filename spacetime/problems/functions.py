@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.problems.input_sizes import fit_input_sizes, tied_inputs
 from spacetime.core.errors import SpacetimeError, defining_line, shorten
 from spacetime.core.examples import scale
 from spacetime.core.notation.signatures import Problem, Signature
@@ -20,13 +19,12 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Sizes
 from spacetime.problems.calling import FunctionSolve, PlainFunction
 from spacetime.problems.columns import BadValueError, Column, guess_kind
-from spacetime.problems.parameters import input_values, split_settings, symbol_list
+from spacetime.problems.input_sizes import fit_input_sizes, tied_inputs
+from spacetime.problems.parameters import split_settings, symbol_list
 from spacetime.problems.signatures import (
     Values,
     fit_output,
-    input_style,
     signature_to_task,
-    size_symbols,
     to_signature,
 )
 

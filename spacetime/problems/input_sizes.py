@@ -6,9 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.problems.calling import PlainFunction
-from spacetime.problems.parameters import input_values
-from spacetime.problems.signatures import input_style, size_symbols, to_signature
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Const, Expr
@@ -16,6 +13,9 @@ from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.sampling import structured_problems, symbol_ranges, uniform_problem
 from spacetime.core.system.budget import Budget
 from spacetime.core.types import Ints, Sizes
+from spacetime.problems.calling import PlainFunction
+from spacetime.problems.parameters import input_values
+from spacetime.problems.signatures import input_style, size_symbols, to_signature
 
 Sharing = tuple[int, ...]
 """For each axis of each input in turn, the number of its size."""

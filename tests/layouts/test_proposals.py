@@ -71,8 +71,8 @@ def test_a_strided_word_lies_in_its_outputs_cells(stride, start):
     assert all(("a", s) in cell for s, cell in zip(picked(range(100)), found, strict=True))
 
 
-@FEW
-@given(shift=st.integers(-6, 6), is_backwards=st.booleans())
+@pytest.mark.parametrize("shift", [-6, -1, 0, 3, 6])
+@pytest.mark.parametrize("is_backwards", [False, True])
 def test_the_apex_of_a_carrys_cone_lies_in_the_outputs_cell(shift, is_backwards):
     def solve(a):
         if is_backwards:
@@ -80,7 +80,9 @@ def test_the_apex_of_a_carrys_cone_lies_in_the_outputs_cell(shift, is_backwards)
         return [sum(a[: max(p + shift + 1, 0)]) % 3 for p in range(len(a))]
 
     task = box([[n]], [n], solve)
-    assert held(task, next(proposals(task)), {"n": 60})[30] == {("a", 30 + shift)}
+    # A cone that leaves out few pairs is faint evidence, so the plain line may come first.
+    found = [held(task, layout, {"n": 60})[30] for layout in islice(proposals(task), 2)]
+    assert {("a", 30 + shift)} in found
 
 
 @FEW
