@@ -21,11 +21,11 @@ from zoo import i, in_place, n
 import spacetime
 from spacetime import Array, Box, Layout, Task
 from spacetime.automata.rules import tabulated
-from spacetime.claims.certificates import certify_claim, certify_equal, certify_pattern
-from spacetime.claims.checker.fields import NotCheckedError, Untrusted
-from spacetime.claims.checker.theorems import check_certificate
-from spacetime.claims.exporting import NoCertificateError, parted, rule_to_data
-from spacetime.claims.parsing import parse_claim
+from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
+from spacetime.proofs.checker.theorems import check_certificate
+from spacetime.proofs.claims.certificates import certify_claim, certify_equal, certify_pattern
+from spacetime.proofs.claims.exporting import NoCertificateError, parted, rule_to_data
+from spacetime.proofs.claims.parsing import parse_claim
 
 ENDS = ("refused", "true", "false")
 FIRST_REPORTED_SEED = 100_000

@@ -13,9 +13,9 @@ from itertools import product
 
 import spacetime
 from spacetime import Array, Box, Layout, Moore, SpacetimeError, Task
-from spacetime.automata.proofs.method import prove_equal
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
+from spacetime.proofs.method import prove_equal
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from spacetime.api.arguments import as_count, as_model, as_one_problem, as_sizes
-from spacetime.claims.certificates import check_folder, write_certificate
-from spacetime.claims.parsing import parse_claim
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.notices import warn
@@ -15,6 +13,8 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
 from spacetime.files.writing import model_digest
+from spacetime.proofs.claims.certificates import check_folder, write_certificate
+from spacetime.proofs.claims.parsing import parse_claim
 from spacetime.training.claimed import against_claim, against_model, against_pattern
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation, score_model

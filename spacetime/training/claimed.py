@@ -7,14 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from spacetime.automata.proofs.method import prove_equal
 from spacetime.automata.rules import as_tables
 from spacetime.automata.windows import every_window
-from spacetime.claims.certificates import Certificate, certify_claim, certify_equal, certify_pattern
-from spacetime.claims.exporting import NoCertificateError
-from spacetime.claims.grammars import prove_grammar
-from spacetime.claims.parsing import Claim
-from spacetime.claims.words import claimed_language, shortest_difference
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError, UndefinedError
@@ -25,6 +19,17 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress
 from spacetime.grammar.membership import Parser
+from spacetime.proofs.claims.certificates import (
+    Certificate,
+    certify_claim,
+    certify_equal,
+    certify_pattern,
+)
+from spacetime.proofs.claims.exporting import NoCertificateError
+from spacetime.proofs.claims.grammars import prove_grammar
+from spacetime.proofs.claims.parsing import Claim
+from spacetime.proofs.claims.words import claimed_language, shortest_difference
+from spacetime.proofs.method import prove_equal
 from spacetime.supervision.learners import NoNetError
 from spacetime.training.counterexamples import CounterexampleSearch
 from spacetime.training.models import Automaton, Model

@@ -10,7 +10,6 @@ import numpy as np
 from pydantic import BaseModel, JsonValue
 
 from spacetime.automata.engines.choice import check_device, run_engine
-from spacetime.automata.error_states import RangeCheck
 from spacetime.automata.rules import ExactRule, Rule, Weights
 from spacetime.automata.substrates import Substrate
 from spacetime.core.agreement import Agreement
@@ -27,6 +26,7 @@ from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 from spacetime.supervision.predictors import Predictor, Trial
+from spacetime.training.error_states import RangeCheck
 
 _ANYWAY = "For an answer that may be wrong, use --inexact (inexact=True in Python)"
 

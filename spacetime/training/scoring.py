@@ -11,7 +11,6 @@ import numpy as np
 from pydantic import BaseModel
 
 from spacetime.automata.engines.choice import run_engine
-from spacetime.automata.error_states import RangeCheck
 from spacetime.automata.rules import compile_rule
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Substrate
@@ -25,6 +24,7 @@ from spacetime.core.notation.signatures import Problem, Signature, flatten, unfl
 from spacetime.core.sampling import adversarial_problems, balanced_problems, uniform_problem
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
+from spacetime.training.error_states import RangeCheck
 from spacetime.training.models import Automaton, Model
 
 _CHECKED_WORK = 20_000_000

@@ -7,10 +7,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from spacetime.automata.engines.fronts import find_fronts
-from spacetime.automata.proofs.by_windows import ProofAttempt
-from spacetime.automata.proofs.method import prove_equal
-from spacetime.claims.certificates import certify_equal
-from spacetime.claims.parsing import parse_claim
 from spacetime.core.agreement import Agreement
 from spacetime.core.empty_inputs import (
     Zeros,
@@ -24,6 +20,10 @@ from spacetime.core.notation.programs import Program
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
+from spacetime.proofs.by_windows import ProofAttempt
+from spacetime.proofs.claims.certificates import certify_equal
+from spacetime.proofs.claims.parsing import parse_claim
+from spacetime.proofs.method import prove_equal
 from spacetime.supervision.learners import NoNetError
 from spacetime.training.claimed import (
     NET_MAY_DIFFER,

@@ -11,7 +11,6 @@ from zoo import ROOT, i, n
 
 import spacetime
 from spacetime import Array, Box, Layout, ProblemSet, Task, load_task
-from spacetime.automata.proofs.by_closure import close_pairs
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
 from spacetime.learners.nca import NCA
@@ -22,6 +21,7 @@ from spacetime.learners.nca.answers.starts.annealing import anneal
 from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
 from spacetime.learners.nca.answers.tables import Table
 from spacetime.nn.loop import seeded
+from spacetime.proofs.by_closure import close_pairs
 
 
 def find_sweeps(problem_set, hint):

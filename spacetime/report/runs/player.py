@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from spacetime.automata.golly.formats import rule_name
 from spacetime.automata.history import Layer
-from spacetime.claims.parsing import parse_claim
 from spacetime.core import limits
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError
@@ -20,6 +19,7 @@ from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import quiet
 from spacetime.files.loading import attach_task
+from spacetime.proofs.claims.parsing import parse_claim
 from spacetime.report import models
 from spacetime.report.files import PAGE, write_file
 from spacetime.report.illustration import example_problem

@@ -8,7 +8,6 @@ import numpy as np
 from spacetime.analysis.geometry import Geometry
 from spacetime.automata.history import NOTHING, Layer
 from spacetime.automata.substrates import Substrate
-from spacetime.claims.exporting import array_to_data, expr_to_data, recurrence_to_data
 from spacetime.core import limits
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.programs import Program
@@ -16,6 +15,7 @@ from spacetime.core.notation.styles import characters, has_words
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.types import Sizes
+from spacetime.proofs.claims.exporting import array_to_data, expr_to_data, recurrence_to_data
 
 
 def program_to_data(program: Program) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from spacetime.automata.proofs.method import prove_equal
 from spacetime.automata.rules import ExactRule
 from spacetime.automata.substrates import Substrate
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError
+from spacetime.proofs.method import prove_equal
 from spacetime.studies.explanation.algorithms import (
     Algorithm,
     bodies_to_algorithm,

@@ -1,0 +1,185 @@
+"""Write a polynomial in the numbers as a weighted sum over the cells of a sweep.
+
+A cell has the weight base ** exponent, and a message has a value in its sender's units. A cell's
+*excess* is the polynomial's terms there, plus what it receives, less what it sends. In the weighted
+sum of all the excesses the messages cancel, whatever their values, and that leaves the polynomial.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
+
+from spacetime.proofs.checker.equations import Monomials
+from spacetime.proofs.checker.fields import NotCheckedError, Untrusted, quoted, require
+from spacetime.proofs.checker.formulas import Term, at, axis_names, read_formula, read_formulas
+from spacetime.proofs.checker.positions import Point, Position, SizeValues, cases, constant
+from spacetime.proofs.checker.rules import MOST_VALUES, ArrayElement
+from spacetime.proofs.checker.sweeps import Integers, Marks, PlainSweep
+
+CONSERVATION_FIELDS = ("claim", "base", "slopes", "intercept", "pivot", "products", "values")
+HIGHEST_EXPONENT = 4096
+
+Rational: TypeAlias = int | Fraction
+
+
+@dataclass(frozen=True)
+class DigitProduct:
+    """A term in the inputs alone. Each product of one digit from each has one `home` cell."""
+
+    digits: Integers
+    """Which of the home cell's digits are multiplied."""
+    home: tuple[Term, ...]
+    """The cell, from the indices of those digits."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    sweep: PlainSweep
+    base: int
+    slopes: Integers
+    intercept: Term
+    products: tuple[DigitProduct, ...]
+    values: Mapping[tuple[Integers, Integers], Rational]
+    """By topic and message."""
+
+    def exponent(self, sizes: SizeValues, cell: Point) -> Position:
+        (total,) = at([self.intercept], sizes)
+        for slope, place in zip(self.slopes, cell, strict=True):
+            total += slope * place
+        return total
+
+    def scaled(self, amount: Rational, exponent: int) -> Rational:
+        """Return `amount * base ** exponent`, as an integer where it is one, which is faster."""
+        require(abs(exponent) <= HIGHEST_EXPONENT, "a weight is too large or too small")
+        exact = amount * Fraction(self.base) ** exponent
+        return exact.numerator if exact.denominator == 1 else exact
+
+    def excesses(
+        self, polynomial: Monomials, mark: Callable[[SizeValues, Point], Marks]
+    ) -> Iterator[tuple[Rational, dict[int, int], Marks]]:
+        """Yield each situation's excess, its outputs, and what `mark` says of its cell."""
+        remaining = dict(polynomial)
+        factors = [self._product_factor(product, remaining) for product in self.products]
+        weights = self._output_weights(remaining)
+        gains = [
+            sum(slope * step for slope, step in zip(self.slopes, channel.offset, strict=True))
+            for channel in self.sweep.channels
+        ]
+        incomes = {key: self.scaled(own, gains[key[0][0]]) for key, own in self.values.items()}
+
+        def marks(sizes: SizeValues, cell: Point) -> tuple[tuple[bool, ...], Marks]:
+            homes = (self._at_home(product, sizes, cell) is not None for product in self.products)
+            return tuple(homes), mark(sizes, cell)
+
+        for now in self.sweep.situations(marks):
+            homes, marked = now.marks
+            excess: Rational = sum(weights.get(k, 0) * digit for k, digit in now.outputs.items())
+            for factor, product, is_home in zip(factors, self.products, homes, strict=True):
+                if is_home:
+                    excess += factor * math.prod(now.digits[k] for k in product.digits)
+            for topic, received, sent in zip(now.topics, now.received, now.sent, strict=True):
+                excess += _worth(incomes, topic, received) - _worth(self.values, topic, sent)
+            yield excess, now.outputs, marked
+
+    def _at_home(self, product: DigitProduct, sizes: SizeValues, cell: Point) -> Point | None:
+        """Return the indices of the product's digits in this cell, if it is their home."""
+        held = [self.sweep.digits[number].element(sizes, cell) for number in product.digits]
+        index = tuple(element.point[0] for element in held)
+        exist = all(self.sweep.rule.has(name, sizes, point) for name, point in held)
+        return index if exist and at(product.home, sizes, index) == cell else None
+
+    def _product_factor(self, product: DigitProduct, remaining: Monomials) -> Rational:
+        """Take a product's term out of `remaining`, and return its factor in its home's units."""
+        names = tuple(self.sweep.digits[number].array for number in product.digits)
+        require(names in remaining, "a product is no term of the claim, or is listed twice")
+        shift = partial(self._product_shift, product, names)
+        shifts = cases(shift, self.sweep.rule.least, len(names))
+        require(len(shifts) == 1, "a product's weight does not follow that of its home")
+        return self.scaled(remaining.pop(names), shifts[0])
+
+    def _product_shift(
+        self, product: DigitProduct, names: Sequence[str], sizes: SizeValues, index: Point
+    ) -> int | None:
+        pairs = zip(names, index, strict=True)
+        if not all(self.sweep.rule.has(name, sizes, (k,)) for name, k in pairs):
+            return None
+        cell = at(product.home, sizes, index)
+        is_held = self.sweep.inside(sizes, cell) and self._at_home(product, sizes, cell) == index
+        require(is_held, "a product of digits has no home")
+        return constant(sum(index) - self.exponent(sizes, cell), "a product's relative weight")
+
+    def _output_weights(self, terms: Monomials) -> dict[int, Rational]:
+        """Return the factor of each emission's digit, in the units of the cell that gives it."""
+        weights: dict[int, Rational] = {}
+        for names, factor in terms.items():
+            if len(names) != 1 or names[0] not in self.sweep.rule.defined:
+                term = quoted(" * ".join(names) or str(factor))
+                raise NotCheckedError(f"no product accounts for the claim's term {term}")
+            shifts = cases(partial(self._digit_shift, names[0]), self.sweep.rule.least, 1)
+            for number, shift in shifts:
+                require(number not in weights, "an emission's digit has two weights")
+                weights[number] = self.scaled(factor, shift)
+        return weights
+
+    def _digit_shift(self, name: str, sizes: SizeValues, index: Point) -> tuple[int, int] | None:
+        if not self.sweep.rule.has(name, sizes, index):
+            return None
+        origin = self.sweep.emitter(ArrayElement(name, index), sizes)
+        if isinstance(origin, int):
+            require(origin == 0, f"a digit of {quoted(name)} comes from no cell")
+            return None
+        cell, number = origin
+        return number, constant(index[0] - self.exponent(sizes, cell), "a digit's relative weight")
+
+
+def _worth(
+    values: Mapping[tuple[Integers, Integers], Rational], topic: Integers, message: Integers | None
+) -> Rational:
+    if message is None:
+        return 0
+    if (found := values.get((topic, message))) is None:
+        raise NotCheckedError(f"values lacks the message {list(message)} of channel {topic[0]}")
+    return found
+
+
+def read_ledger(given: Untrusted, sweep: PlainSweep) -> Ledger:
+    return Ledger(
+        sweep,
+        given["base"].integer(2, MOST_VALUES),
+        given["slopes"].integers(sweep.axes, "axis of the lattice"),
+        read_formula(given["intercept"], sweep.rule.least),
+        tuple(_read_product(item, sweep) for item in given["products"].items()),
+        _read_message_values(given["values"], sweep),
+    )
+
+
+def _read_product(given: Untrusted, sweep: PlainSweep) -> DigitProduct:
+    given.allow_only("digits", "home")
+    digits = tuple(item.integer(0, len(sweep.digits) - 1) for item in given["digits"].items())
+    names = [*sweep.rule.least, *axis_names(len(digits))]
+    home = read_formulas(given["home"], names, sweep.axes, "axis of the lattice")
+    return DigitProduct(digits, home)
+
+
+def _read_message_values(
+    given: Untrusted, sweep: PlainSweep
+) -> dict[tuple[Integers, Integers], Rational]:
+    found: dict[tuple[Integers, Integers], Rational] = {}
+    for item in given.items():
+        topic, message, amount = item.items(3)
+        topic.require(topic.items(), "must start with the number of a channel")
+        channel = sweep.channels[topic.items()[0].integer(0, len(sweep.channels) - 1)]
+        key = (
+            topic.integers(1 + len(channel.shared)),
+            message.integers(len(channel.registers) + len(sweep.digits), "register and digit"),
+        )
+        item.require(key not in found, "gives a message a second value")
+        is_fraction = re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", amount.text())
+        amount.require(is_fraction, "must be an integer or a fraction, such as -3/10")
+        exact = Fraction(amount.text())
+        found[key] = exact.numerator if exact.denominator == 1 else exact
+    return found
