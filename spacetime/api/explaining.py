@@ -5,7 +5,7 @@ from pathlib import Path
 from spacetime.api.arguments import as_model
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import write_atomically
-from spacetime.core.system.overwriting import is_file
+from spacetime.core.system.overwriting import FileKind, check_replaceable
 from spacetime.report import explanation  # noqa: F401  (it tells Jupyter how to show the result)
 from spacetime.studies.explanation.guessing import Explanation, explain_model
 from spacetime.training.models import Model
@@ -25,15 +25,8 @@ def explain(
         raise SpacetimeError(f"a task file's name ends in .py, and {out} does not")
     found = explain_model(as_model(model, None))
     if out is not None:
-        # Even one that was written by this may have been edited since.
-        if (
-            is_file(out)
-            and not force
-            and Path(out).read_bytes() not in (b"", found.source.encode())
-        ):
-            raise SpacetimeError(
-                f"{out} exists, so it is left as it is. "
-                "Choose another name, or replace it with --force (force=True in Python)"
-            )
+        # A task file that explain wrote may have been edited since, so only a twin is replaced.
+        twin = FileKind("the same source", lambda path: path.read_bytes() == found.source.encode())
+        check_replaceable(out, twin, force=force)
         write_atomically(Path(out), found.source.encode())
     return found

@@ -29,7 +29,7 @@ _MARGINS = (1, 2, 5)
 def literal_problems(signature: Signature, literals: Sequence[Literal]) -> list[Problem]:
     """Return problems in which some input is made of the literals, the shortest first."""
     rng, inputs = np.random.default_rng(0), signature.inputs
-    builders = [_Builder(array, signature.styles[array.name], literals, rng) for array in inputs]
+    builders = [_CodeMaker(array, signature.styles[array.name], literals, rng) for array in inputs]
     choices = list[Sequence[Ints]]()
     for builder in builders:
         for values in builder.variants():
@@ -63,7 +63,7 @@ def _problem(signature: Signature, inputs: Sequence[Ints]) -> Problem | None:
     return Problem(sizes, tuple(padded))
 
 
-class _Builder:
+class _CodeMaker:
     """Makes codes for one input. A *piece* is a literal that is written in the input's symbols."""
 
     def __init__(
@@ -210,7 +210,7 @@ class _Builder:
             return self._noise(*(int(length or 2) for length in fixed))
         return self._noise(*other.shape) if turn == 1 else other % self.base
 
-    def pairs_with(self, other: "_Builder") -> Iterator[tuple[Ints, Ints]]:
+    def pairs_with(self, other: "_CodeMaker") -> Iterator[tuple[Ints, Ints]]:
         """Yield pairs of numbers whose sum, difference, product or quotient is a literal."""
         if not self.style == other.style == "number":
             return

@@ -13,7 +13,7 @@ from spacetime.core.system.notices import warn
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
 from spacetime.decoding.nets import UserNet
 from spacetime.decoding.passes import Passes, Step
-from spacetime.decoding.probes import Probe, make_probe
+from spacetime.decoding.probes import ProbeLine, make_probe
 from spacetime.decoding.tokens import Tokeniser, TokenLine
 from spacetime.nn.weights import module_weights
 from spacetime.supervision.predictors import Predictor
@@ -90,7 +90,7 @@ class _DifferenceError(Exception):
     """A shortcut gave the probe other logits than a whole pass did."""
 
 
-def _written(passes: Passes, way: _Way, ids: Ints, probe: Probe | None = None) -> Ints:
+def _written(passes: Passes, way: _Way, ids: Ints, probe: ProbeLine | None = None) -> Ints:
     """Return `ids` with the written symbols filled in. A probe goes along as the first row."""
     line, first = passes.line, 1 if probe else 0
     ids = np.vstack([probe.ids, ids]) if probe else ids.copy()

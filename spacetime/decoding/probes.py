@@ -12,7 +12,7 @@ _MOST_TOKENS = 4096
 
 
 @dataclass(frozen=True)
-class Probe:
+class ProbeLine:
     ids: Ints
     """(1, tokens)."""
     logits: Floats
@@ -26,7 +26,7 @@ class Probe:
         return not np.allclose(logits[is_known], expected[is_known], rtol=0, atol=self.tolerance)
 
 
-def make_probe(passes: Passes, tokeniser: Tokeniser, where: str) -> Probe:
+def make_probe(passes: Passes, tokeniser: Tokeniser, where: str) -> ProbeLine:
     """Draw a line, and pass it through the net. Of a long line, only an excerpt is passed."""
     line, rng = passes.line, np.random.default_rng(0)
     codes = rng.integers(tokeniser.codes[line.script.arrays])
@@ -44,7 +44,7 @@ def make_probe(passes: Passes, tokeniser: Tokeniser, where: str) -> Probe:
     logits[symbols] = asked
     # Errors add up over the layers, so a third of the digits may be lost.
     scale = float(np.abs(asked[np.isfinite(asked)]).max(initial=0))
-    return Probe(ids, logits, scale * passes.net.rounding() ** (2 / 3))
+    return ProbeLine(ids, logits, scale * passes.net.rounding() ** (2 / 3))
 
 
 def _excerpt(line: TokenLine) -> tuple[Ints, Ints, Bools]:

@@ -87,8 +87,8 @@ def request_to_jobs(request: Request, *, is_remote: bool = False) -> tuple[Task,
     limits.require(len(given) * request.seeds, limits.RUNS, "runs")
     task = configured_task(request.task, request.settings)
     entrants = [_entrant(task, each, request) for each in given]
-    for name in set(request.options).difference(*(entrant.options for entrant in entrants)):
-        raise SpacetimeError(f"none of these learners takes the option {name!r}")
+    for option in set(request.options).difference(*(entrant.options for entrant in entrants)):
+        raise SpacetimeError(f"none of these learners takes the option {option!r}")
 
     sized = [e.learner for e in entrants if has_training_size(e.learner, e.supervision)]
     usual = [usual_training_size(task, learner) for learner in sized]
@@ -99,9 +99,8 @@ def request_to_jobs(request: Request, *, is_remote: bool = False) -> tuple[Task,
     its_source, firsts = _task_source(task, request), []
     of_task = fingerprint(task, size, list(map(file_digest, named_files(task.settings).values())))
     labels = _labels(given, [entrant.learner for entrant in entrants])
-    for label, (learner, source, options, how, encoding, name) in zip(
-        labels, entrants, strict=True
-    ):
+    for label, entrant in zip(labels, entrants, strict=True):
+        learner, source, options, how, encoding, name = entrant
         job = Job(
             task=its_source,
             learner=source,
