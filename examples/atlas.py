@@ -1,4 +1,4 @@
-"""The atlas: both verdicts, the best layout, and models trained on steps and on answers alone."""
+"""The atlas: the verdicts, the best layout, and models trained on steps and on answers alone."""
 
 import argparse
 import statistics
@@ -43,8 +43,8 @@ def from_answers(task, operands):
     return judged(model, operands) if model.training.exact else "did not fit"
 
 
-print("| Task | One-shot | Step | Best layout | Parameters | On steps | On answers alone |")
-print("| --- " * 7 + "|")
+print("| Task | Verdict | One-shot | Step | Layout | Parameters | On steps | On answers alone |")
+print("| --- " * 8 + "|")
 start = time.process_time()
 for title, entry in ATLAS.items():
     if given.only and entry["name"] not in given.only:
@@ -55,10 +55,10 @@ for title, entry in ATLAS.items():
         print(f"| {title} | {from_answers(task, operands)} |", flush=True)
         continue
     report = spacetime.analyze(task)
-    local = [e for e in report.encodings if e.fair and e.step.growth == "bounded"]
+    local = [e for e in report.encodings if e.fair and e.step and e.step.growth == "bounded"]
     best = min(local, key=lambda e: (e.step.largest.diameter, e.price.cells))
     model = spacetime.train(task, encoding=best.name)
-    row = [title, report.verdicts.one_shot, report.verdicts.step, best.name]
+    row = [title, report.verdict, report.verdicts.one_shot, report.verdicts.step, best.name]
     row += [f"{model.training.parameters:,}", judged(model, operands)]
     row.append(from_answers(task, operands) if given.seconds else "not run")
     print(f"| {' | '.join(row)} |", flush=True)
