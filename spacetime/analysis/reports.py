@@ -121,9 +121,7 @@ def make_report(
     task.encodings = tuple(row.encoding for row in rows)
     encodings = [_encoding_report(task, row) for row in rows]
     if for_decoders:
-        radii = measure_next_symbol(
-            task, task.encodings, clock, may_bound=survey.one_shot.may_bound
-        )
+        radii = measure_next_symbol(task, task.encodings, clock, survey.one_shot)
         for own, radius in zip(encodings, radii, strict=True):
             note_proofs(task, radius, own.one_shot, own.step if survey.trusts_dataflow else None)
             own.next_symbol = radius

@@ -125,6 +125,13 @@ def test_a_bound_is_tested_at_the_constants_in_the_code(function):
     assert report.encodings[0].next_symbol.growth != "bounded"
 
 
+def test_a_next_symbol_bound_must_hold_on_the_one_shot_witnesses():
+    def special(a: int) -> int:
+        return 0 if a == 1234 else a
+
+    assert without_a_rule(special).encodings[0].next_symbol.growth != "bounded"
+
+
 def test_growth_that_stops_at_a_constant_is_no_mirage():
     task = load_task(reverse_the_start)
     arrays = task.signature.inputs, task.signature.outputs

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
 from pydantic import BaseModel
 
 from spacetime.analysis.geometry import Geometry
@@ -10,6 +11,8 @@ from spacetime.analysis.growth import Evidence, Growth, observed_growth, over_al
 from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.next_symbol.distances import ORDERS, Distances, Order
 from spacetime.analysis.next_symbol.witnesses import PairSearch, WitnessPair
+from spacetime.analysis.one_shot.dependencies import Witness
+from spacetime.analysis.one_shot.diameter import OneShot
 from spacetime.analysis.probes import Ray, doublings, level, rays
 from spacetime.core.errors import SpacetimeError, TooLargeError
 from spacetime.core.notation.signatures import Signature, symbol_name, unflatten
@@ -48,22 +51,24 @@ _Levels = list[list[WitnessPair]]
 
 
 def measure_next_symbol(
-    task: Task, encodings: Sequence[Encoding], budget: Budget, *, may_bound: bool = True
+    task: Task, encodings: Sequence[Encoding], budget: Budget, one_shot: OneShot | None = None
 ) -> list[NextSymbol]:
-    """Measure it on each encoding. Without `may_bound`, a flat radius is `undetermined`."""
+    """Measure it on each encoding. A bound must hold on the witnesses of `one_shot` too."""
     ways = list(product(encodings, ORDERS))
     series: list[list[_Levels]] = [[] for _ in ways]
     every = [ray for ray in rays(task.signature) if set(ray.shares.values()) <= {0, 1}]
-    finished = 0
+    holds, witnesses = [False] * len(ways), one_shot.witnesses if one_shot else []
     with budget.spending():
         for ray in every:
             if live := [k for k, own in enumerate(series) if "grows" not in map(_growth, own)]:
                 for k in live:
                     series[k].append([])
                 _follow(task, ray, [ways[k] for k in live], [series[k][-1] for k in live], budget)
-            finished += 1
-    may_bound &= finished == len(every)
-    found = [_summary(task.signature, own, may_bound=may_bound) for own in series]
+        for k, own in enumerate(series if one_shot is None or one_shot.may_bound else ()):
+            if over_all_rays(map(_growth, own)) == "bounded":
+                bound = max(pair.radius for levels in own for some in levels for pair in some)
+                holds[k] = all(_radius(task, w, *ways[k]) <= bound for w in witnesses)
+    found = [_summary(task.signature, own, may_bound=holds[k]) for k, own in enumerate(series)]
     reports = []
     for start in range(0, len(ways), len(ORDERS)):
         orders = dict(zip(ORDERS, found[start:], strict=False))
@@ -115,6 +120,14 @@ def _follow(
                 return
         for levels, pairs in zip(series, zip(*found, strict=True), strict=True):
             levels.append(list(pairs))
+
+
+def _radius(task: Task, witness: Witness, encoding: Encoding, order: Order) -> int:
+    """Return how far a decoder must look to tell the two inputs of a witness apart."""
+    sizes, inputs = witness.problem.sizes, np.stack([witness.problem.flat, witness.changed])
+    outputs = task.answers(sizes, inputs)
+    view = Distances.of(Geometry(task.signature, encoding, sizes), order)
+    return int(view.needed(inputs[:1] != inputs[1:], outputs[:1] != outputs[1:]).max(initial=0))
 
 
 def _growth(levels: _Levels) -> Growth:

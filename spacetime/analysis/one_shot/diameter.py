@@ -9,6 +9,7 @@ from spacetime.analysis.formulas import summary
 from spacetime.analysis.growth import Growth, observed_growth, over_all_rays
 from spacetime.analysis.measures import Measure
 from spacetime.analysis.one_shot.constants import dependencies_at_constants
+from spacetime.analysis.one_shot.dependencies import Witness
 from spacetime.analysis.one_shot.search import DependencySearch, SizeResult, measured_value
 from spacetime.analysis.probes import doublings, level, rays
 from spacetime.core import limits
@@ -44,6 +45,8 @@ class OneShot:
     saw_dependence: bool
     may_bound: bool
     """Whether a search by doublings can be trusted not to miss the widest dependencies."""
+    witnesses: list[Witness]
+    """Those of the widest dependencies, at the largest sizes."""
 
 
 @dataclass
@@ -173,6 +176,7 @@ def measure_one_shot(
         [problem for series in every_series for problem in series.search.unexplained],
         saw_dependence,
         saw_dependence and holds,
+        [witness for series in every_series for witness in series.search.widest_witnesses],
     )
 
 

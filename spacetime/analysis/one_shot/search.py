@@ -82,6 +82,11 @@ class DependencySearch:
         self.unexplained += found.unexplained()
         self.results[scale] = _size_result(found, is_counted=is_counted or found.is_complete)
 
+    @property
+    def widest_witnesses(self) -> list[Witness]:
+        """The witnesses that set the diameters at the last two sizes which had any."""
+        return [witness for pool in self._kept[-2:] for witness in pool]
+
     def _search(self, scale: int) -> WitnessSearch:
         sizes = self.ray.at(scale)
         encoded = [Diameters(Geometry(self.task.signature, e, sizes)) for e in self.encodings]
