@@ -94,14 +94,18 @@ class ProblemSet:
             yield from layout_rounds(self.task, dependencies)
 
     def sizes(self, size: int | None = None) -> list[Sizes]:
-        """Return every combination of sizes from 1, with the largest last."""
+        """Return every combination of sizes from 1, with the largest last.
+
+        Of three sizes or more, it returns the smallest and enough to have every pair of values.
+        """
         names, most = self.signature.sizes, min(size or self.size, self.size)
         if self.examples:
             return [
                 b.sizes for b in self.examples if all(b.sizes.values()) and scale(b.sizes) <= most
             ]
         scales = product(range(1, most + 1), repeat=len(names))
-        return [dict(zip(names, some, strict=True)) for some in scales]
+        kept = (some for some in scales if len(some) < 3 or max(some) < 3 or sum(some) % most == 0)
+        return [dict(zip(names, some, strict=True)) for some in kept]
 
     def rng(self, *purpose: int) -> np.random.Generator:
         """Return a generator fixed by the seed and `purpose`, so a resumed run draws the same."""

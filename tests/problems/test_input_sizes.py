@@ -1,9 +1,12 @@
 """Which axes of a function's inputs share a size, and the lengths that follow."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
+from zoo import ROOT
 
-from spacetime import load_task
+from spacetime import ProblemSet, load_task
 
 Word, Grid = list[int], list[list[int]]
 
@@ -71,3 +74,23 @@ def square_plus(a: int, b: int) -> int:
 def test_the_shapes_of_the_inputs_and_the_output(function, shapes):
     arrays = load_task(function).signature.arrays
     assert "; ".join(", ".join(map(str, array.shape)) for array in arrays) == shapes
+
+
+def test_three_sizes_are_thinned_to_every_pair_of_values():
+    every = [tuple(sizes.values()) for sizes in ProblemSet(load_task(beside), size=6).sizes()]
+    assert len(every) < 6**3 / 4
+    assert every[0] == (1, 1, 1)
+    assert every[-1] == (6, 6, 6)
+    for first, second in combinations(range(3), 2):
+        assert len({(sizes[first], sizes[second]) for sizes in every}) == 6**2
+
+
+def test_the_nine_functions_of_the_api_have_their_alphabets():
+    if not (path := ROOT.parent / "shared/api/layouts.py").exists():
+        pytest.skip("the shared folder is absent")
+    counts = {"square": 10, "multiply_add": 10, "ninth_before": 100, "sum_of_last_3": 88}
+    counts |= {"minesweeper": 10, "life_with_a_dead_edge": 2, "topple": 8}
+    counts |= {"solvable": 2, "boolean_product": 2}
+    for name, count in counts.items():
+        (output,) = load_task(f"{path}:{name}").signature.outputs
+        assert output.alphabet.values == range(count), name
