@@ -80,7 +80,7 @@ def _frames(
     if len(cell) == 2:
         (i, j), (n, m) = cell, lengths
         for row in (i + j, i - j + m - 1):
-            yield Draft("skewed grid", (n + m - 1, m), is_odd=True), (row, j)
+            yield Draft("skewed grid", (n + m - 1, m), is_skewed=True), (row, j)
 
 
 def _ways(program: Program, draft: Draft, array: Array) -> Iterator[Way]:

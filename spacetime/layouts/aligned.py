@@ -41,7 +41,7 @@ def measured_layouts(parts: Parts, dependencies: Sequence[Dependencies]) -> Iter
         }
         for choice in range(3)
     ]
-    if exact := {array: routes for array, fitter in wide.items() if (routes := fitter.copies())}:
+    if exact := {array: some for array, fitter in wide.items() if (some := fitter.copies())}:
         choices.insert(0, choices[0] | exact)
     for routes in choices:
         yield from _aligned(parts, "aligned", routes)

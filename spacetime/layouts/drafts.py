@@ -35,12 +35,11 @@ class Draft:
     wrap: bool = False
     fold: int | None = None
     """An axis that is bent in half once everything has been placed."""
-    is_odd: bool = False
-    """Whether it is skewed, cut, or has an axis that no array asks for."""
+    is_skewed: bool = False
 
     @property
     def is_bent(self) -> bool:
-        return self.wrap or self.is_odd or self.fold is not None
+        return self.wrap or self.is_skewed or self.fold is not None
 
     @property
     def is_mirrored(self) -> bool:

@@ -94,10 +94,7 @@ class ProblemSet:
             yield from layout_rounds(self.task, dependencies)
 
     def sizes(self, size: int | None = None) -> list[Sizes]:
-        """Return every combination of sizes from 1, with the largest last.
-
-        Of three sizes or more, it returns the smallest and enough to have every pair of values.
-        """
+        """Return combinations of sizes from 1, with every pair of values, and the largest last."""
         names, most = self.signature.sizes, min(size or self.size, self.size)
         if self.examples:
             return [

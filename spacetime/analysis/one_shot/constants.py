@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from spacetime.analysis.geometry import Geometry
-from spacetime.analysis.one_shot.dependencies import Dependencies
+from spacetime.analysis.one_shot.dependencies import WitnessedPairs
 from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.one_shot.witnesses import WitnessSearch
 from spacetime.challenge.literals import literal_problems
@@ -30,7 +30,7 @@ _LONG, _MOST_LONG, _DRAWS = 2100, 4, 3
 
 def dependencies_at_constants(
     task: Task, encodings: Sequence[Encoding], budget: Budget
-) -> Iterator[Dependencies]:
+) -> Iterator[WitnessedPairs]:
     """Yield the dependencies that are witnessed at each size which the constants suggest."""
     literals = function_literals(task.total_solve, list(task.settings.values()))
     problems = [*_spelt(task, literals), *_past(task, literals)]
@@ -38,7 +38,7 @@ def dependencies_at_constants(
         sizes = problems[group[0]].sizes
         with suppress(SpacetimeError):  # solve may refuse such inputs, or a layout such sizes
             encoded = [Diameters(Geometry(task.signature, e, sizes)) for e in encodings]
-            search = WitnessSearch(Dependencies(task, sizes, encoded, budget))
+            search = WitnessSearch(WitnessedPairs(task, sizes, encoded, budget))
             for number in group:
                 with suppress(SpacetimeError):
                     search.around(problems[number], _SHORT)

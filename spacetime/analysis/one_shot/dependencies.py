@@ -68,7 +68,7 @@ def _tracing_cost(task: Task, sizes: Sizes) -> int:
     return (4 * program.element_count(sizes) + 1000 * batches) * program.step_count(sizes)
 
 
-class Dependencies:
+class WitnessedPairs:
     """The dependencies found so far, and their diameter on each encoding."""
 
     def __init__(

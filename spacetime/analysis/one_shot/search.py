@@ -8,7 +8,7 @@ import numpy as np
 
 from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.measures import Value, show_cell
-from spacetime.analysis.one_shot.dependencies import Dependencies, Witness
+from spacetime.analysis.one_shot.dependencies import Witness, WitnessedPairs
 from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.one_shot.witnesses import WitnessSearch
 from spacetime.analysis.probes import Ray
@@ -90,17 +90,17 @@ class DependencySearch:
     def _search(self, scale: int) -> WitnessSearch:
         sizes = self.ray.at(scale)
         encoded = [Diameters(Geometry(self.task.signature, e, sizes)) for e in self.encodings]
-        return WitnessSearch(Dependencies(self.task, sizes, encoded, self.budget))
+        return WitnessSearch(WitnessedPairs(self.task, sizes, encoded, self.budget))
 
     def _earlier_witnesses(self) -> list[Witness]:
         newest, *older = self._kept[::-1][:3] or [[]]
         return newest + [pool[0] for pool in older]
 
-    def _keep(self, found: Dependencies) -> None:
+    def _keep(self, found: WitnessedPairs) -> None:
         if leading := found.leading():
             self._kept.append([witness for _, witness in leading])
 
-    def _is_below_trend(self, scale: int, found: Dependencies) -> bool:
+    def _is_below_trend(self, scale: int, found: WitnessedPairs) -> bool:
         """Whether a diameter is smaller than the last few sizes would suggest."""
         before = [self.results[s] for s in sorted(self.results) if s < scale]
         if found.is_settled or len(before) < 3:
@@ -130,7 +130,7 @@ class DependencySearch:
         self.carried_to = end
 
 
-def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Dependencies:
+def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> WitnessedPairs:
     """Return every dependency that can be witnessed, and not only those that set a diameter."""
     top, budget = max(max(sizes.values(), default=1), 1), Budget(seconds)
     ray = Ray({name: Fraction(size, top) for name, size in sizes.items()})
@@ -139,14 +139,14 @@ def find_dependencies(task: Task, sizes: Sizes, seconds: float = 10.0) -> Depend
         for scale in (scale for scale in range(1, top + 1) if scale <= 8 or scale == top):
             by_size.visit(scale, count_fan_in=False)
     if (search := by_size.latest) is None or search.sizes != sizes:
-        search = WitnessSearch(Dependencies(task, sizes, (), budget))
+        search = WitnessSearch(WitnessedPairs(task, sizes, (), budget))
     with budget.spending():
         for _ in range(_SCANS):
             search.everywhere()
     return search.found
 
 
-def complete_dependencies(found: Dependencies, seconds: float) -> None:
+def complete_dependencies(found: WitnessedPairs, seconds: float) -> None:
     """Look for each dependency that is possible but unseen: in every input, if they are few."""
     found.budget = Budget(seconds)
     with found.budget.spending():
@@ -159,7 +159,7 @@ def complete_dependencies(found: Dependencies, seconds: float) -> None:
                 search.bisect(output, position)
 
 
-def measured_value(found: Dependencies, encoding: int) -> Value:
+def measured_value(found: WitnessedPairs, encoding: int) -> Value:
     """Return the diameter and radius of the dependencies found, with their witness."""
     diameter = found.widest[encoding].diameter
     return Value(
@@ -171,7 +171,7 @@ def measured_value(found: Dependencies, encoding: int) -> Value:
     )
 
 
-def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
+def _size_result(found: WitnessedPairs, *, is_counted: bool) -> SizeResult:
     values = [measured_value(found, k) for k in range(len(found.encoded))]
     is_rare = [
         not found.is_complete and diameters.widest(found.common).diameter < value.diameter
@@ -188,7 +188,7 @@ def _size_result(found: Dependencies, *, is_counted: bool) -> SizeResult:
     )
 
 
-def _only_copies(found: Dependencies) -> bool:
+def _only_copies(found: WitnessedPairs) -> bool:
     """Whether each output equals one input symbol, on a few random problems."""
     if not found.found.size or (found.found.sum(1) != 1).any():
         return False
@@ -197,7 +197,7 @@ def _only_copies(found: Dependencies) -> bool:
     return all(np.array_equal(found.solve(p.flat[None])[0], p.flat[source]) for p in problems)
 
 
-def _describe(found: Dependencies, encoding: int) -> str | None:
+def _describe(found: WitnessedPairs, encoding: int) -> str | None:
     if (pair := found.farthest(encoding)) is None:
         return None
     (output, position), signature, diameters = pair, found.task.signature, found.encoded[encoding]

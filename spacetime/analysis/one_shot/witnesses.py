@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from spacetime.analysis.one_shot.dependencies import Dependencies, Witness
+from spacetime.analysis.one_shot.dependencies import Witness, WitnessedPairs
 from spacetime.analysis.one_shot.stretching import stretched
 from spacetime.core.notation.signatures import Problem, unflatten
 from spacetime.core.sampling import (
@@ -26,7 +26,7 @@ _CALLS = 900
 class WitnessSearch:
     """Ways to look for witnesses at one size. Most stop once the diameters cannot rise."""
 
-    def __init__(self, dependencies: Dependencies) -> None:
+    def __init__(self, dependencies: WitnessedPairs) -> None:
         self.found, self.task, self.sizes = dependencies, dependencies.task, dependencies.sizes
         self.rng = np.random.default_rng(list(self.sizes.values()))
         self.positions = range(len(dependencies.ranges))

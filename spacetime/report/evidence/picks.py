@@ -9,7 +9,7 @@ import numpy as np
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.analysis.next_symbol.distances import FAR, Distances, Order, output_cells
 from spacetime.analysis.next_symbol.witnesses import PairSearch
-from spacetime.analysis.one_shot.dependencies import Dependencies
+from spacetime.analysis.one_shot.dependencies import WitnessedPairs
 from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.step.diameter import step_value
 from spacetime.core.notation.dataflow import CONSTANTS, Dataflow
@@ -46,14 +46,14 @@ def witness_lines(task: Task, sizes: Sizes, pair: Ints) -> list[str]:
     ]
 
 
-def witness_pair(found: Dependencies, output: int, position: int) -> Ints:
+def witness_pair(found: WitnessedPairs, output: int, position: int) -> Ints:
     return np.stack([p.flat for p in found.both_inputs(found.witness(output, position))])
 
 
 class Picker:
     """Draws one layout, and works out the picks of each measure, by the picked element's name."""
 
-    def __init__(self, task: Task, layout: Encoding, found: Dependencies, seconds: float) -> None:
+    def __init__(self, task: Task, layout: Encoding, found: WitnessedPairs, seconds: float) -> None:
         self.task, self.sizes, self.found, self.seconds = task, found.sizes, found, seconds
         self.geometry = Geometry(self.task.signature, layout, self.sizes)
         self.diagram, self.labels = Diagram.blank(layout, self.sizes), dict[str, list[Label]]()

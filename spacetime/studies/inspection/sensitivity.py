@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from spacetime.analysis.one_shot.dependencies import Dependencies
+from spacetime.analysis.one_shot.dependencies import WitnessedPairs
 from spacetime.analysis.one_shot.search import find_dependencies
 from spacetime.core.notation.signatures import Problem, flatten, symbol_name, unflatten
 from spacetime.core.sampling import symbol_ranges
@@ -95,7 +95,7 @@ def _respond(model: Model, sizes: Sizes, inputs: Ints, fed: Ints) -> tuple[Ints,
 
 
 def _witnessed(
-    model: Model, found: Dependencies, position: int, unseen: Bools
+    model: Model, found: WitnessedPairs, position: int, unseen: Bools
 ) -> Sequence[tuple[Bools, Bools]]:
     """Trials for the dependencies that are too rare for random problems to show."""
     outputs = np.flatnonzero(found.found[:, position] & unseen).tolist()
