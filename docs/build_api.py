@@ -24,7 +24,7 @@ MODULES = (
     "spacetime",
     "spacetime.results",
     "spacetime.nn",
-    "spacetime.nn.automata",
+    "spacetime.search",
     "spacetime.nn.intervals",
 )
 INTRODUCTION = """# API reference

@@ -106,7 +106,7 @@ else:
     def __getattr__(name):
         if name == "__version__":
             return _metadata.version("computational-spacetime")
-        if name in ("nn", "results"):
+        if name in ("nn", "results", "search"):
             return _importlib.import_module(f"spacetime.{name}")
         if name in _LAZY:
             return getattr(_importlib.import_module(f"spacetime.api.{_LAZY[name]}"), name)

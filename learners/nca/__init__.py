@@ -1,6 +1,7 @@
 """A neural cellular automaton: one small net for each register, shared by every cell."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from spacetime import (
@@ -12,10 +13,10 @@ from spacetime import (
     Substrate,
     TransitionSet,
 )
-from spacetime.learners.nca.growing import grow_rule
-from spacetime.learners.nca.rule import NeuralRule
 
 _ATTEMPTS, _SEARCH_ATTEMPTS = 7, 13
+_DISTILLING_SHARE = 0.5
+"""Of the time that is left. The rest is for testing the result."""
 
 
 @dataclass
@@ -25,7 +26,7 @@ class NCA(Learner):
     max_parameters: int | None = None
     """A register's net grows until it is exact, or until it would pass this."""
     attempts: int | None = None
-    """From answers: how many starts to make before settling for the best so far."""
+    """From answers: how many starts to make before giving the best so far."""
     offsets: list[list[int]] | None = None
     """From answers, a hint: the neighbours to read, such as [(-1, 0), (1, -1)]."""
     distil: bool = True
@@ -33,6 +34,7 @@ class NCA(Learner):
 
     supervisions = ("steps", "answers")
     options_for_answers = ("attempts", "offsets")
+    takes_stages = True
 
     def __post_init__(self) -> None:
         if self.window not in ("reads", "full"):
@@ -52,17 +54,31 @@ class NCA(Learner):
         return self._grow(transitions, is_least=False)
 
     def _grow(self, transitions: TransitionSet, *, is_least: bool = True) -> Rule:
+        from spacetime.learners.nca.growing import grow_rule  # imports torch
+
         context = transitions.unread_neighbours() if self.window == "full" else {}
         return grow_rule(transitions, context, self.max_parameters, is_least=is_least)
 
     def fit_problems(self, problem_set: ProblemSet) -> LearnedAutomaton:
-        from spacetime.learners.nca.answers.recipe import learn_automaton  # imports numba
+        # These import numba and isl, which supervision on steps can do without.
+        from spacetime.learners.stages import chosen_stages
+        from spacetime.search import Search
 
         hint = None if self.offsets is None else list(map(tuple, self.offsets))
         attempts = self.attempts or (_SEARCH_ATTEMPTS if problem_set.searches_layout else _ATTEMPTS)
-        return learn_automaton(problem_set, hint, attempts, self._grow if self.distil else None)
+        distil = partial(self._distilled, problem_set) if self.distil else None
+        return Search(problem_set, chosen_stages(problem_set.stages), attempts, hint, distil).run()
+
+    def _distilled(self, problem_set: ProblemSet, substrate: Substrate) -> Rule | None:
+        """Return nets that are fitted to the substrate's tables, or None if time runs out."""
+        how = problem_set.seed, problem_set.device, problem_set.progress
+        with problem_set.spending(_DISTILLING_SHARE * problem_set.seconds_left):
+            return self._grow(TransitionSet(substrate, *how))
+        return None
 
     def load_rule(self, substrate: Substrate, structure: Any, weights: dict[str, Any]) -> Rule:
+        from spacetime.learners.nca.rule import NeuralRule  # imports torch
+
         return NeuralRule.restored(substrate, structure, weights)
 
 

@@ -12,6 +12,7 @@ from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.growth import Evidence, observed_growth, over_all_rays, weakest
 from spacetime.analysis.probes import doublings, level, rays
 from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Apply
 from spacetime.core.space.encodings import Encoding
@@ -139,3 +140,9 @@ class _Checker:
             for levels in self.geometries
         ]
         return over_all_rays(growths) == "bounded"
+
+
+def require_fair(task: Task, encoding: Encoding) -> None:
+    """Raise if the encoding is unfair, so that it would do some of the task's work."""
+    if faults := check_fairness(task, encoding).faults:
+        raise SpacetimeError(f"{encoding.name} is unfair: {faults[0]}", encoding.line)

@@ -12,6 +12,7 @@ from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.files.loading import attach_task, load_model
 from spacetime.files.plugins import configured_learner, configured_task
@@ -59,6 +60,33 @@ def quick_learner(*, is_patient: bool) -> Learner:
 def seconds_left(seconds: float, start: float) -> float:
     """Return what is left since `start`, and at least a little, so that there is a report."""
     return max(seconds - (time.monotonic() - start), seconds / 10)
+
+
+def as_stages(stages: object) -> list[Any]:
+    """Return a list of stages and of their names. A class stands for an instance of it."""
+    given = (
+        list(stages) if isinstance(stages, Iterable) and not isinstance(stages, str) else [stages]
+    )
+    return [stage() if isinstance(stage, type) else stage for stage in given]
+
+
+def as_layouts(task: Task, layouts: object) -> list[Encoding]:
+    """Return a list of encodings. A name is of one that the task has, or that a search proposes."""
+    is_many = isinstance(layouts, Iterable) and not isinstance(layouts, str)
+    found: list[Encoding] = []
+    for layout in list(layouts) if is_many else [layouts]:  # type: ignore[call-overload]
+        if isinstance(layout, str):
+            from spacetime.layouts.proposals import with_layouts  # imports networkx
+
+            layout = with_layouts(task, layout).encoding(layout)
+        if not isinstance(layout, Encoding):
+            raise SpacetimeError(
+                f"layouts holds {shorten(repr(layout))}, which is no Layout or name"
+            )
+        if any(layout.name == other.name for other in found):
+            raise SpacetimeError(f"two layouts are named {layout.name}", layout.line)
+        found.append(layout)
+    return found
 
 
 def as_count(name: str, value: object, least: int = 1) -> int:

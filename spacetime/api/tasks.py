@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.random import default_rng
 
@@ -12,14 +12,17 @@ from spacetime.analysis.reports import BUDGET, Report
 from spacetime.api.arguments import (
     LONG_BUDGET,
     as_count,
+    as_layouts,
     as_model_of,
     as_sizes,
+    as_stages,
     quick_learner,
     seconds_left,
 )
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.scratchpads import problem_to_scratchpad
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.calls import limiting_calls
 from spacetime.core.system.overwriting import prepare_output, protect_sources
 from spacetime.core.tasks import Task
@@ -34,6 +37,9 @@ from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
 from spacetime.training.pipeline import choose_supervision, has_training_size, task_to_model
 from spacetime.training.sources import named_files, source_files
+
+if TYPE_CHECKING:
+    from spacetime.search import Stage
 
 _PAGE_SHARE = 0.25
 
@@ -118,6 +124,8 @@ def train(
     learner: Learner | type[Learner] | str | Path = "nca",
     options: Mapping[str, Any] | None = None,
     encoding: str | None = None,
+    stages: Iterable["Stage | str"] = (),
+    layouts: Iterable[Encoding | str] = (),
     supervision: str | None = None,
     size: int | None = None,
     budget: float | None = None,
@@ -137,6 +145,8 @@ def train(
 
     The task may be a plain function or a file of examples. Without an encoding, a black box's
     layout is searched for. Learning ends within about `budget` seconds: 600 for such a search.
+    `stages` and `layouts` are what it tries, in place of its own: each a `Stage` or an `Encoding`,
+    or the name of a bundled one.
 
     >>> train("parity", learner="exact")
     <Model parity on line: by exact, 0 parameters, exact>
@@ -145,7 +155,9 @@ def train(
     is_own = isinstance(learner, str | Path) and not is_bundled("learner", str(learner))
     sources = source_files([task.file, learner if is_own else None], options)
     learner = configured_learner(learner, options)
-    supervision = choose_supervision(task, learner, supervision)
+    stages, layouts = as_stages(stages), as_layouts(task, layouts)
+    asked = supervision or ("answers" if learner.takes_stages and (stages or layouts) else None)
+    supervision = choose_supervision(task, learner, asked)
     if not has_training_size(learner, supervision):
         checkpoint = None
     elif checkpoint is None and out is not None:
@@ -159,6 +171,8 @@ def train(
         task,
         learner,
         encoding=encoding,
+        stages=stages,
+        layouts=layouts,
         supervision=supervision,
         size=size and as_count("the training size", size),
         budget=budget,

@@ -10,18 +10,20 @@ import numpy as np
 
 from spacetime.automata.rules import entries
 from spacetime.core import limits
-from spacetime.core.mutation import mutate
+from spacetime.core.mutation import mutate, uniform_rows
 from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Problem, unflatten
-from spacetime.core.sampling import every_problem, mixed_problems, uniform_problem
+from spacetime.core.pictures import varied_rows
+from spacetime.core.sampling import every_problem, mixed_problems
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Sizes
 
 _SCALES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 47, 64, 100, 150, 256)
 _WORK, _MOST_PROBLEMS, _MOST_ROUNDS = 1_000_000, 1000, 40
-_PATIENCE = 2
+_PATIENCE, _SINGLY, _MOST_REPEATED = 2, 100, 50_000
+"""After this many problems in all, each size gets only one round."""
 
 
 class Exploration:
@@ -40,6 +42,7 @@ class Exploration:
         self.kept: list[Problem] = []
 
     def __iter__(self) -> Iterator[list[Problem]]:
+        tried = 0
         for sizes in self._sizes():
             work = self.task.signature.symbol_count(sizes) * 8 + 1
             if self.program:
@@ -53,10 +56,11 @@ class Exploration:
                 continue
             idle = 0
             for _ in range(_MOST_ROUNDS if self.visits else 1):
-                problems = mixed_problems(self.task, sizes, count // 2, self.rng)
-                yield (problems := problems + self._mutants(sizes, count // 2))
+                yield (
+                    problems := self._drawn(sizes, count // 2) + self._mutants(sizes, count // 2)
+                )
                 idle = 0 if self._learn([p for p in problems if p.sizes == sizes]) else idle + 1
-                if idle == _PATIENCE:
+                if idle == _PATIENCE or (tried := tried + count) > _MOST_REPEATED:
                     break
 
     def _sizes(self) -> Iterator[Sizes]:
@@ -65,6 +69,17 @@ class Exploration:
             yield (equal := signature.equal_sizes(scale))
             if len(equal) > 1 and scale in (2, 3, 8, 32, 100):
                 yield from ({**equal, name: min(scale - 1, 3)} for name in equal)
+
+    def _drawn(self, sizes: Sizes, count: int) -> list[Problem]:
+        """Return random problems. Most are drawn in bulk, which is far quicker than singly."""
+        signature, bulk = self.task.signature, max(count - _SINGLY, 0)
+        if self.task.sample or signature.domain or not bulk:
+            return mixed_problems(self.task, sizes, count, self.rng)
+        rows = varied_rows(signature, sizes, bulk, self.rng)
+        rows[bulk // 2 :] = uniform_rows(signature, sizes, bulk - bulk // 2, self.rng)
+        return mixed_problems(self.task, sizes, _SINGLY, self.rng) + Problem.of_rows(
+            signature, sizes, rows
+        )
 
     def _learn(self, problems: list[Problem]) -> bool:
         """Keep the problems that visit a window for the first time."""
@@ -89,18 +104,22 @@ class Exploration:
 
     def _mutants(self, sizes: Sizes, count: int) -> list[Problem]:
         """Return mutations of recent finds, each first set against one end of a random input."""
-        signature, parents = self.task.signature, []
         if not self.kept:
             return []
-        for age in self.rng.geometric(0.15, count):
-            child, is_first = uniform_problem(signature, sizes, self.rng), self.rng.random() < 0.5
-            parent = self.kept[-min(age, len(self.kept))]
-            for new, old in zip(child.inputs, parent.inputs, strict=True):
-                lengths = np.minimum(new.shape, old.shape).tolist()
+        signature, parents = (
+            self.task.signature,
+            uniform_rows(self.task.signature, sizes, count, self.rng),
+        )
+        arrays, ages = unflatten(parents, signature.inputs, sizes), self.rng.geometric(0.15, count)
+        choices = 2 * ages.clip(max=len(self.kept)) + self.rng.integers(2, size=count)
+        for choice in np.unique(choices).tolist():
+            age, is_first = divmod(choice, 2)
+            for new, old in zip(arrays, self.kept[-age].inputs, strict=True):
+                lengths = np.minimum(new.shape[1:], old.shape).tolist()
                 corner = tuple(slice(n) if is_first or not n else slice(-n, None) for n in lengths)
-                new[corner] = old[corner]
-            parents.append(child.flat)
+                new[choices == choice, *corner] = old[corner]
+        parents = np.hstack([values.reshape(count, -1) for values in arrays])
         # Lengthening is a change already, so some go as they are.
-        rows = mutate(signature, sizes, np.array(parents), count, self.rng)
-        rows[: count // 4] = np.array(parents)[: count // 4]
-        return [Problem(sizes, unflatten(row, signature.inputs, sizes)) for row in rows]
+        rows = mutate(signature, sizes, parents, count, self.rng)
+        rows[: count // 4] = parents[: count // 4]
+        return Problem.of_rows(signature, sizes, rows)

@@ -160,6 +160,12 @@ def compile_rule(program: Program) -> ExactRule:
 
 
 @lru_cache(8)
+def with_tables(rule: ExactRule) -> ExactRule:
+    """Return the same registers, each as a table if that fits."""
+    return rule if len(rule.tables) == len(rule.registers) else compile_rule(rule.program)
+
+
+@lru_cache(8)
 def as_tables(rule: ExactRule) -> ExactRule:
     """Return a rule that was kept as formulas in the form that compiled engines need."""
     if len(rule.tables) == len(rule.registers):

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from spacetime.core.notation.signatures import Problem, Signature
-from spacetime.core.types import Ints
+from spacetime.core.examples import Batch
+from spacetime.core.notation.signatures import Problem, Signature, unflatten
 
 T = TypeVar("T")
 Word = tuple[int, ...]
@@ -32,9 +32,11 @@ class Breeder:
         self.applies = is_fixed and all(len(array.shape) == 1 for array in signature.inputs)
         self._answers: dict[Words, Word] = {}
 
-    def note(self, problems: Sequence[Problem], answers: Ints) -> None:
-        for problem, answer in zip(problems, answers.tolist(), strict=True) if self.applies else ():
-            self._answers[tuple(tuple(word.tolist()) for word in problem.inputs)] = tuple(answer)
+    def note(self, batch: Batch) -> None:
+        if self.applies:
+            parts = unflatten(batch.inputs, self.signature.inputs, batch.sizes)
+            words = zip(*(map(tuple, part.tolist()) for part in parts), strict=True)
+            self._answers.update(zip(words, map(tuple, batch.outputs.tolist()), strict=True))
 
     def generations(
         self, count: int, children: int, longest: int, rng: np.random.Generator

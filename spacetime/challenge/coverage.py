@@ -33,4 +33,4 @@ def varied_problems(signature: Signature, most: int) -> Iterator[list[Problem]]:
     for some in sorted(scales, key=sum):
         sizes = dict(zip(names, some, strict=True))
         rows = np.unique(varied_rows(signature, sizes, most // len(scales) + 1, rng), axis=0)
-        yield [Problem.of_row(signature, sizes, row) for row in rows]
+        yield Problem.of_rows(signature, sizes, rows)

@@ -48,6 +48,10 @@ def train(
     out: Annotated[str, Option(metavar="MODEL", help="The model file to write.")],
     settings: args.Settings = None,
     encoding: Annotated[str | None, Option(help="By default, a local one is found.")] = None,
+    stages: Annotated[
+        list[str] | None,
+        Option("--stage", metavar="NAME", help="Search with only this stage. It may be repeated."),
+    ] = None,
     learner: Annotated[str, Option(help="A bundled learner, or a file.")] = "nca",
     options: args.Options = None,
     supervision: Annotated[
@@ -69,6 +73,7 @@ def train(
             learner=learner,
             options=args.pairs(options, "--option"),
             encoding=encoding,
+            stages=stages or (),
             supervision=supervision,
             size=size,
             budget=budget,

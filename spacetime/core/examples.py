@@ -63,6 +63,29 @@ def row_count(batches: Iterable[Batch]) -> int:
     return sum(len(batch.inputs) for batch in batches)
 
 
+def joined(batches: Iterable[Batch]) -> list[Batch]:
+    """Return one batch for each size, the smallest first, with no problem and answer twice."""
+    groups, found = dict[tuple[int, ...], list[Batch]](), []
+    for batch in sorted(batches, key=lambda batch: batch.inputs.shape[1]):
+        if len(batch.inputs):
+            groups.setdefault(tuple(batch.sizes.values()), []).append(batch)
+    for group in groups.values():
+        rows = np.vstack([np.hstack([b.inputs, b.outputs]) for b in group], dtype=np.int64)
+        sides = np.hsplit(rows[distinct_rows(rows)[0]], [group[0].inputs.shape[1]])
+        found.append(Batch(group[0].sizes, *sides))
+    return found
+
+
+def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
+    """Return where each row first occurs, in order, and each row's place in that list."""
+    # Comparing bytes is many times quicker than `np.unique` along an axis.
+    padded = np.pad(rows, ((0, 0), (0, 1)))
+    keys = np.ascontiguousarray(padded).view(f"V{padded.itemsize * padded.shape[1]}").ravel()
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    order = first.argsort()
+    return first[order], order.argsort()[group]
+
+
 def thinned(batches: Sequence[Batch], most: int, rng: np.random.Generator) -> list[Batch]:
     """Return a uniform sample of at most this many problems, in their batches.
 

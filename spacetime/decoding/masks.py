@@ -52,8 +52,9 @@ class AdaptiveMask(Tensor):
             is_cast = function in _ATTENTIONS and mask.is_floating_point()
             return mask.to(others[0].dtype) if is_cast else mask
 
-        with torch._C.DisableTorchFunctionSubclass():
-            return function(*map(plain, args), **{k: plain(value) for k, value in kwargs.items()})
+        cast = tuple(map(plain, args)), {k: plain(value) for k, value in kwargs.items()}
+        # Tensor's own handler calls the function without coming back here.
+        return Tensor.__torch_function__(function, (), *cast)  # type: ignore[no-untyped-call]
 
 
 # `torch.load` refuses a saved batch whose mask is of a class that it has not been told of.

@@ -1,17 +1,18 @@
 """The kit for writing learners: the training loop, layers, batching and saving weights.
 
-The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.nn.automata` and the
+The bundled learners use only this, `spacetime.nn.intervals`, `spacetime.search` and the
 top-level names. Importing it imports torch.
 """
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from spacetime.analysis.fairness import require_fair
 from spacetime.core.examples import thinned
 from spacetime.core.mutation import mutate
 from spacetime.nn.attention import TransformerBlock, position_angles, sinusoids
 from spacetime.nn.cell_maps import CellEmbedding, CellMap, Cells
-from spacetime.nn.checks import require_fair, require_plain_box, require_positive
+from spacetime.nn.checks import require_plain_box, require_positive
 from spacetime.nn.decoder_learner import DecoderLearner, DecoderObjective, DecoderPass
 from spacetime.nn.lattice_learner import LatticeBody, LatticeLearner, encoding_with_most_axes
 from spacetime.nn.lines import Lines

@@ -1,11 +1,9 @@
 """Refusals that several learners share."""
 
-from spacetime.analysis.fairness import check_fairness
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.space.adjacency import Moore
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
-from spacetime.core.tasks import Task
 
 
 def require_positive(learner: object, **most: float) -> None:
@@ -13,12 +11,6 @@ def require_positive(learner: object, **most: float) -> None:
     for name, limit in most.items():
         if not 0 < (value := getattr(learner, name)) <= limit:
             raise SpacetimeError(f"{name} must be above 0 and at most {limit:,}, not {value}")
-
-
-def require_fair(task: Task, encoding: Encoding) -> None:
-    """Raise if the encoding is unfair, so that it would do some of the task's work."""
-    if faults := check_fairness(task, encoding).faults:
-        raise SpacetimeError(f"{encoding.name} is unfair: {faults[0]}", encoding.line)
 
 
 def require_plain_box(learner: str, encoding: Encoding, axes: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spacetime.analysis.fairness import check_fairness
+from spacetime.analysis.fairness import check_fairness, require_fair
 from spacetime.automata.rules import Weights
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
@@ -22,7 +22,7 @@ from spacetime.encodings.sequence import sequence
 from spacetime.layouts.proposals import with_layouts
 from spacetime.nn.attention import recording_attention
 from spacetime.nn.cell_maps import CellMap
-from spacetime.nn.checks import require_fair, require_positive
+from spacetime.nn.checks import require_positive
 from spacetime.nn.gradient_learner import GradientLearner, Objective
 from spacetime.nn.loop import Schedule
 from spacetime.nn.predictors import TorchPredictor, history

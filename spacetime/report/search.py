@@ -2,10 +2,10 @@
 
 from spacetime.analysis.measures import show_cell
 from spacetime.report.text import paragraph, percent, plural, table
-from spacetime.supervision.predictors import Trial
+from spacetime.supervision.predictors import GROWS, RARELY_WRONG, SHORT_ONLY, Trial
 from spacetime.training.models import Model
 
-_SHOWN = 5
+_SHOWN, _NEARLY, _FEW_SYMBOLS = 5, 0.8, 3
 
 
 def search_lines(model: Model) -> list[str]:
@@ -18,7 +18,7 @@ def search_lines(model: Model) -> list[str]:
         ]
     is_open = training.examples and training.trials and training.trials[0].right == 1
     if training.questions or (is_open and not training.exact):
-        lines += paragraph("The examples do not settle the rule: more than one fits them all.")
+        lines += paragraph("The examples do not decide the rule: more than one fits them all.")
     if training.questions:
         lines += [
             "Answers to these inputs would help most:",
@@ -40,24 +40,46 @@ def _row(trial: Trial) -> list[str]:
 
 
 def _advice(model: Model) -> list[str]:
-    training, signature = model.training, model.signature
-    nearest, found = training.trials[0], []
+    """Return what to try next. Each piece follows from something that the search measured."""
+    training, nearest, found = model.training, model.training.trials[0], []
+    notes = {trial.note for trial in training.trials}
     if training.examples:
-        found.append("Add rows, above all short ones: a rule is read off those.")
-        letters = [array.alphabet.letters for array in signature.arrays]
+        if nearest.right == 1:
+            found.append("Add rows, above all short ones: a rule is read off those.")
+        letters = [array.alphabet.letters for array in model.signature.arrays]
         if all(isinstance(text, str) and text.rstrip("_").isdecimal() for text in letters):
-            found.append("If the fields are numbers, say so with --set show=number.")
-        if nearest.right is not None and nearest.right < 1:
-            found.append("Check the rows: one wrong answer rules out an exact table.")
-    elif nearest.right == 1:
+            found.append(
+                "If the fields are numbers, say so with --set show=number (settings= in Python)."
+            )
+        if _NEARLY < (nearest.right or 0) < 1:
+            found.append(
+                "Nearly every row fits. Check the others: one wrong answer rules out a table."
+            )
+    elif GROWS in notes:
         found.append(
-            "The rule fits short inputs only, as where a count has to be kept. If the count has a "
-            "bound, try a larger --size."
+            "Each longer input needed more states, as where a count has to be kept. If the count "
+            "has a bound, train past it with a larger --size (size= in Python)."
         )
-    if nearest.right != 1:
+    elif nearest.note == SHORT_ONLY:
         found.append(
-            "Search for longer with --budget and with --option attempts=N, or try --seed 1."
+            "The function does something new on longer inputs. Try a larger --size (size= in "
+            "Python)."
         )
-    if not training.examples:
-        found.append("Fewer symbols are easier: try --set base=2, or --set symbols=01.")
+    elif nearest.note == RARELY_WRONG:
+        found.append("A rule fits all but some rare inputs, such as the one above.")
+    if training.ending == "budget":
+        found.append(
+            "The budget ended before the search did. Give it a longer --budget (budget= in Python)."
+        )
+    elif training.ending == "attempts":
+        found.append(
+            "The attempts ran out with nets still to try. Allow more with the option attempts=N."
+        )
+    elif training.ending == "exhausted":
+        found.append("Every stage has had its turn on every layout, so more time will not help.")
+    symbols = max(len(array.alphabet) for array in model.signature.inputs)
+    if not training.examples and nearest.right != 1 and symbols > _FEW_SYMBOLS:
+        found.append(
+            f"An input has {symbols} symbols. Fewer are easier: set base, symbols or values."
+        )
     return [*found, "If you know a layout that suits it, write that in a task file."]

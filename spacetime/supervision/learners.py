@@ -34,6 +34,9 @@ class Learner:
     options_for_answers: ClassVar[tuple[str, ...]] = ()
     """The options that mean nothing under supervision on steps."""
 
+    takes_stages: ClassVar[bool] = False
+    """Whether it searches, and so honours the `stages` and `layouts` of a `ProblemSet`."""
+
     @property
     def name(self) -> str:
         """What the model file and the tables call it."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -64,6 +64,19 @@ class Predictor(ABC):
         return None
 
 
+# What a trial's note can say of a rule that fits the problems it was given.
+GROWS = "needs ever more states"
+SHORT_ONLY = "right on short inputs only"
+RARELY_WRONG = "wrong on a rare input"
+MEMORISED = "may have only memorised"
+ONLY_SAMPLED = (
+    "right on every problem from the task's sampler, but not on some other inputs. If those are "
+    "no problems, give the task a domain"
+)
+Ending = Literal["found", "budget", "attempts", "exhausted"]
+"""Why a search ended: with a rule, at one of its two limits, or with nothing left to try."""
+
+
 class Trial(BaseModel):
     """How near a learner came on one layout."""
 
@@ -96,3 +109,4 @@ class LearnedAutomaton:
     """What the user should know of where it is right."""
     counterexamples: Sequence[Batch] = ()
     """Those from `ProblemSet.refute` that it learned from."""
+    ending: Ending | None = None

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.examples import Batch, scale, select
+from spacetime.core.examples import Batch, distinct_rows, scale, select
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, Signature
@@ -57,9 +57,13 @@ class ProblemSet:
     """Whether layouts other than the task's own may be tried."""
     admits: Callable[[Problem], bool] = lambda problem: True
     """Whether a problem is in the task's domain."""
-    refute: Callable[[Any], Batch | None] = lambda automaton: None
-    """Given a `LearnedAutomaton`, an input on which `verify` finds it wrong, and then some inputs
-    like it; or None. They may be longer than `size`."""
+    refute: Callable[..., Batch | None] = lambda substrate, rule, is_brief: None
+    """Given a substrate, its rule and whether the search `is_brief`: an input on which `verify`
+    finds it wrong, and then some inputs like it; or None. They may be longer than `size`."""
+    stages: Sequence[Any] = ()
+    """The stages of the search that the user chose, or their names. With none, all are tried."""
+    layouts: Sequence[Encoding] = ()
+    """The layouts that the user gave for the search, in place of those that it would propose."""
 
     @property
     def signature(self) -> Signature:
@@ -116,7 +120,7 @@ class ProblemSet:
             )
         if max(sizes.values(), default=0) > self.size:
             raise SpacetimeError(f"{describe_sizes(sizes)} is past the training size, {self.size}")
-        _, first, twin = np.unique(inputs, return_index=True, return_inverse=True, axis=0)
+        first, twin = distinct_rows(inputs)
         return Batch(sizes, inputs, self.task.answers(sizes, inputs[first])[twin])
 
     def uniform(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:

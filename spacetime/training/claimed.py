@@ -102,7 +102,7 @@ class _SearchAgainst(CounterexampleSearch):
             model.task.sample, model.task.hard = own.sample, own.hard
         super().__init__(model, None, Budget(SECONDS), progress)
 
-    def _truths(self, problems: list[Problem]) -> Ints:
+    def _truths(self, problems: list[Problem], inputs: Ints) -> Ints:
         return np.stack(self.truths(problems))
 
 

@@ -18,7 +18,7 @@ from spacetime.core.errors import MisfitError, SpacetimeError, TooLargeError, Un
 from spacetime.core.examples import Batch, Examples, batch_problems, select
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
-from spacetime.core.notation.signatures import Problem, flatten, unflatten
+from spacetime.core.notation.signatures import Problem, unflatten
 from spacetime.core.system.budget import Budget
 from spacetime.core.system.calls import StalledError
 from spacetime.core.tasks import Task
@@ -163,9 +163,10 @@ class CounterexampleSearch:
             for group in by_size(problems):
                 self.budget.check()
                 some = [problems[number] for number in group]
+                inputs = np.stack([problem.flat for problem in some])
                 with suppress(TooLargeError):
-                    if (truths := self._truths(some)) is not None:
-                        self._breeder.note(some, truths)
+                    if (truths := self._truths(some, inputs)) is not None:
+                        self._breeder.note(Batch(some[0].sizes, inputs, truths))
                         self._note_answers(some[0].sizes, truths)
                         self._compare(some, truths)
                 if self.refutation:
@@ -179,9 +180,8 @@ class CounterexampleSearch:
             for row in np.unique(truths, axis=0)[:2]:
                 self._answers.add(signature.answer_text(unflatten(row, signature.outputs, sizes)))
 
-    def _truths(self, problems: list[Problem]) -> Ints | None:
+    def _truths(self, problems: list[Problem], inputs: Ints) -> Ints | None:
         if task := self.model.task:
-            inputs = np.stack([problem.flat for problem in problems])
             return task.answers(problems[0].sizes, inputs, self.budget.check)
         assert self.recurrences is not None
         try:
@@ -197,7 +197,8 @@ class CounterexampleSearch:
         except UndefinedError as error:
             number, answer = error.problem, f"an error: {error.cause}"
         else:
-            is_wrong = (np.stack(list(map(flatten, answers))) != truths).any(1)
+            given = [np.reshape(part, (len(problems), -1)) for part in zip(*answers, strict=True)]
+            is_wrong = (np.hstack(given) != truths).any(1)
             if not is_wrong.any():
                 self.tested.add(problems)
                 return

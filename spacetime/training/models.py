@@ -25,7 +25,7 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, quiet
-from spacetime.supervision.predictors import Predictor, Trial
+from spacetime.supervision.predictors import Ending, Predictor, Trial
 from spacetime.training.error_states import RangeCheck
 
 _ANYWAY = "For an answer that may be wrong, use --inexact (inexact=True in Python)"
@@ -94,6 +94,8 @@ class Training(BaseModel):
     attempts: int | None = None
     method: str | None = None
     """From answers, the stage that found the rule."""
+    ending: Ending | None = None
+    """Why the search ended: `found`, `budget`, `attempts`, or `exhausted` if nothing was left."""
     exact: bool = False
     """Whether the search that `verify` makes found no wrong answer."""
     challenge: Challenge | None = None
@@ -182,8 +184,8 @@ class Model(ABC):
             inputs = np.stack([problems[number].flat for number in group])
             outputs = self._outputs(sizes, inputs, engine, net, device, progress)
             outputs = self.signature.blanks_last(sizes, outputs)
-            for number, row in zip(group, outputs, strict=True):
-                found[number] = unflatten(row, self.signature.outputs, sizes)
+            answers = zip(*unflatten(outputs, self.signature.outputs, sizes), strict=True)
+            found.update(zip(group, answers, strict=True))
         return [found[number] for number in range(len(problems))]
 
     def check_answerable(self, problems: Sequence[Problem], *, inexact: bool = False) -> None:

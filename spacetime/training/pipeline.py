@@ -11,12 +11,14 @@ from typing import Any
 from spacetime.automata.engines.choice import check_device
 from spacetime.automata.generation import task_to_substrate
 from spacetime.automata.rules import Rule
+from spacetime.automata.substrates import Substrate
 from spacetime.core import limits
 from spacetime.core.agreement import require_agreement
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.examples import Batch, batch_problems, scale
 from spacetime.core.sampling import is_held_out
+from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import check_budgets
 from spacetime.core.system.calls import limiting_calls
@@ -49,6 +51,8 @@ def task_to_model(
     learner: Learner,
     *,
     encoding: str | None = None,
+    stages: Sequence[Any] = (),
+    layouts: Sequence[Encoding] = (),
     supervision: str | None = None,
     size: int | None = None,
     budget: float | None = None,
@@ -70,7 +74,14 @@ def task_to_model(
     check_device(device)
     if budget is not None and not budget > 0:
         raise SpacetimeError(f"the budget must be a positive number of seconds, not {budget}")
-    searches = encoding is None and task.program is None
+    if (stages or layouts) and not (learner.takes_stages and supervision == "answers"):
+        raise SpacetimeError(
+            f"stages and layouts steer a search from answers, and {learner.name} makes none when "
+            f"it is supervised on {supervision}. Leave them out, or train nca on answers"
+        )
+    if layouts and encoding is not None:
+        raise SpacetimeError("give either an encoding or layouts to search, and not both")
+    searches = bool(layouts) or (encoding is None and task.program is None)
     deadline = time.monotonic() + (
         budget or (SEARCH_BUDGET if searches and not task.encodings else inf)
     )
@@ -100,12 +111,15 @@ def task_to_model(
             saved = Checkpoint()
             if checkpoint:
                 how = learner.name, learner.options, learner.hints, encoding, supervision, seed
-                key = fingerprint(task, size, how, code_digest(task, learner, sources))
+                chosen = [[getattr(s, "name", s) for s in stages], list(map(repr, layouts))]
+                key = fingerprint(task, size, (*how, chosen), code_digest(task, learner, sources))
                 saved = Checkpoint(checkpoint, key, input_digests(task, learner, sources))
             problem_set = ProblemSet(
                 *(shown, size, encoding, seed, device, _in_budget(progress)),
                 *(saved, deadline, searches),
                 admits=task.signature.admits,
+                stages=stages,
+                layouts=[_on_arrays(layout, shown) for layout in layouts],
             )
             model = _from_problems(task, learner, problem_set, facts)
         elif size is not None:
@@ -123,6 +137,10 @@ def task_to_model(
         raise blame(error, f"the learner {learner.name}") from error
     model.training.seconds = time.perf_counter() - start
     return model
+
+
+def _on_arrays(encoding: Encoding, task: Task) -> Encoding:
+    return encoding.of_only(task.signature.arrays) if isinstance(encoding, Layout) else encoding
 
 
 def _in_budget(progress: Progress) -> Progress:
@@ -206,13 +224,16 @@ class _Referee:
             self._last = rule, found
         return self._last[1]
 
-    def refute(self, made: LearnedAutomaton) -> Batch | None:
+    def refute(self, substrate: Substrate, rule: Rule, *, is_brief: bool) -> Batch | None:
         """Return a counterexample to learn from. A file's may be a held-out row, so it has none."""
         if self.task.examples:
             return None
-        model = rule_to_model(self.task, self.learner, made.substrate, made.net, self.facts)
-        wrong = self.judge(model, made.net).wrong
-        return wrong and with_near_misses(self.task, wrong)
+        model = rule_to_model(self.task, self.learner, substrate, rule, self.facts)
+        if is_brief:
+            found = challenge(model, self.seconds_left, self.progress, is_proved=True)
+        else:
+            found = self.judge(model, rule)
+        return found.wrong and with_near_misses(self.task, found.wrong)
 
 
 def _from_problems(
@@ -230,7 +251,7 @@ def _from_problems(
     model: Model
     if isinstance(made, LearnedAutomaton):
         facts["parameters_before_distilling"] = made.parameters_before_distilling
-        facts |= {"attempts": made.attempts, "method": made.method}
+        facts |= {"attempts": made.attempts, "method": made.method, "ending": made.ending}
         if made.note:
             warn(f"the rule is {made.note}")
         model = rule_to_model(task, learner, made.substrate, made.net, facts)
@@ -240,7 +261,8 @@ def _from_problems(
         model.training.counterexamples = [problem_to_line(task.signature, p) for p in wrong]
         if isinstance(layout := made.substrate.encoding, Layout) and problem_set.searches_layout:
             model.training.layout = layout_to_source(task, layout.of_only(task.signature.arrays))
-        model.placement = task.encoding(made.substrate.encoding_name) if task.program else None
+        own = (e for e in task.encodings if e.name == made.substrate.encoding_name)
+        model.placement = next(own, None) if task.program else None
         is_exact = made.is_exact and model.training.exact
     elif isinstance(made, Predictor):
         model, is_exact = predictor_to_model(task, learner, made, facts), True

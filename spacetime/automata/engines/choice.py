@@ -15,7 +15,7 @@ from spacetime.core.types import Ints, Progress, Sizes, quiet
 Engine = Literal["auto", "ticks", "sweep", "compiled", "events", "unrolled"]
 _WORTH_COMPILING = 3_000_000
 """Reads. A smaller job is over before numba has loaded."""
-_READS_A_BATCH = 500
+_READS_A_BATCH, _WORTH_SWEEPING = 500, 3000
 
 
 def run_engine(
@@ -41,8 +41,9 @@ def run_engine(
         raise SpacetimeError("this rule reads `previous`, so it has no order to be swept in")
     is_large = engine == "auto" and _work(substrate, sizes, inputs.shape[1]) > _WORTH_COMPILING
     if (engine == "sweep" or is_large) and (fronts := find_fronts(program, sizes)):
-        # A net is swept a problem at a time, so many short problems go quicker unrolled.
-        is_wide = isinstance(rule, ExactRule) or program.element_count(sizes) > _WORTH_COMPILING
+        # A sweep takes one problem at a time, so many short problems go quicker unrolled.
+        least = _WORTH_SWEEPING if isinstance(rule, ExactRule) else _WORTH_COMPILING
+        is_wide = program.element_count(sizes) > least
         if engine == "sweep" or is_wide:
             return run_sweep(fronts, rule, sizes, inputs, progress)
     if engine == "events" or (is_large and program.must_settle):

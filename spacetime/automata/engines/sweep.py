@@ -9,7 +9,7 @@ import numpy as np
 from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.staging import Taps
 from spacetime.automata.engines.sweep_state import SweepState
-from spacetime.automata.rules import ExactRule, Rule
+from spacetime.automata.rules import ExactRule, Rule, with_tables
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
@@ -19,6 +19,8 @@ _CELLS_A_REPORT = 1 << 28
 def run_sweep(
     fronts: Fronts, rule: Rule, sizes: Sizes, inputs: Ints, progress: Progress = quiet
 ) -> Ints:
+    if isinstance(rule, ExactRule):
+        rule = with_tables(rule)
     return fronts.stages.run(rule, sizes, inputs, partial(_sweep, fronts, rule, sizes, progress))
 
 

@@ -36,6 +36,12 @@ class Problem:
         """Return the problem whose `flat` is this row."""
         return cls(sizes, unflatten(row, signature.inputs, sizes))
 
+    @classmethod
+    def of_rows(cls, signature: Signature, sizes: Sizes, rows: Ints) -> list[Problem]:
+        """Return a problem for each row."""
+        parts = unflatten(rows, signature.inputs, sizes)
+        return [cls(sizes, inputs) for inputs in zip(*parts, strict=True)]
+
     @property
     def flat(self) -> Ints:
         """The input symbols, end to end."""

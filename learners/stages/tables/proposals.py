@@ -1,0 +1,96 @@
+"""A table as a proposal of the search."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from spacetime import Batch, Bools, Cell, ExactRule, Ints, Problem, Substrate, compile_rule
+from spacetime.learners.stages.tables.minimising import merge, silence
+from spacetime.learners.stages.tables.questions import open_questions
+from spacetime.learners.stages.tables.repair import repair
+from spacetime.learners.stages.tables.table import Table
+from spacetime.learners.stages.tables.writing import table_to_substrate
+from spacetime.search import Proposal
+
+_ROUNDS = 5
+
+
+class TableProposal(Proposal):
+    """A table, with the problems that it was fitted to. It is written down only if it is needed."""
+
+    can_be_distilled = True
+
+    def __init__(
+        self,
+        table: Table,
+        problems: Sequence[Batch],
+        parameters: int = 0,
+        *,
+        known: Bools | None = None,
+        rival: Callable[[], Table | None] = lambda: None,
+    ) -> None:
+        """`known` marks the values that are known, if those are more than the problems use.
+
+        `rival` gives another table that fits the same problems.
+        """
+        self.table, self.problems, self._known, self._rival = table, problems, known, rival
+        self.parameters = parameters or table.values.size
+
+    @cached_property
+    def known(self) -> Bools:
+        if self._known is not None:
+            return self._known
+        return self.table.visits(self.table.lay_out(self.problems)) > 0
+
+    @cached_property
+    def substrate(self) -> Substrate:
+        return table_to_substrate(self.table, self.known)
+
+    @cached_property
+    def rule(self) -> ExactRule:
+        return compile_rule(self.substrate.program)
+
+    @property
+    def offsets(self) -> Sequence[Cell]:
+        return self.table.sweep.offsets
+
+    @property
+    def size(self) -> int:
+        return int(self.known.any(-1).sum())
+
+    @property
+    def states(self) -> int:
+        return int(self.table.counts.sum())
+
+    def is_wrong(self, batch: Batch) -> Bools:
+        return self.table.trace(self.table.lay_out([batch]))[0] > 0
+
+    def weakest_first(self, batch: Batch) -> Ints:
+        """Return the inputs, with those first that use the rarest entries."""
+        used = self.table.trace(self.table.sweep.lay_out([batch]))[1]
+        rarest = np.bincount(used)[used].reshape(len(batch.inputs), -1).min(1)
+        return batch.inputs[np.argsort(rarest, kind="stable")]
+
+    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> Proposal | None:
+        if self._known is not None or len(self.offsets) <= 1:
+            return None  # a chain is quicker to learn again than to repair
+        return TableProposal(refined(self.table.copy(), problems, rng), problems, self.parameters)
+
+    def questions(self) -> list[Problem]:
+        problem_set = self.table.sweep.space.problem_set
+        return open_questions(problem_set, self.table, self.known, self._rival())
+
+
+def refined(table: Table, problems: Sequence[Batch], rng: np.random.Generator) -> Table:
+    """Repair and merge in turn, while fewer problems are wrong or fewer entries are used."""
+    cells, best, least = table.lay_out(problems), table, (np.inf, 0)
+    for turn in range(_ROUNDS):
+        table.sweep.space.problem_set.progress("repairing and merging", turn, _ROUNDS)
+        repair(table, cells, rng)
+        table = merge(table, cells, rng)
+        score = float((table.trace(cells)[0] > 0).mean()), int((table.visits(cells) > 0).sum())
+        if score >= least:
+            break
+        best, least = table.copy(), score
+    return best if least[0] else silence(best, cells)

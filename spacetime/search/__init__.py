@@ -1,0 +1,42 @@
+"""The search for an automaton from answers alone, and the kit for writing a stage of it.
+
+A `Stage` is given problems and a `CellularSpace`, which lays them out on cells. It returns a
+`Proposal`, or the reason why it has none. `Search` is the one loop: it orders the pairs of layout
+and stage, keeps the budget and the checkpoint, and feeds wrong answers back.
+
+Importing this package imports isl and numba, and never torch.
+"""
+
+from spacetime.automata.engines.jit import kernel
+from spacetime.core.examples import distinct_rows, row_count, select, thinned
+from spacetime.core.mutation import mutate
+from spacetime.core.notation.dataflow import levels
+from spacetime.grammar.pushdown import Pushdown
+from spacetime.grammar.trellis import Trellis
+from spacetime.search.loop import Search
+from spacetime.search.spaces import CellularSpace, LaidOut, lines
+from spacetime.search.stages import Proposal, Stage
+from spacetime.search.sweeps import Sweep
+from spacetime.search.symmetries import fixed_symbols
+from spacetime.search.writer import AutomatonWriter
+
+__all__ = [
+    "AutomatonWriter",
+    "CellularSpace",
+    "LaidOut",
+    "Proposal",
+    "Pushdown",
+    "Search",
+    "Stage",
+    "Sweep",
+    "Trellis",
+    "distinct_rows",
+    "fixed_symbols",
+    "kernel",
+    "levels",
+    "lines",
+    "mutate",
+    "row_count",
+    "select",
+    "thinned",
+]

@@ -1,0 +1,276 @@
+"""Fit one stage on one layout, and find out how far its rule can be trusted.
+
+A function is asked for problems that the rule gets wrong, and those go back to the stage. A file
+has no more to give, so the rule is fitted again without some of its rows, and tried on those.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from spacetime.automata.rules import Rule
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch, joined, row_count, scale, select, thinned
+from spacetime.search.spaces import CellularSpace
+from spacetime.search.stages import COSTLY, Proposal, Stage
+from spacetime.search.supply import Source, Supply
+from spacetime.search.symmetries import symmetries
+from spacetime.supervision.predictors import (
+    GROWS,
+    MEMORISED,
+    ONLY_SAMPLED,
+    RARELY_WRONG,
+    SHORT_ONLY,
+)
+
+_REFITS, _GROWTHS, _FRESH, _PARENTS = 20, 2, 8000, 300
+_MOST_COUNTEREXAMPLES, _LONGEST_COUNTEREXAMPLE = 24, 200
+_HELD_BACK, _TOLERATED, _ROWS_AN_ENTRY, _LARGER, _SLICE = 0.25, 0.02, 20, 1.25, 50_000
+_UNCHALLENGED = 0.5
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A proposal, with what is known of it."""
+
+    proposal: Proposal
+    method: str
+    wrong: float = 0.0
+    """The share of problems of training size that it gets wrong."""
+    doubt: float = 0.0
+    """From 0, if it has passed every test, to 1, if it is known to fail on other inputs."""
+    note: str | None = None
+    renames: bool = False
+    """Whether it treats symbols alike, and so answers for those that no row has."""
+    net: Rule | None = None
+    """The rule as it will be saved, once that has been made."""
+
+    @property
+    def is_accepted(self) -> bool:
+        return not (self.wrong or self.doubt)
+
+
+class Fitting(ABC):
+    """One pair of layout and stage."""
+
+    def __init__(
+        self, space: CellularSpace, stage: Stage, supply: Supply, rng: np.random.Generator
+    ) -> None:
+        self.space, self.stage, self.supply, self.rng = space, stage, supply, rng
+        self.count = stage.problem_count(space)
+
+    @abstractmethod
+    def results(self) -> Iterator[Fitted | str]:
+        """Yield what is known whenever that changes, since the budget may end at any moment."""
+
+    def _placed(self, batches: Sequence[Batch]) -> list[Batch]:
+        """Return the problems, without any empty input that the layout has no cell for."""
+        found = []
+        for batch in batches:
+            with suppress(*() if all(batch.sizes.values()) else [SpacetimeError]):
+                if len(self.space.at(batch.sizes).inputs):
+                    found.append(batch)
+        return found
+
+    def _fit(self, problems: Sequence[Batch], refuted: Proposal | None = None) -> Fitted | str:
+        problems = self._placed(problems)
+        mended = refuted.revised(problems, self.rng) if refuted else None
+        found = mended or self.stage.fit(self.space, problems, self.rng)
+        if isinstance(found, str):
+            return found
+        if not isinstance(found, Proposal):
+            raise SpacetimeError(f"the stage {self.stage.name} must return a Proposal, or a reason")
+        return Fitted(found, self.stage.name, found.wrong_share(problems))
+
+
+class FittingToFunction(Fitting):
+    def __init__(
+        self,
+        space: CellularSpace,
+        stage: Stage,
+        supply: Supply,
+        rng: np.random.Generator,
+        counterexamples: list[Batch],
+        finish: Callable[[Proposal], Rule],
+    ) -> None:
+        """It adds to the `counterexamples`. `finish` makes the rule that is to be saved."""
+        super().__init__(space, stage, supply, rng)
+        self.counterexamples, self.finish = counterexamples, finish
+        self.problems, self.refits = list[Batch](), 0
+
+    def results(self) -> Iterator[Fitted | str]:
+        supply, cost = self.supply, self.stage.cost(self.space)
+        # A cheap stage starts from the sampler alone, in case only those problems have a rule.
+        is_narrow = bool(supply.problem_set.task.sample) and float(cost) < COSTLY
+        first = supply.sampled if is_narrow else supply.admitted
+        self.problems = joined([*first(self.count, 0), *self.counterexamples])
+        if isinstance(found := self._fit(self.problems), str) or found.wrong:
+            yield found
+            return
+        tests: list[Callable[[Fitted], Fitted]] = [partial(self._on_source, first)]
+        tests += [self._beyond_the_sampler] * is_narrow + [self._on_mutants]
+        tests += [self._beyond_the_domain] * supply.has_domain + [self._challenged]
+        for number, test in enumerate(tests):
+            yield replace(found, doubt=_UNCHALLENGED)
+            supply.problem_set.progress(f"{self.stage.name}, other problems", number, len(tests))
+            if not (found := test(found)).is_accepted:
+                break
+        yield found
+
+    def _refit(self, found: Fitted, more: Sequence[Batch]) -> Fitted | None:
+        """Return a rule that fits these problems as well as the others, if the stage finds one."""
+        self.refits += 1
+        problems = joined([*self.problems, *more])
+        if self.refits > _REFITS or isinstance(other := self._fit(problems, found.proposal), str):
+            return None
+        self.problems = self.problems if other.wrong else problems
+        return None if other.wrong else other
+
+    def _until_right(self, found: Fitted, draw: Callable[[Proposal, int], list[Batch]]) -> Fitted:
+        """Fit again with each draw that shows a fault, until one shows none."""
+        for number in count(1):
+            fresh = self._placed(draw(found.proposal, number))
+            if not (wrong := found.proposal.wrong_share(fresh)):
+                break
+            if (other := self._refit(found, fresh)) is None:
+                return replace(found, wrong=wrong)
+            found = other
+        return found
+
+    def _on_source(self, source: Source, found: Fitted) -> Fitted:
+        fresh = min(self.count, _FRESH)
+        return self._until_right(found, lambda _, number: source(fresh, number))
+
+    def _beyond_the_sampler(self, found: Fitted) -> Fitted:
+        other = self._on_source(self.supply.admitted, found)
+        if other.wrong and not self.supply.has_domain:
+            return replace(found, doubt=1.0, note=ONLY_SAMPLED)
+        return other
+
+    def _on_mutants(self, found: Fitted) -> Fitted:
+        def mutants(proposal: Proposal, number: int) -> list[Batch]:
+            size = self.supply.problem_set.size
+            largest = [batch for batch in self.problems if scale(batch.sizes) <= size][-1]
+            parents = proposal.weakest_first(largest)[:_PARENTS]
+            return self.supply.mutants(largest.sizes, parents, min(self.count, _FRESH), number)
+
+        return self._until_right(found, mutants)
+
+    def _beyond_the_domain(self, found: Fitted) -> Fitted:
+        """Prefer a rule that is right outside the domain too, since a proof covers all inputs."""
+        problems, refits = self.problems, self.refits
+        if (other := self._on_source(self.supply.anything, found)).wrong:
+            self.problems, self.refits = problems, refits
+        return found if other.wrong else other
+
+    def _challenged(self, found: Fitted) -> Fitted:
+        """Learn from each wrong answer that the search of `verify` finds, while that helps."""
+        growths = 0
+        while True:
+            found, wrong = self._refutation(found)
+            if wrong is None:
+                return found
+            is_long = scale(wrong.sizes) > self.supply.problem_set.size
+            note = GROWS if is_long and growths else SHORT_ONLY if is_long else RARELY_WRONG
+            is_usable = wrong.inputs.shape[1] <= _LONGEST_COUNTEREXAMPLE
+            if (
+                is_usable
+                and len(self.counterexamples) < _MOST_COUNTEREXAMPLES
+                and growths < _GROWTHS
+            ):
+                self.counterexamples.append(wrong)
+                if other := self._refit(found, [wrong]):
+                    growths += is_long and other.proposal.states > found.proposal.states
+                    found = other
+                    continue
+            return replace(found, doubt=1.0, note=note)
+
+    def _refutation(self, found: Fitted) -> tuple[Fitted, Batch | None]:
+        """Return the rule, finished if it lasted that long, and a problem that it gets wrong."""
+        refute, proposal = self.supply.problem_set.refute, found.proposal
+        substrate = proposal.substrate
+        # A short search first, so that no net is fitted to a table that is plainly wrong.
+        if proposal.can_be_distilled and (wrong := refute(substrate, proposal.rule, is_brief=True)):
+            return found, wrong
+        net = self.finish(proposal)
+        return replace(found, net=net), refute(substrate, net, is_brief=False)
+
+
+class FittingToRows(Fitting):
+    def results(self) -> Iterator[Fitted | str]:
+        rows = self.supply.rows(2 * self.count)
+        found = self._fit(rows)
+        for _ in range(_REFITS):
+            if isinstance(found, str) or found.wrong:
+                yield found
+                return
+            yield replace(found, doubt=_UNCHALLENGED)
+            if not (failures := self._failures(found.proposal)):
+                yield self._with_symmetries(found, self._placed(rows))
+                return
+            wrong = row_count(failures) / row_count(self.supply.problem_set.examples or ())
+            yield replace(found, wrong=wrong)
+            rows = joined([*rows, *thinned(failures, self.count, self.rng)])
+            if isinstance(found := self._fit(rows, found.proposal), str):
+                return
+
+    def _failures(self, proposal: Proposal) -> list[Batch]:
+        """Return all the rows that it gets wrong."""
+        batches = self._placed(self.supply.problem_set.examples or ())
+        parts = (
+            select(batch, slice(start, start + _SLICE))
+            for batch in batches
+            for start in range(0, len(batch.inputs), _SLICE)
+        )
+        return joined(select(part, proposal.is_wrong(part)) for part in parts)
+
+    def _parted(self, rows: Sequence[Batch]) -> tuple[list[Batch], list[Batch]]:
+        """Return the rows to keep and those to hold back: the longest, and of few rows others too.
+
+        A rule that counts needs more states for longer rows, and so does one that only memorises.
+        """
+        scales = [scale(batch.sizes) for batch in rows]
+        cut = max(scales) - _HELD_BACK * (max(scales) - min(scales))
+        share = _HELD_BACK if self.space.has_few_rows or cut == max(scales) else 0
+        is_drawn = self.rng.permutation(row_count(rows)) < np.ceil(share * row_count(rows))
+        parts = np.split(is_drawn, np.cumsum([len(batch.inputs) for batch in rows])[:-1])
+        marked = [(b, part | (n > cut)) for b, part, n in zip(rows, parts, scales, strict=True)]
+        kept = joined(select(batch, ~is_held) for batch, is_held in marked)
+        return kept, joined(select(batch, is_held) for batch, is_held in marked)
+
+    def _doubt(self, found: Proposal, kept: Sequence[Batch], held: Sequence[Batch]) -> float:
+        """Return the share of the rows held back that a rule fitted without them gets wrong."""
+        other = self._fit(kept) if kept else "there are no rows to keep"
+        is_well_shown = row_count(kept) >= _ROWS_AN_ENTRY * found.size > 0
+        if isinstance(other, str) or other.wrong:
+            return 0.0 if is_well_shown else 1.0  # the stage went astray, which says nothing
+        wrong, states = other.proposal.wrong_share(held), other.proposal.states
+        is_slight = wrong <= _TOLERATED and states >= found.states and not self.space.has_few_rows
+        return 0.0 if is_slight or (states > found.states and is_well_shown) else wrong
+
+    def _with_symmetries(self, found: Fitted, rows: Sequence[Batch]) -> Fitted:
+        """Measure the doubt. If the rows are few, use each symmetry that they support.
+
+        They do if the rule still fits with all their images, and has less doubt or hardly grows.
+        """
+        (kept, held), used = self._parted(rows), list[str]()
+        found = replace(found, doubt=self._doubt(found.proposal, kept, held))
+        for name, images in symmetries(self.space, rows).items() if self.space.has_few_rows else ():
+            self.supply.problem_set.progress(f"{self.stage.name}, {name}", 0, 1)
+            if isinstance(other := self._fit(more := images(rows)), str) or other.wrong:
+                continue
+            other = replace(
+                other, doubt=self._doubt(other.proposal, more_kept := images(kept), held)
+            )
+            is_small = name == "renaming" or other.proposal.size <= _LARGER * found.proposal.size
+            if other.doubt < found.doubt or (other.doubt == found.doubt and is_small):
+                found, rows, kept = other, more, more_kept
+                used.append(name)
+        method = f"{self.stage.name} (up to {', '.join(used)})" if used else self.stage.name
+        note = MEMORISED if found.doubt else None
+        return replace(found, method=method, renames="renaming" in used, note=note)

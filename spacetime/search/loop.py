@@ -1,0 +1,199 @@
+"""The one loop: try pairs of layout and stage until a rule survives the challenge."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from spacetime.analysis.fairness import require_fair
+from spacetime.automata.rules import Rule
+from spacetime.automata.substrates import Substrate
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.tasks import Task
+from spacetime.core.types import Cell
+from spacetime.layouts.dependencies import Dependencies, measure_dependencies
+from spacetime.layouts.proposals import proposed_layouts
+from spacetime.search.agenda import Agenda, Pair
+from spacetime.search.fitting import Fitted, Fitting, FittingToFunction, FittingToRows
+from spacetime.search.record import Outcome, Record
+from spacetime.search.spaces import CellularSpace
+from spacetime.search.stages import Proposal, Stage
+from spacetime.search.supply import Supply
+from spacetime.search.writer import AutomatonWriter
+from spacetime.supervision.predictors import ONLY_SAMPLED, Ending, LearnedAutomaton
+from spacetime.supervision.problem_sets import ProblemSet
+
+_SPARE_SHARE, _SPARE_SECONDS = 0.15, 30.0
+"""What is kept back from the budget, for finishing and testing the best rule."""
+_AFTER_A_FIT = 4
+"""The most attempts on proposed layouts, once a cheap rule has fitted every short problem."""
+
+
+class Search:
+    """A search for an automaton that gives a problem set's answers. `run` returns the best.
+
+    All the cheap tries count as one of the `attempts`, and each costly one as another. `hint` has
+    the offsets that a sweep must read. `distil` fits a net to a rule of tables, if it has time.
+    """
+
+    def __init__(
+        self,
+        problem_set: ProblemSet,
+        stages: Sequence[Stage],
+        attempts: int,
+        hint: Sequence[Cell] | None = None,
+        distil: Callable[[Substrate], Rule | None] | None = None,
+    ) -> None:
+        self._problem_set, self._hint, self._distil = problem_set, hint, distil
+        self._stages, self._most_attempts, self._attempts = stages, attempts, 1
+        self._supply, self._record = Supply(problem_set), Record(problem_set.checkpoint)
+        self._pairs: dict[tuple[int, int], Pair] = {}
+        self._fitted: dict[tuple[int, int], Fitted] = {}
+
+    def run(self) -> LearnedAutomaton:
+        problem_set = self._problem_set
+        spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
+        ending: Ending = "budget"
+        with problem_set.spending(problem_set.seconds_left - spare):
+            ending = self._try_pairs()
+            # A resumed search knows how near its earlier pairs came, but has not their rules.
+            if (key := self._nearest()) and key not in self._fitted:
+                known = self._record.outcomes[key].known
+                self._try(self._pairs[key], self._record.counterexamples[:known])
+        if self._fitted:
+            key = min(self._fitted, key=lambda key: self._record.outcomes[key].rank)
+            return self._result(self._fitted[key], ending)
+        if ending == "budget" and (space := next(self._spaces(may_measure=False), None)):
+            guess = Proposal(AutomatonWriter(space).substrate(0))
+            self._record.refusals[space.encoding.name] = "the budget ended before a rule was found"
+            return self._result(Fitted(guess, "a guess", wrong=1.0), ending)
+        raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
+
+    def _try_pairs(self) -> Ending:
+        record, is_found = self._record, False
+        agenda = Agenda(self._spaces(), self._stages, self._refuse)
+        while True:
+            nearest = self._nearest()
+            pair = agenda.take(record.outcomes[nearest].layout if nearest else None)
+            if pair is None or (pair.is_costly and is_found):
+                return "found" if is_found else "exhausted"
+            if pair.is_costly and (ending := self._reason_to_stop(pair)):
+                return ending
+            self._attempts += pair.is_costly
+            self._pairs[pair.key] = pair
+            if pair.key not in record.outcomes:
+                self._try(pair, record.counterexamples)
+            if not any(record.outcomes[pair.key].rank[:2]):
+                # Many rules fit a few rows, so the other cheap stages may still find a likelier.
+                if not pair.space.has_few_rows:
+                    return "found"
+                is_found = True
+                agenda.stop_opening()
+            record.keep(is_urgent=pair.is_costly)
+
+    def _reason_to_stop(self, pair: Pair) -> Ending | None:
+        nearest = self._nearest()
+        if nearest and not self._record.outcomes[nearest].rank[0]:
+            is_proposed = not self._problem_set.task.encodings
+            if pair.space.has_few_rows or (is_proposed and self._attempts > _AFTER_A_FIT):
+                return "exhausted"
+        return "attempts" if self._attempts >= self._most_attempts else None
+
+    def _nearest(self) -> tuple[int, int] | None:
+        """Return the key of the best pair that this run has come to, if any has given a rule."""
+        outcomes = self._record.outcomes
+        keys = (key for key in self._pairs if key in outcomes and outcomes[key].method)
+        return min(keys, key=lambda key: outcomes[key].rank, default=None)
+
+    def _try(self, pair: Pair, counterexamples: list[Batch]) -> None:
+        problem_set, known = self._problem_set, len(counterexamples)
+        problem_set.progress(f"{pair.stage.name} on {pair.space.encoding.name}", 0, 1)
+        given = pair.space, pair.stage, self._supply, problem_set.rng(3, *pair.key)
+        fitting: Fitting = FittingToRows(*given)
+        if not problem_set.examples:
+            fitting = FittingToFunction(*given, counterexamples, self._finish)
+        for found in fitting.results():
+            self._record.outcomes[pair.key] = Outcome.of(pair, found, known)
+            if isinstance(found, Fitted):
+                self._fitted[pair.key] = found
+
+    def _finish(self, proposal: Proposal) -> Rule:
+        net = (
+            self._distil(proposal.substrate) if self._distil and proposal.can_be_distilled else None
+        )
+        return net or proposal.rule
+
+    @cached_property
+    def _dependencies(self) -> list[Dependencies]:
+        problem_set = self._problem_set
+        return measure_dependencies(problem_set.task, problem_set.size, problem_set.rng(2))
+
+    def _encodings(self, dependencies: Sequence[Dependencies]) -> Iterator[Encoding]:
+        problem_set, task = self._problem_set, self._problem_set.task
+        if problem_set.encoding or problem_set.layouts:
+            yield from problem_set.layouts or [task.encoding(problem_set.encoding or "")]
+            return
+        yield from sorted(task.encodings, key=lambda encoding: _is_a_plain_line(task, encoding))
+        if problem_set.searches_layout:
+            yield from proposed_layouts(task, dependencies)
+
+    def _spaces(self, *, may_measure: bool = True) -> Iterator[CellularSpace]:
+        problem_set, dependencies = self._problem_set, self._dependencies if may_measure else []
+        for encoding in self._encodings(dependencies):
+            try:
+                if encoding in (*problem_set.task.encodings, *problem_set.layouts):
+                    require_fair(problem_set.task, encoding)
+                space = CellularSpace(problem_set, encoding, dependencies, self._hint)
+                for sizes in (problem_set.sizes()[0], problem_set.sizes()[-1]):
+                    space.at(sizes)  # it must place every symbol
+            except SpacetimeError as error:
+                self._record.refusals[encoding.name] = error.cause
+            else:
+                yield space
+
+    def _refuse(self, space: CellularSpace, stage: Stage, reason: str) -> None:
+        self._record.refusals.setdefault(space.encoding.name, reason)
+
+    def _result(self, found: Fitted, ending: Ending) -> LearnedAutomaton:
+        proposal, problem_set = found.proposal, self._problem_set
+        is_worth_a_net = found.is_accepted or not problem_set.searches_layout
+        net = found.net or (self._finish(proposal) if is_worth_a_net else proposal.rule)
+        is_narrow = found.note == ONLY_SAMPLED
+        return LearnedAutomaton(
+            proposal.substrate,
+            net,
+            proposal.parameters,
+            self._attempts,
+            is_exact=not (found.wrong or is_narrow),
+            trials=self._record.trials(),
+            questions=proposal.questions() if problem_set.examples and not found.wrong else (),
+            method=found.method,
+            note=found.note if is_narrow else None,
+            counterexamples=self._record.counterexamples,
+            ending=ending,
+        )
+
+    def _obstacles(self) -> str:
+        reasons: dict[str, list[str]] = {}
+        for trial in self._record.trials():
+            reasons.setdefault(trial.note or "", []).append(trial.layout)
+        found = []
+        for reason, names in reasons.items():
+            listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+            found.append(reason if names[0] in reason.split() else f"on {listed}, {reason}")
+        if self._problem_set.searches_layout:
+            found.append(
+                "no other stage fits either. Give a layout of your own in a task file, or try "
+                "the learner neural-gpu"
+            )
+        return "; ".join(found) or "the task has no layout"
+
+
+def _is_a_plain_line(task: Task, encoding: Encoding) -> bool:
+    """Return whether it lists the inputs and the outputs in order, as a baseline does."""
+    sizes, signature = task.signature.equal_sizes(3), task.signature
+    for arrays in (signature.inputs, signature.outputs):
+        cells = [c for a in arrays for c in encoding.copies(a, sizes).cells.ravel().tolist()]
+        if len(encoding.shape(sizes)) > 1 or cells != list(range(len(cells))):
+            return False
+    return True

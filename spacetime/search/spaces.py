@@ -1,0 +1,266 @@
+"""The one model of cells: what each holds, what is read from it, and which are its neighbours."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from spacetime.analysis.affine.relations import AffineLayout, NotAffineError
+from spacetime.core import limits
+from spacetime.core.errors import SpacetimeError
+from spacetime.core.examples import Batch, row_count
+from spacetime.core.notation.arrays import Array
+from spacetime.core.space.adjacency import Moore
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.layouts import Layout
+from spacetime.core.types import Cell, Ints, Sizes, describe_sizes
+from spacetime.layouts.dependencies import Dependencies
+from spacetime.search.slots import Slot, array_slots
+from spacetime.search.sweeps import Sweep, fitting_sweeps
+from spacetime.supervision.problem_sets import ProblemSet
+
+_MOST_SYMBOLS, _MOST_NEIGHBOURS, _FEW_ROWS, _PROBE = 4096, 26, 1000, 8
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the cells hold at given sizes. Symbols are numbered as in a `Batch`."""
+
+    shape: tuple[int, ...]
+    inputs: Ints
+    """(cells, input slots): the number of the input symbol there, or -1."""
+    outputs: Ints
+    """(cells, output slots): the number of the output symbol that is read there, or -1."""
+
+
+class LaidOut(NamedTuple):
+    """Answered problems as one list of cells. Problem p has those from `start[p]` on."""
+
+    start: Ints
+    symbols: Ints
+    neighbours: Ints
+    """(cells, offsets): the place in this list of the cell at each offset, or -1 for none."""
+    targets: Ints
+    """(cells, output slots): the code that must be read there, or -1."""
+
+
+class CellularSpace:
+    """A layout as a stage sees it. `lay_out` puts problems on its cells.
+
+    A cell's *symbol* numbers all that it holds. It has a digit for each of the `input_slots`: the
+    code there, or one past the codes if the slot is empty. `radices` count each digit's values, and
+    `symbol_count` is their product. `blank` is the symbol of a cell with no input, if there can be
+    one. Likewise a cell's *answer* has a digit for each of the `output_slots`, and there are
+    `answer_count` answers.
+
+    >>> import spacetime
+    >>> task = spacetime.load_task("rule110")
+    >>> problem_set = spacetime.ProblemSet(task, size=3)
+    >>> space = CellularSpace(problem_set, task.encoding("line"))
+    >>> space.lay_out([problem_set.batch(step=0, count=1)], [(-1,)]).neighbours.tolist()
+    [[-1], [0], [1]]
+    """
+
+    def __init__(
+        self,
+        problem_set: ProblemSet,
+        encoding: Encoding,
+        dependencies: Sequence[Dependencies] = (),
+        hint: Sequence[Cell] | None = None,
+    ) -> None:
+        """`hint` has the offsets that a sweep must read, if the user has named them."""
+        self.problem_set, self.encoding, self.dependencies = problem_set, encoding, dependencies
+        self.signature = signature = problem_set.signature
+        try:
+            self.affine = AffineLayout(signature, encoding)
+            self.input_slots, self.output_slots = (
+                [slot for array in side for slot in array_slots(self.affine, array)]
+                for side in (signature.inputs, signature.outputs)
+            )
+        except NotAffineError:
+            is_layout = isinstance(encoding, Layout)
+            fault = "has placements that are not affine" if is_layout else "is no Layout"
+            raise SpacetimeError(f"{encoding.name} {fault}") from None
+        self.axes, self.wrap = self.affine.axes, self.affine.box.wrap
+        self.radices = tuple(len(s.array.alphabet) + s.may_be_empty for s in self.input_slots)
+        self.symbol_count = math.prod(self.radices)
+        limits.require(self.symbol_count, _MOST_SYMBOLS, "combinations of inputs in a cell")
+        can_be_blank = all(slot.may_be_empty for slot in self.input_slots)
+        self.blank = self.symbol_count - 1 if can_be_blank else None
+        self.answer_radices = tuple(len(slot.array.alphabet) for slot in self.output_slots)
+        self.answer_count = math.prod(self.answer_radices)
+        self.hint, self._at = hint, cache(self._contents)
+        allowed = encoding.spacetime.adjacency.offsets(self.axes)
+        if any(len(o) != self.axes or (allowed and o not in allowed) for o in hint or ()):
+            raise SpacetimeError(
+                f"the hinted offsets are not all in the adjacency of {encoding.name}"
+            )
+
+    def at(self, sizes: Sizes) -> Contents:
+        """Return what the cells hold at these sizes. Cells are in row order."""
+        return self._at(tuple(sizes.items()))
+
+    def _contents(self, items: tuple[tuple[str, int], ...]) -> Contents:
+        shape = self.encoding.shape(sizes := dict(items))
+        coordinates = np.indices(shape).reshape(self.axes, -1)
+
+        def numbers(arrays: Sequence[Array], slots: Sequence[Slot]) -> Ints:
+            columns, start = [], 0
+            for array in arrays:
+                own = [slot.elements(sizes, coordinates) for slot in slots if slot.array is array]
+                if len(missing := np.setdiff1d(np.arange(array.count(sizes)), own)):
+                    where = f"{array.element(missing[0], sizes)} at {describe_sizes(sizes)}"
+                    raise SpacetimeError(f"{self.encoding.name} leaves out {where}")
+                columns += [np.where(elements < 0, -1, start + elements) for elements in own]
+                start += array.count(sizes)
+            return np.column_stack(columns)
+
+        inputs = numbers(self.signature.inputs, self.input_slots)
+        return Contents(shape, inputs, numbers(self.signature.outputs, self.output_slots))
+
+    def neighbours(self, sizes: Sizes, offsets: Sequence[Cell]) -> Ints:
+        """Return the cell at each offset from each cell, or -1 past an edge: (cells, offsets)."""
+        shape = self.at(sizes).shape
+        cells = np.indices(shape).reshape(self.axes, -1).T
+        there = cells[:, None] + np.array(offsets, int).reshape(-1, self.axes)
+        there = np.where(self.wrap, there % np.maximum(shape, 1), there)
+        is_inside = ((there >= 0) & (there < shape)).all(-1)
+        return np.where(is_inside, there @ np.cumprod((*shape[1:], 1)[::-1])[::-1], -1)
+
+    def symbols(self, sizes: Sizes, inputs: Ints) -> Ints:
+        """Return each cell's symbol (problems, cells), given the inputs (problems, symbols)."""
+        digits = np.moveaxis(_codes(self.input_slots, self.at(sizes).inputs, inputs), -1, 0)
+        return np.asarray(np.ravel_multi_index(tuple(digits), self.radices, mode="wrap"))
+
+    def targets(self, batch: Batch) -> Ints:
+        """Return the code to be read from each slot, or -1: (problems, cells, output slots)."""
+        return _codes(self.output_slots, self.at(batch.sizes).outputs, batch.outputs)
+
+    def lay_out(
+        self,
+        batches: Sequence[Batch],
+        offsets: Sequence[Cell] = (),
+        order: Callable[[Sizes], Ints] | None = None,
+    ) -> LaidOut:
+        """Return the problems' cells, each with its neighbours at these offsets.
+
+        `order` chooses the cells to list, and their order. By default they are all there, by rows.
+        """
+        lengths, symbols, neighbours, targets, first = [0], [], [], [], 0
+        for batch in batches:
+            near, count = self.neighbours(batch.sizes, offsets), len(batch.inputs)
+            cells = order(batch.sizes) if order else np.arange(len(near))
+            place = np.full(len(near) + 1, -1, np.int32)
+            place[cells] = np.arange(len(cells))
+            starts = first + len(cells) * np.arange(count, dtype=np.int32)[:, None, None]
+            near = place[near[cells]]
+            shape = count * len(cells), len(offsets)
+            neighbours.append(np.where(near < 0, near, near + starts).reshape(shape))
+            symbols.append(self.symbols(batch.sizes, batch.inputs)[:, cells].ravel())
+            targets.append(self.targets(batch)[:, cells].reshape(-1, len(self.output_slots)))
+            lengths += [len(cells)] * count
+            first += count * len(cells)
+        joined = (np.concatenate(parts, dtype=np.int32) for parts in (symbols, neighbours, targets))
+        return LaidOut(np.cumsum(lengths), *joined)
+
+    def answers(self, cells: LaidOut) -> Ints:
+        """Return each cell's answer, or -1 where nothing is read."""
+        joined = np.ravel_multi_index(tuple(cells.targets.T.clip(0)), self.answer_radices)
+        return np.where((cells.targets >= 0).any(1), joined, -1)
+
+    @property
+    def answer_names(self) -> list[str]:
+        names = (_names(slot.array) for slot in self.output_slots)
+        return [f"={','.join(some)}" for some in product(*names)]
+
+    @cached_property
+    def copies(self) -> Ints | None:
+        """The answer that repeats each symbol, or -1. None unless a cell has one of each."""
+        if len(self.input_slots) != 1 or len(self.output_slots) != 1 or self.blank is not None:
+            return None
+        given, wanted = _names(self.input_slots[0].array), _names(self.output_slots[0].array)
+        if set(given).isdisjoint(wanted) and len(given) == len(wanted):
+            return np.arange(len(given))
+        return np.array([wanted.index(name) if name in wanted else -1 for name in given])
+
+    @cached_property
+    def is_answered_everywhere(self) -> bool:
+        """Whether nearly every cell has an answer to learn from."""
+        return bool((self.at(self.signature.equal_sizes(_PROBE)).outputs >= 0).any(1).mean() > 0.7)
+
+    @cached_property
+    def has_one_answer(self) -> bool:
+        """Whether the whole output is one symbol, such as a verdict."""
+        return bool((self.at(self.signature.equal_sizes(_PROBE)).outputs >= 0).sum() == 1)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether a cell holds several symbols of one array, as where a line is folded."""
+        return len(self.input_slots) + len(self.output_slots) > len(self.signature.arrays)
+
+    @property
+    def has_few_rows(self) -> bool:
+        """Whether the problems are a file's, and so few that many rules may fit them all."""
+        return bool(rows := self.problem_set.examples) and row_count(rows or ()) < _FEW_ROWS
+
+    def allows(self, offset: Cell) -> bool:
+        """Return whether a cell may read there. A layout search may widen the adjacency."""
+        allowed = self.encoding.spacetime.adjacency.offsets(self.axes)
+        is_free = self.problem_set.searches_layout or allowed is None or not any(offset)
+        return is_free or offset in (allowed or ())
+
+    def along(self, axis: int, step: int) -> Cell:
+        """Return the offset of this many cells along an axis."""
+        return tuple(step * (k == axis) for k in range(self.axes))
+
+    @cached_property
+    def chains(self) -> list[Sweep]:
+        """The sweeps of at most one offset that join each output to the inputs that move it."""
+        return [*fitting_sweeps(self, 0), *fitting_sweeps(self, 1)]
+
+    @cached_property
+    def wide_sweeps(self) -> list[Sweep]:
+        """The same, for two offsets and then for three."""
+        return [*fitting_sweeps(self, 2), *fitting_sweeps(self, 3)]
+
+    @cached_property
+    def neighbourhoods(self) -> list[list[Cell]]:
+        """The adjacency's offsets along the axes, and then all of them, the nearest first."""
+        allowed = self.encoding.spacetime.adjacency.offsets(self.axes)
+        every = [tuple(o) for o in allowed or Moore().offsets(self.axes) if any(o)]
+        every = sorted(every, key=lambda offset: sum(map(abs, offset)))[:_MOST_NEIGHBOURS]
+        nearest = [offset for offset in every if sum(map(abs, offset)) == 1]
+        return [some for some in (nearest, every if every != nearest else []) if some]
+
+
+def lines(previous: Ints) -> tuple[Ints, Ints]:
+    """Return the first cell of each cell's line, and the cell's distance from it.
+
+    `previous` has each cell's neighbour at one offset, which must not wrap.
+
+    >>> import numpy as np
+    >>> [part.tolist() for part in lines(np.array([-1, 0, 1, -1, 3]))]
+    [[0, 0, 0, 3, 3], [0, 1, 2, 0, 1]]
+    """
+    first, distance = (
+        np.where(previous < 0, np.arange(len(previous)), previous),
+        1 * (previous >= 0),
+    )
+    while distance[first].any():
+        first, distance = first[first], distance + distance[first]
+    return first, distance
+
+
+def _codes(slots: Sequence[Slot], numbers: Ints, rows: Ints) -> Ints:
+    values = np.pad(rows.astype(np.int64), ((0, 0), (0, 1)))[:, numbers]
+    for number, slot in enumerate(slots):
+        values[..., number] = slot.array.alphabet.codes(values[..., number])
+    return np.where(numbers < 0, -1, values)
+
+
+def _names(array: Array) -> list[str]:
+    return list(array.alphabet.letters or map(str, array.alphabet.values))

@@ -1,0 +1,113 @@
+"""What a stage of the search is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from spacetime.automata.engines.choice import run_engine
+from spacetime.automata.rules import ExactRule
+from spacetime.automata.substrates import Substrate
+from spacetime.core.errors import UndefinedError
+from spacetime.core.examples import Batch, row_count
+from spacetime.core.notation.signatures import Problem
+from spacetime.core.types import Bools, Ints
+from spacetime.search.spaces import CellularSpace
+
+COSTLY = 10.0
+"""From this cost on, a stage waits for all the cheaper ones, and each try counts as an attempt."""
+
+
+class Proposal:
+    """An automaton that a stage puts forward. The search finds out whether it is right.
+
+    A stage that has a quicker way to run its rule, or to mend it, writes a subclass.
+    """
+
+    parameters = 0
+    """Of the net or the table that it began as."""
+    can_be_distilled = False
+    """Whether every register is a table, to which a net can be fitted."""
+
+    def __init__(self, substrate: Substrate) -> None:
+        self._substrate = substrate
+
+    @property
+    def substrate(self) -> Substrate:
+        """The automaton: a `Program`, with the layout of its registers."""
+        return self._substrate
+
+    @cached_property
+    def rule(self) -> ExactRule:
+        return ExactRule(self.substrate.program)
+
+    @property
+    def offsets(self) -> Sequence[tuple[int, ...]]:
+        """The neighbours that a cell reads."""
+        return [offset for offset in self.substrate.offsets if any(offset)]
+
+    @property
+    def size(self) -> int:
+        """The entries of its tables. Of two rules that fit, the smaller is the likelier."""
+        nodes = (node for r in self.substrate.registers for node in r.body.walk())
+        return sum(np.size(node.table) for node in nodes if hasattr(node, "table"))
+
+    @property
+    def states(self) -> int:
+        """The values of its registers. If these grow with the inputs, no finite rule will do."""
+        return sum(len(register.array.alphabet) for register in self.substrate.registers)
+
+    def is_wrong(self, batch: Batch) -> Bools:
+        """Return whether it gets each problem wrong. All are, if one reaches no fixed point."""
+        inputs = np.ascontiguousarray(batch.inputs.T, np.int64)
+        try:
+            outputs = run_engine(self.substrate, self.rule, batch.sizes, inputs, "unrolled")
+        except UndefinedError:
+            return np.ones(len(batch.inputs), bool)
+        outputs = self.substrate.program.signature.blanks_last(batch.sizes, outputs.T)
+        return np.asarray((outputs != batch.outputs).any(1))
+
+    def wrong_share(self, batches: Sequence[Batch]) -> float:
+        wrong = sum(int(self.is_wrong(batch).sum()) for batch in batches)
+        return wrong / max(row_count(batches), 1)
+
+    def weakest_first(self, batch: Batch) -> Ints:
+        """Return the inputs, with those first whose near misses are likeliest to show a fault."""
+        return batch.inputs
+
+    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> "Proposal | None":
+        """Return the rule mended to fit these problems, or None if its stage must start afresh."""
+        return None
+
+    def questions(self) -> list[Problem]:
+        """Return short inputs on which it has to guess, since no example decides their answers."""
+        return []
+
+
+class Stage(ABC):
+    """One way to fit a rule to answered problems. Write `name`, `cost` and `fit`."""
+
+    name: str
+    """What `train` reports as the `method`, and what `--stage` takes."""
+
+    @abstractmethod
+    def cost(self, space: CellularSpace) -> float | str:
+        """Return about how many seconds a try takes, or the reason why the space does not suit it.
+
+        Cheap tries come first.
+        """
+
+    @abstractmethod
+    def fit(
+        self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
+    ) -> Proposal | str:
+        """Return the best rule that it finds, or the reason why it has none.
+
+        There is a batch for each size, the smallest first. If the rule then fails on other
+        problems, `fit` is called again with those too.
+        """
+
+    def problem_count(self, space: CellularSpace) -> int:
+        """Return how many problems it wants at first."""
+        return 1500
