@@ -14,8 +14,9 @@ from spacetime.automata.splitting import split_wide_registers
 from spacetime.automata.substrates import Neighbour
 from spacetime.automata.windows import every_window, table_origin, table_shape, values_on
 from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.notation.expressions import Const, Expr, Lookup, Symbol
+from spacetime.core.notation.integers import INF, NO_VALUE, UNDEFINED
 from spacetime.core.notation.operations import Interval
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
@@ -82,7 +83,7 @@ class ExactRule(Rule):
     def decide(self, register: Recurrence, window: Ints) -> Ints:
         own = self.registers[register.name]
         if (table := self.tables.get(own.name)) is None:
-            return values_on(own, window).clip(*own.array.alphabet.span)
+            return storable(own, values_on(own, window))
         return np.asarray(table.ravel()[entries(own, window)]).astype(np.int64)
 
     def on(self, device: str) -> Callable[[Recurrence, Tensor], Tensor]:
@@ -101,6 +102,19 @@ class ExactRule(Rule):
         return decide
 
 
+def storable(register: Recurrence, values: Ints) -> Ints:
+    """Return the values, clipped to the register's alphabet. An overflow is an error."""
+    if not register.is_finite and (is_undefined := values == UNDEFINED).any():
+        raise no_value_error(register, int(is_undefined.argmax()))
+    alphabet = register.array.alphabet
+    return values if alphabet.bounds[0] == -INF else values.clip(*alphabet.bounds)
+
+
+def no_value_error(register: Recurrence, problem: int) -> UndefinedError:
+    cause = f"there is no answer: a value of {register.name} {NO_VALUE}"
+    return UndefinedError(cause, register.line, problem)
+
+
 def entries(register: Recurrence, window: Any) -> Any:
     """Each window's place in the register's table, for arrays and tensors alike."""
     entry = window.sum(0) if not register.ports else None
@@ -114,6 +128,8 @@ def entries(register: Recurrence, window: Any) -> Any:
 
 def _table_of(register: Recurrence) -> Ints | None:
     body = register.body
+    if not register.is_finite:
+        return None
     if isinstance(body, Const) and not register.ports:
         table: Ints = np.array(body.value)
     elif (
@@ -131,6 +147,8 @@ def _table_of(register: Recurrence) -> Ints | None:
 
 
 def storage_type(span: Interval) -> type[np.integer[Any]]:
+    if span[1] == INF:
+        return np.int64
     return np.uint8 if span[0] >= 0 and span[1] < 256 else np.int32
 
 

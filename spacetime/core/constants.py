@@ -11,6 +11,7 @@ from types import CodeType, FunctionType, MethodType
 import numpy as np
 
 from spacetime.core.notation.expressions import Const, Expr
+from spacetime.core.notation.integers import INF
 from spacetime.core.notation.programs import Program
 
 Literal = int | str | tuple[int | str, ...]
@@ -35,13 +36,13 @@ def positional_constants(program: Program) -> set[int]:
 def other_constants(program: Program) -> set[int]:
     """Those in formulas, the counts of values, and the sum and product of those in one marker."""
     found = {k for r in program.recurrences for k in _constants(r.body)}
-    found |= {len(r.array.alphabet) for r in program.recurrences}
+    found |= {len(r.array.alphabet) for r in program.recurrences if r.array.alphabet.is_finite}
     ports = [_constants(port.source) - {0} for r in program.recurrences for port in r.ports]
     return found | {combine(some) for some in ports for combine in (sum, math.prod)}
 
 
 def _constants(expr: Expr) -> set[int]:
-    return {abs(node.value) for node in expr.walk() if isinstance(node, Const)}
+    return {abs(node.value) for node in expr.walk() if isinstance(node, Const)} - {INF}
 
 
 def function_constants(function: Callable[..., object]) -> set[int]:

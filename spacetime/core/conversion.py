@@ -10,6 +10,7 @@ import numpy as np
 
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import from_number, to_number
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.notation.styles import characters, has_words, is_spaced, text_to_values
 from spacetime.core.numerals import number_to_digits
@@ -45,17 +46,32 @@ def to_values(array: Array, given: object, style: str = "symbols") -> Ints:
         return to_values(array, numbers).reshape(
             (*values.shape, -1) if whole_rows else values.shape
         )
+    if not array.alphabet.is_finite and values.dtype.kind not in "ib":
+        values = _integers(array, given)
     is_whole = values.dtype.kind in "iub" or (values.dtype.kind == "f" and not (values % 1).any())
     if not is_whole:
         raise SpacetimeError(f"{array.name} needs integers, not {shorten(repr(given))}")
     values = values.astype(np.int64, copy=False)
     if not (inside := array.alphabet.holds(values)).all():
         raise SpacetimeError(
-            f"the value {values[~inside][0]} is out of range for {array.name}, {array.alphabet}"
+            f"the value {to_number(int(values[~inside][0]))} is out of range for {array.name}, "
+            f"{array.alphabet}"
         )
     if values.size == 1 and all(str(length) == "1" for length in array.shape):
         return values.reshape([1] * len(array.shape))
     return values
+
+
+def _integers(array: Array, given: object) -> Ints:
+    """Convert numbers one by one, since floats would round the large integers beside an inf."""
+    numbers = np.asarray(given, object)
+    stored = list(map(from_number, numbers.flat))
+    if None in stored:
+        raise SpacetimeError(
+            f"{array.name} needs integers up to 2**62 in magnitude, or inf, "
+            f"not {shorten(repr(numbers.flat[stored.index(None)]))}"
+        )
+    return np.array(stored, np.int64).reshape(numbers.shape)
 
 
 def to_problem(signature: Signature, given: Sequence[object]) -> Problem:

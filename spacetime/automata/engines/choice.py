@@ -39,6 +39,8 @@ def run_engine(
         raise SpacetimeError(f"the {engine} engine runs on the CPU; for {device}, use ticks")
     if engine == "sweep" and program.uses_previous:
         raise SpacetimeError("this rule reads `previous`, so it has no order to be swept in")
+    if engine == "auto" and not program.is_finite:
+        engine = "unrolled"
     is_large = engine == "auto" and _work(substrate, sizes, inputs.shape[1]) > _WORTH_COMPILING
     if (engine == "sweep" or is_large) and (fronts := find_fronts(program, sizes)):
         # A sweep takes one problem at a time, so many short problems go quicker unrolled.

@@ -35,6 +35,7 @@ def run_unrolled(
         try:
             outputs.append(dataflow.run(batch, decide, progress))
         except UndefinedError as error:
+            error.problem %= batch.shape[1]  # a rule counts every cell of every problem
             error.problem += sum(some.shape[1] for some in outputs)
             raise
     return np.hstack(outputs)

@@ -7,6 +7,7 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notation.integers import INF, is_finite
 from spacetime.core.notation.operations import Interval
 from spacetime.core.types import Bools, Ints
 
@@ -15,20 +16,39 @@ from spacetime.core.types import Bools, Ints
 class Alphabet:
     """The values that an array's elements may take, and their letters if they have any.
 
-    `codes` and `decoded` convert between values and their ranks.
+    `codes` and `decoded` convert between values and their ranks. An alphabet of `integers` is not
+    finite: it has no length, `values`, `span` or ranks, and asking for them is an error.
 
     >>> alphabet = Array("x", "abc", symbols("n")).alphabet
     >>> len(alphabet), alphabet.values
     (3, range(0, 3))
     """
 
-    values: range
+    drawn: range
+    """What training draws from: every value of a finite alphabet, or some small integers."""
     letters: str | tuple[str, ...] | None = None
     """A tuple only if some symbol is a word of several characters."""
+    is_finite: bool = True
+    least: int | None = None
+    """For integers, 0 if none is negative."""
+
+    @classmethod
+    def integers(cls, least: int | None = None, drawn: range | None = None) -> Self:
+        """Return all the integers and both infinities or, if `least` is 0, those from 0 up."""
+        if least not in (None, 0):
+            raise SpacetimeError(f"the least of the integers is None or 0, not {least!r}")
+        small = cls.of(range(-9 if least is None else 0, 10) if drawn is None else drawn).values
+        if least is not None and small[0] < least:
+            raise SpacetimeError(f"natural numbers cannot be drawn from {small}")
+        return cls(small, None, False, least)
 
     @classmethod
     def of(cls, values: object) -> Self:
-        """From a count, a range, a string of symbols or a list of words."""
+        """From a count, a range, a string of symbols, a list of words, or `int`."""
+        if isinstance(values, cls):
+            return values
+        if values is int:
+            return cls.integers()
         if isinstance(values, list | tuple) and all(isinstance(v, str) and v for v in values):
             values = "".join(values) if all(len(word) == 1 for word in values) else tuple(values)
         elif isinstance(values, tuple):
@@ -43,7 +63,7 @@ class Alphabet:
             made = cls(range(values))
         else:
             raise SpacetimeError(
-                f"values must be a count, a range, a string of symbols or a list of words, "
+                f"values must be a count, a range, a string of symbols, a list of words or int, "
                 f"not `{values}`; they never depend on a size"
             )
         if not made.values:
@@ -51,6 +71,15 @@ class Alphabet:
         low, high = made.span
         limits.require(high - low + 1, limits.VALUES, "values from 0 to the ends of an alphabet")
         return made
+
+    @property
+    def values(self) -> range:
+        if not self.is_finite:
+            raise SpacetimeError(
+                "this needs arrays with finitely many values, and one here holds any integer. "
+                "Give it a count or a range of values in place of int"
+            )
+        return self.drawn
 
     def __len__(self) -> int:
         return len(self.values)
@@ -61,10 +90,17 @@ class Alphabet:
         return min(self.values[0], 0), max(self.values[-1], 0)
 
     @property
+    def bounds(self) -> Interval:
+        """The `span`, or for integers an interval that ends at `INF`."""
+        return self.span if self.is_finite else (-INF if self.least is None else 0, INF)
+
+    @property
     def readable(self) -> Ints:
         return np.union1d(self.values, [0])
 
     def holds(self, values: Ints) -> Bools:
+        if not self.is_finite:
+            return (is_finite(values) | (abs(values) == INF)) & (values >= self.bounds[0])
         first, last, step = self.values[0], self.values[-1], self.values.step
         inside = (values >= first) & (values <= last)
         return inside if step == 1 else inside & ((values - first) % step == 0)
@@ -78,6 +114,8 @@ class Alphabet:
         return self.values.start + self.values.step * codes
 
     def __str__(self) -> str:
+        if not self.is_finite:
+            return "the integers" if self.least is None else "the integers from 0"
         if self.letters is not None:
             return shorten(repr(self.letters), 200)
         step = "" if self.values.step == 1 else f" in steps of {self.values.step}"

@@ -12,11 +12,21 @@ import numpy as np
 
 from spacetime.core.errors import SpacetimeError, calling_line
 from spacetime.core.notation.alphabets import Alphabet
-from spacetime.core.notation.expressions import Apply, Const, Expr, Letter, Operand, Symbol, as_expr
+from spacetime.core.notation.expressions import (
+    Apply,
+    Const,
+    Expr,
+    Letter,
+    Operand,
+    Symbol,
+    as_expr,
+    is_infinite,
+)
 from spacetime.core.notation.operations import Interval
 from spacetime.core.types import Sizes
 
 Index = tuple["Expr | int", ...] | Expr | int
+Values = int | range | Sequence[str] | type[int] | Alphabet
 _definitions = count()
 
 
@@ -31,9 +41,9 @@ class Definition:
 class Array:
     """An input, a working table or an output: `Array("s", 10, n + 1, m)`.
 
-    `values` is a count, a range, a string of symbols or a list of words. `s[i, j]` reads the
-    array, `s[i, j] = ...` defines it, and `previous` reads its last tick. It has a `name`, an
-    `alphabet` and a `shape`, which `extent` and `count` evaluate.
+    `values` is a count, a range, a string of symbols, a list of words, or `int` for any integer.
+    `s[i, j]` reads the array, `s[i, j] = ...` defines it, and `previous` reads its last tick. It
+    has a `name`, an `alphabet` and a `shape`, which `extent` and `count` evaluate.
 
     >>> n, i = symbols("n i")
     >>> x, total = Array("x", 2, n), Array("total", 2, n)
@@ -42,7 +52,7 @@ class Array:
     (5,)
     """
 
-    def __init__(self, name: str, values: int | range | Sequence[str], *shape: Expr | int) -> None:
+    def __init__(self, name: str, values: Values, *shape: Expr | int) -> None:
         if not isinstance(name, str) or not name:
             raise SpacetimeError(f"an array starts with its name, as in Array('x', 2, n): {name!r}")
         self.name: str = name
@@ -147,7 +157,7 @@ class Read(Expr):
         raise SpacetimeError(f"{self} has no value outside a recurrence")
 
     def bounds(self, symbols: Mapping[str, Interval]) -> Interval:
-        return self.array.alphabet.span
+        return self.array.alphabet.bounds
 
     def letter(self, text: str) -> int:
         return self.array.letter(text)
@@ -179,7 +189,8 @@ class Placement:
 
 def is_positional(expr: Expr) -> bool:
     """Whether indices and sizes alone decide it."""
-    return all(isinstance(node, Const | Symbol | Apply) for node in expr.walk())
+    nodes = expr.walk()
+    return all(isinstance(node, Const | Symbol | Apply) and not is_infinite(node) for node in nodes)
 
 
 def positions(parts: Sequence[object], what: str) -> tuple[Expr, ...]:

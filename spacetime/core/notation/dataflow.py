@@ -62,13 +62,26 @@ class Dataflow:
         position, extent = positions_of(recurrence, self.sizes), recurrence.array.extent(self.sizes)
         sources = np.zeros((len(recurrence.ports), *extent), np.int32)
         for number, port in enumerate(recurrence.ports):
-            if port.read is None:
+            if port.is_marker:
                 sources[number] = port.source.evaluate(position)
-            else:
+            elif port.read is not None:
                 element, live = locate(port, position, self.sizes)
                 start = self.spans[port.read.array.name].start + self.count * port.read.previous
                 sources[number] = (start + element) * live
         return sources.reshape(len(recurrence.ports), recurrence.array.count(self.sizes))
+
+    def with_positions(self, recurrence: Recurrence, window: Ints, nodes: Ints) -> Ints:
+        """Fill in the ports that read a position, in these nodes' windows (ports, nodes, ...)."""
+        for number, port in enumerate(recurrence.ports):
+            if not port.is_position:
+                continue
+            if (name := str(port.source)) in self.sizes:
+                window[number] = self.sizes[name]
+            else:
+                elements = nodes - self.spans[recurrence.name].start
+                index = np.unravel_index(elements, recurrence.array.extent(self.sizes))
+                window[number].T[:] = index[recurrence.indices.index(name)]
+        return window
 
     def nodes(self, *arrays: Array) -> Ints:
         spans = (self.spans[array.name] for array in arrays)
@@ -132,7 +145,10 @@ class Dataflow:
         steps = program.step_count(self.sizes)
         for step in range(steps):
             for recurrence, nodes, sources in self.schedule:
-                state[nodes] = decide(recurrence, state.take(sources, 0), nodes)
+                window = state.take(sources, 0)
+                if not recurrence.is_finite:
+                    window = self.with_positions(recurrence, window, nodes)
+                state[nodes] = decide(recurrence, window, nodes)
             if not program.uses_previous or np.array_equal(state[:count], state[count:]):
                 break
             if step == steps - 1:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.integers import INF, NO_VALUE, UNDEFINED, checked, to_number
 from spacetime.core.notation.operations import (
     ASSOCIATIVE,
     COMPARISONS,
@@ -21,7 +23,7 @@ from spacetime.core.notation.operations import (
 )
 from spacetime.core.types import Ints
 
-Operand: TypeAlias = "Expr | int | str"
+Operand: TypeAlias = "Expr | int | float | str"
 
 
 def _forward(name: str) -> Callable[[Expr, Operand], Expr]:
@@ -53,6 +55,10 @@ class Expr(ABC):
     @abstractmethod
     def evaluate(self, values: Mapping[str, Any]) -> Any:
         """Return the value, given an integer or an array for each symbol."""
+
+    def evaluate_checked(self, values: Mapping[str, Any]) -> Any:
+        """Return the value in the arithmetic of integer arrays, which has `INF` and `UNDEFINED`."""
+        return self.evaluate(values)
 
     @abstractmethod
     def bounds(self, symbols: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
@@ -139,7 +145,7 @@ class Expr(ABC):
 class Const(Expr):
     def __init__(self, value: int) -> None:
         super().__init__()
-        if abs(value) > limits.MAGNITUDE:
+        if abs(value) > limits.MAGNITUDE and abs(value) != INF:
             raise SpacetimeError("a constant is past the limit of 2**62")
         self.value = value
 
@@ -150,7 +156,7 @@ class Const(Expr):
         return self.value, self.value
 
     def __repr__(self) -> str:
-        return str(self.value)
+        return str(to_number(self.value))
 
 
 class Letter(Expr):
@@ -210,6 +216,10 @@ class Apply(Expr):
     def evaluate(self, values: Mapping[str, Any]) -> Any:
         return self._fold(self.operation.compute, [arg.evaluate(values) for arg in self.args])
 
+    def evaluate_checked(self, values: Mapping[str, Any]) -> Any:
+        operands = [arg.evaluate_checked(values) for arg in self.args]
+        return self._fold(partial(checked, self.name), operands)
+
     def bounds(self, symbols: Mapping[str, Interval]) -> Interval:
         low, high = self._fold(self.operation.bound, [arg.bounds(symbols) for arg in self.args])
         return low, high
@@ -239,9 +249,19 @@ class Lookup(Expr):
         self.table, self.origin = table, tuple(origin)
 
     def evaluate(self, values: Mapping[str, Any]) -> Any:
+        return self._entry([arg.evaluate(values) for arg in self.args])
+
+    def evaluate_checked(self, values: Mapping[str, Any]) -> Any:
+        operands = [np.asarray(arg.evaluate_checked(values)) for arg in self.args]
+        found = self._entry([operand.clip(-limits.SYMBOLS, limits.SYMBOLS) for operand in operands])
+        for operand in operands:
+            found = np.where(operand == UNDEFINED, UNDEFINED, found)
+        return found
+
+    def _entry(self, operands: Sequence[Any]) -> Any:
         entry, inside = 0, True
-        for arg, low, length in zip(self.args, self.origin, self.table.shape, strict=True):
-            index = arg.evaluate(values) - low
+        for operand, low, length in zip(operands, self.origin, self.table.shape, strict=True):
+            index = operand - low
             entry, inside = entry * length + index, inside & (index >= 0) & (index < length)
         return self.table.ravel()[entry * inside].astype(np.int64) * inside
 
@@ -257,11 +277,17 @@ class Lookup(Expr):
         return f"lookup({', '.join([name, *map(repr, self.args)])})"
 
 
+def is_infinite(expr: Expr) -> bool:
+    return isinstance(expr, Const) and abs(expr.value) == INF
+
+
 def as_expr(operand: object) -> Expr:
     if isinstance(operand, Expr):
         return operand
     if isinstance(operand, int | np.integer | np.bool_):
         return Const(int(operand))
+    if isinstance(operand, float) and math.isinf(operand):
+        return Const(INF if operand > 0 else -INF)
     if isinstance(operand, str):
         return Letter(operand)
     raise SpacetimeError(f"expected an integer, a symbol or a read such as x[i], not {operand!r}")
@@ -279,6 +305,10 @@ def apply(name: str, *operands: Operand) -> Expr:
         return args[1] if args[0].value else args[2]
     if all(isinstance(arg, Const) for arg in args):
         node = Apply(name, *args)
+        if any(map(is_infinite, args)):
+            if (value := int(node.evaluate_checked({}))) == UNDEFINED:
+                raise SpacetimeError(f"{node} {NO_VALUE}")
+            return Const(value)
         Const(node.bounds({})[1])  # refuses a huge power before it is computed
         return Const(int(node.evaluate({})))
     if name in ("+", "|", "^"):

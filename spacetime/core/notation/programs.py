@@ -37,6 +37,11 @@ class Program:
         return (*self.signature.inputs, *(r.array for r in self.recurrences))
 
     @cached_property
+    def is_finite(self) -> bool:
+        """Whether no array holds integers."""
+        return self.signature.is_finite and all(r.is_finite for r in self.recurrences)
+
+    @cached_property
     def uses_previous(self) -> bool:
         return any(read.previous for r in self.registers for read in r.reads)
 
@@ -53,7 +58,7 @@ class Program:
     @property
     def markers(self) -> list[str]:
         ports = (port for r in self.registers for port in r.ports)
-        return list(dict.fromkeys(str(port.source) for port in ports if port.read is None))
+        return list(dict.fromkeys(str(port.source) for port in ports if port.is_marker))
 
     def step_count(self, sizes: Sizes) -> int:
         if self.steps is None or not self.uses_previous:

@@ -6,6 +6,7 @@ import numpy as np
 
 from spacetime.core.errors import UndefinedError
 from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.integers import NO_VALUE, UNDEFINED, to_number
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Answer, Problem, unflatten
@@ -21,10 +22,11 @@ def run_recurrences(program: Program, problems: Sequence[Problem]) -> list[Answe
         values = np.broadcast_to(recurrence.compute(window), window.shape[1:])
         if not (inside := recurrence.array.alphabet.holds(values)).all():
             element, problem = np.argwhere(~inside)[0]
+            value, alphabet = int(values[element, problem]), recurrence.array.alphabet
+            fault = f"= {to_number(value)} is out of range ({alphabet})"
             raise UndefinedError(
-                f"{dataflow.name(nodes[element])} = {values[element, problem]} is out of range "
-                f"({recurrence.array.alphabet}) on the input "
-                + signature.describe(signature.inputs, problems[problem].inputs),
+                f"{dataflow.name(nodes[element])} {f'{NO_VALUE},' if value == UNDEFINED else fault}"
+                " on the input " + signature.describe(signature.inputs, problems[problem].inputs),
                 recurrence.line,
                 int(problem),
             )

@@ -115,10 +115,15 @@ class Signature:
     def arrays(self) -> tuple[Array, ...]:
         return self.inputs + self.outputs
 
+    @property
+    def is_finite(self) -> bool:
+        """Whether no input or output holds integers."""
+        return all(array.alphabet.is_finite for array in self.arrays)
+
     def bare(self) -> Signature:
         """A copy with no domain, whose arrays have no definitions."""
         inputs, outputs = (
-            [Array(a.name, a.alphabet.letters or a.alphabet.values, *a.shape) for a in side]
+            [Array(a.name, a.alphabet, *a.shape) for a in side]
             for side in (self.inputs, self.outputs)
         )
         return Signature(inputs, outputs, self.styles)
@@ -144,9 +149,12 @@ class Signature:
                 return shown + self.styles[name], shown + other.styles[name]
         return None
 
-    def _layout(self) -> list[list[tuple[str, list[str], range]]]:
+    def _layout(self) -> list[list[tuple[str, list[str], object]]]:
+        def values(array: Array) -> object:
+            return array.alphabet.values if array.alphabet.is_finite else array.alphabet.bounds
+
         return [
-            [(a.name, [str(tidy(length)) for length in a.shape], a.alphabet.values) for a in side]
+            [(a.name, [str(tidy(length)) for length in a.shape], values(a)) for a in side]
             for side in (self.inputs, self.outputs)
         ]
 

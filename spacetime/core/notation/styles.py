@@ -10,6 +10,7 @@ import numpy as np
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import from_number, to_number
 from spacetime.core.types import Ints
 
 STYLES = ("symbols", "number", "verdict", "blanks")
@@ -18,9 +19,16 @@ _DIGITS = string.digits + string.ascii_lowercase
 
 
 def check_style(array: Array, style: str) -> None:
-    values = array.alphabet.values
     if style not in STYLES:
         raise SpacetimeError(f"show is one of {', '.join(STYLES)}, not {style!r}")
+    if not array.alphabet.is_finite:
+        if style != "symbols":
+            raise SpacetimeError(
+                f"{array.name} holds integers, which are shown in decimal. To show other arrays "
+                f"as {style}, name them: show={{NAME: {style!r}}}"
+            )
+        return
+    values = array.alphabet.values
     if style == "number" and (len(array.shape) > 1 or values != range(len(values))):
         raise SpacetimeError(
             f"to show {array.name} as a number it needs one axis, and values from 0"
@@ -38,6 +46,8 @@ def characters(array: Array, style: str) -> Mapping[str, int] | None:
 
 @lru_cache(64)
 def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
+    if not alphabet.is_finite:
+        return None
     values, letters = alphabet.values, alphabet.letters
     most = {"number": 36, "blanks": 11}.get(style, 10)
     if letters is None and values[0] >= 0 and values[-1] < most:
@@ -48,6 +58,18 @@ def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
 @lru_cache(64)
 def _decimals(values: range) -> Mapping[str, int]:
     return {str(value): value for value in values}
+
+
+def _integers(alphabet: Alphabet, tokens: list[str]) -> Mapping[str, int]:
+    """Return the value of each token that is an integer of this alphabet, or an infinity."""
+    found = {}
+    for token in set(tokens):
+        text = token.replace("\u2212", "-").replace("\u221e", "inf").lower()
+        if match := re.fullmatch(r"([-+]?[0-9]{1,30})(\.0*)?|[-+]?inf(inity)?", text):
+            value = from_number(int(match[1]) if match[1] else float(text))
+            if value is not None and value >= alphabet.bounds[0]:
+                found[token] = value
+    return found
 
 
 @lru_cache(64)
@@ -84,7 +106,7 @@ def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
         row = row[: None if pad else max(np.flatnonzero(values), default=0) + 1][::-1]
     known = characters(array, style)
     if known is None:
-        return ",".join(map(str, row))
+        return ",".join(str(to_number(value)) for value in row)
     spelling = {value: character for character, value in known.items()}
     return (" " if has_words(array) else "").join(spelling.get(value, "?") for value in row)
 
@@ -113,7 +135,8 @@ def _row(array: Array, style: str, text: str) -> Ints:
     if known is None:
         if re.search(r"(^|,)\s*,\s*[^,\s]", text) or re.search(r"\t *\t", text.strip()):
             raise SpacetimeError(f"{array.name} has an empty value: {shorten(text)!r}")
-        tokens, known = re.findall(r"[^,\s]+", text), _decimals(array.alphabet.values)
+        tokens, alphabet = re.findall(r"[^,\s]+", text), array.alphabet
+        known = _decimals(alphabet.values) if alphabet.is_finite else _integers(alphabet, tokens)
     elif isinstance(array.alphabet.letters, tuple):
         tokens = _word_pattern(array.alphabet.letters).findall(text)
     elif is_spaced(array, text):
@@ -127,4 +150,5 @@ def _row(array: Array, style: str, text: str) -> Ints:
         raise SpacetimeError(
             f"{shorten(token)!r}, symbol {tokens.index(token) + 1} of {shorten(text)!r}, "
             f"is outside the alphabet of {array.name}, {array.alphabet}"
+            + ("" if array.alphabet.is_finite else " (up to 2**62 in magnitude, or inf)")
         ) from None
