@@ -2,6 +2,7 @@
 
 from spacetime.automata.rules import Weights
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array, Read, positions
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
 from spacetime.core.notation.operations import ASSOCIATIVE, OPERATIONS
@@ -57,7 +58,10 @@ class Reader:
         return expr
 
     def array(self, record: schema.ArrayRecord) -> Array:
-        values = range(*record.values) if isinstance(record.values, tuple) else record.values
+        if isinstance(stored := record.values, schema.IntegersRecord):
+            values = Alphabet.integers(stored.least, range(*stored.drawn))
+        else:
+            values = Alphabet.of(range(*stored) if isinstance(stored, tuple) else stored)
         self.arrays[record.name] = Array(record.name, values, *map(self.expr, record.shape))
         self.arrays[record.name].line = None
         return self.arrays[record.name]
@@ -68,7 +72,7 @@ class Reader:
         made = Recurrence(
             array, tuple(record.indices), ports, self.expr(record.body), host=host or None
         )
-        bits = [p.guard for p in ports] + [p.source for p in ports if p.read is None]
+        bits = [p.guard for p in ports] + [p.source for p in ports if p.is_marker]
         _require(all(bit.is_bit() for bit in positions(bits, "a marker")), "a marker is not a bit")
         _require(
             len(set(made.indices)) == len(made.indices) == len(array.shape), "indices are malformed"

@@ -1,4 +1,7 @@
-"""The model file's metadata. Format 2 adds digests to format 1, and 3 adds the challenge."""
+"""The model file's metadata.
+
+Format 2 adds digests to format 1, and 3 adds the challenge and integer arrays.
+"""
 
 from typing import Final, Literal
 
@@ -27,9 +30,14 @@ Postfix = list[Term]
 """An expression, each term after its arguments, so that no file can nest deeply."""
 
 
+class IntegersRecord(_Record):
+    least: Literal[0] | None
+    drawn: tuple[int, int, int]
+
+
 class ArrayRecord(_Record):
     name: str
-    values: str | list[str] | tuple[int, int, int]
+    values: str | list[str] | tuple[int, int, int] | IntegersRecord
     shape: list[Postfix]
 
 

@@ -128,11 +128,13 @@ class _RecordWriter:
         return [*terms, ("lookup", name, list(expr.origin))]
 
     def array(self, array: Array) -> schema.ArrayRecord:
-        values, letters = array.alphabet.values, array.alphabet.letters
+        alphabet, letters = array.alphabet, array.alphabet.letters
+        drawn = alphabet.drawn.start, alphabet.drawn.stop, alphabet.drawn.step
         spelling = list(letters) if isinstance(letters, tuple) else letters
+        integers = schema.IntegersRecord(least=None if alphabet.least is None else 0, drawn=drawn)
         return schema.ArrayRecord(
             name=array.name,
-            values=spelling or (values.start, values.stop, values.step),
+            values=(spelling or drawn) if alphabet.is_finite else integers,
             shape=list(map(self.expr, array.shape)),
         )
 
