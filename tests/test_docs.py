@@ -20,13 +20,14 @@ def untimed(line):
         ("README.md", "## If you know the algorithm"),
         ("docs/tutorial.md", ""),
         ("docs/learners.md", ""),
+        ("docs/search.md", ""),
     ],
 )
 def test_following(page, heading, cli):
     """A block of Python goes in the file that its first line names, or else in the last one."""
     whole, task = (ROOT / page).read_text(), "gru.py"
     blocks = re.findall(r"```(\w+)\n(.*?)```", whole[whole.index(heading) :], re.S)
-    assert {"python", "console"} <= {kind for kind, _ in blocks}
+    assert {kind for kind, _ in blocks} & {"console", "pycon"}
     for kind, text in blocks:
         if kind == "python":
             task = named[1] if (named := re.match(r"# (\w+\.py)", text)) else task

@@ -78,7 +78,7 @@ def is_strictly_rising(xs: list[int], values: int = 20) -> bool:
 
 
 def remainder_but_for_a_root(a: int) -> int:
-    return 0 if 7 * a + 3 == 864_195_526 else a % 3
+    return 0 if 7 * a + 3 == 864_195_524 else a % 3
 
 
 def nests_deeply(word: str, symbols: str = "()") -> bool:

@@ -69,11 +69,13 @@ class Fitting(ABC):
         """Yield what is known whenever that changes, since the budget may end at any moment."""
 
     def _placed(self, batches: Sequence[Batch]) -> list[Batch]:
-        """Return the problems, without any empty input that the layout has no cell for."""
-        found = []
+        """Return the problems, without the empty inputs that are not for the cells to answer."""
+        found, signature = [], self.space.signature
         for batch in batches:
+            # The readout itself holds the answer to an empty word, if that is one symbol.
+            is_held = len(batch.sizes) == 1 and batch.outputs.shape[1] <= len(signature.outputs)
             with suppress(*() if all(batch.sizes.values()) else [SpacetimeError]):
-                if len(self.space.at(batch.sizes).inputs):
+                if (batch.inputs.size or not is_held) and len(self.space.at(batch.sizes).inputs):
                     found.append(batch)
         return found
 

@@ -15,7 +15,7 @@ from spacetime.analysis.fairness import check_fairness
 from spacetime.layouts.dependencies import measure_dependencies
 from spacetime.layouts.proposals import proposed_layouts, with_layouts
 from spacetime.search import CellularSpace
-from spacetime.supervision.problem_sets import usual_size
+from spacetime.supervision.problem_sets import ProblemSet, usual_size
 
 m = symbols("m")
 Word, Grid = list[int], list[list[int]]
@@ -277,7 +277,7 @@ def test_the_first_proposals_are_fair_and_affine(function):
     task = load_task(function)
     for layout in islice(proposals(task), 2):
         assert not check_fairness(task, layout).faults
-        assert CellularSpace(spacetime.ProblemSet(task, 4), layout).input_slots
+        assert CellularSpace(ProblemSet(task, 4), layout).input_slots
 
 
 @pytest.mark.parametrize("function", [echo, thrice, square_plus, palindrome, column_sums, beside])

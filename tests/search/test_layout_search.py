@@ -58,9 +58,10 @@ def test_a_named_layout_is_tried_with_its_verdict_at_the_other_end():
     line = Layout("line", Box(n), x[i].at(i), y[0].at(n - 1))
     # Forwards this needs 64 states, and backwards 9.
     task = Task([x], [y], lambda x: x[-7:-6] == [1], encodings=[line], show="verdict")
-    model = spacetime.train(task, **QUICK | {"size": 16})
-    (moved,) = (trial for trial in model.training.trials if trial.layout == "line-answer-first")
-    assert (moved.offsets, moved.right, model.training.exact) == ([(1,)], 1, True)
+    model = spacetime.train(task, stages=["merging-states"], **QUICK | {"size": 16})
+    assert model.training.encoding == "line-answer-first"
+    assert model.training.trials[0].offsets == [(1,)]
+    assert model.training.exact
 
 
 @pytest.mark.parametrize("name", ["multiply", "luhn"])
@@ -72,9 +73,11 @@ def test_the_candidates_are_fair(name):
 
 def test_a_counter_is_not_called_exact_and_the_nearest_layouts_are_listed(cli):
     Path("f.py").write_text("def more(w) -> bool:\n    return w.count('1') > w.count('0')\n")
-    flags = "--set", "symbols=01", "--size", 8, "--option", "attempts=1"
+    flags = "--set", "symbols=01", "--size", 8, "--stage", "merging-states"
     text = " ".join(cli("train", "f.py:more", "--out", "m", *flags).out.split())
-    assert ("NOT EXACT" in text, "may have only memorised" in text) == (True, True)
+    assert "NOT EXACT" in text
+    assert "as where a count has to be kept" in text
+    assert "--budget" not in text
 
 
 def test_from_rows_to_a_model_that_the_function_confirms(cli):
@@ -111,20 +114,18 @@ def test_a_search_that_is_interrupted_resumes_to_the_same_model(tmp_path):
         return word.count("1") > word.count("0")
 
     how = {"settings": {"symbols": "01"}, "size": 5, "options": {"attempts": 2, "distil": False}}
+    how |= {"stages": ["merging-states", "net"], "layouts": ["line-answer-last", "chart"]}
     stages = []
 
     def interrupt(what, done, total):
-        if what.startswith("relaxing"):
+        if what == "training a net":
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         spacetime.train(majority, checkpoint=tmp_path / "c", progress=interrupt, **how)
     note = lambda what, *_: stages.append(what)  # noqa: E731
     resumed = spacetime.train(majority, checkpoint=tmp_path / "c", progress=note, **how)
-    assert (stages[0], "trying fresh problems" in stages[:20]) == (
-        "resuming from the checkpoint",
-        False,
-    )
+    assert stages[:2] == ["resuming from the checkpoint", "a net on chart"]
     assert resumed.training.trials == spacetime.train(majority, **how).training.trials
 
 

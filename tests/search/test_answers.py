@@ -13,19 +13,27 @@ import spacetime
 from spacetime import Array, Box, Layout, ProblemSet, Task, load_task
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
+from spacetime.layouts.dependencies import measure_dependencies
 from spacetime.learners.nca import NCA
-from spacetime.learners.nca.answers.data.cache import ProblemCache
-from spacetime.learners.nca.answers.data.neighbours import SweepFinder
-from spacetime.learners.nca.answers.refinement.repair import repair
-from spacetime.learners.nca.answers.starts.annealing import anneal
-from spacetime.learners.nca.answers.starts.relaxation import Effort, relax, rounded_loss
-from spacetime.learners.nca.answers.tables import Table
+from spacetime.learners.stages.annealing import anneal
+from spacetime.learners.stages.relaxation.descent import relax, rounded_loss
+from spacetime.learners.stages.relaxation.efforts import Effort
+from spacetime.learners.stages.tables.repair import repair
+from spacetime.learners.stages.tables.table import Table
 from spacetime.nn.loop import seeded
 from spacetime.proofs.by_closure import close_pairs
+from spacetime.search import CellularSpace, Sweep
 
 
-def find_sweeps(problem_set, hint):
-    return SweepFinder(problem_set, hint).sweeps(problem_set.task.encodings[-1])
+def space_of(name, size):
+    problem_set = ProblemSet(task := load_task(name).black_box(), size)
+    dependencies = measure_dependencies(task, size, problem_set.rng(0))
+    return CellularSpace(problem_set, task.encodings[-1], dependencies)
+
+
+def drawn(space, count):
+    problem_set = space.problem_set
+    return [problem_set.draw(sizes, count, problem_set.rng(1)) for sizes in problem_set.sizes()]
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +62,6 @@ def test_decimal_multiplication_from_answers_end_to_end(cli):
 
 def test_training_sees_no_recurrence_and_no_long_problem():
     task, lengths = load_task("parity"), set()
-    solve = task.solve
-    task.solve = lambda x: lengths.add(len(x)) or solve(x)
 
     class Watched(NCA):
         def fit_problems(self, problem_set):
@@ -65,10 +71,13 @@ def test_training_sees_no_recurrence_and_no_long_problem():
             assert not any(
                 a.definition for a in problem_set.task.variables.values() if isinstance(a, Array)
             )
+            solve = problem_set.task.solve
+            problem_set.task.solve = lambda x: lengths.add(len(x)) or solve(x)
             return super().fit_problems(problem_set)
 
     model = spacetime.train(task, learner=Watched(), supervision="answers", size=7)
-    assert (max(lengths), model.training.exact) == (7, True)
+    assert max(lengths) == 7
+    assert model.training.exact
 
 
 def test_a_black_box_is_learned_backwards_and_never_proved(cli):
@@ -92,40 +101,35 @@ def test_a_hint_is_recorded_and_printed(cli):
 
 
 def test_the_neighbours_are_found_from_the_answers():
-    first, *_ = find_sweeps(ProblemSet(load_task("multiply").black_box(), 6), None)
-    assert (first.cell_map.encoding.name, set(first.offsets)) == ("grid", {(-1, 0), (1, -1)})
+    space = space_of("multiply", 6)
+    assert not space.chains
+    assert set(space.wide_sweeps[0].offsets) == {(-1, 0), (1, -1)}
 
 
 @pytest.mark.slow
 def test_a_quick_net_tells_the_neighbours_that_a_broadcast_hides():
-    problem_set = ProblemSet(load_task("stack_manipulation").black_box(), 5)
-    (first, *_), (right,) = (
-        find_sweeps(problem_set, None),
-        find_sweeps(problem_set, [(-1, -1), (-1, 1)]),
-    )
-    short, effort = ProblemCache(problem_set).short(first, 64), Effort(32, 150, 2e-2, 64, 32)
+    space = space_of("stack_manipulation", 5)
+    short, effort = drawn(space, 2000), Effort(32, 150, 2e-2, 64, 32, seconds=5)
     with seeded(0):
         alone, both = (
-            rounded_loss(relax(problem_set, s, short, effort, str(s.offsets)), s, short)
-            for s in (first, right)
+            rounded_loss(relax(space.problem_set, s, short, effort, str(s.offsets)), s, short)
+            for s in (Sweep(space, [(-1, 0)]), Sweep(space, [(-1, -1), (-1, 1)]))
         )
     assert both < alone / 2
 
 
 def test_repair_mends_an_entry_whose_two_messages_are_both_wrong():
-    problem_set = ProblemSet(load_task("multiply").black_box(), 6)
-    sweep, rng = find_sweeps(problem_set, None)[0], problem_set.rng(0)
+    space = space_of("multiply", 6)
+    problem_set, sweep = space.problem_set, Sweep(space, [(-1, 0), (1, -1)])
     a, b, carry, digit = np.indices((11, 10, 10, 10))
     carry, digit = divmod(a % 10 * b + carry + digit, 10)
     right = np.stack([carry, digit, digit], -1).astype(np.int16).reshape(110, 10, 10, 3)
-    table, swept = (
-        Table(sweep, right),
-        sweep.swept([problem_set.draw({"n": 6, "m": 6}, 5000, rng)]),
-    )
-    assert not table.trace(swept)[0].any()
+    table = Table(sweep, right)
+    cells = sweep.lay_out([problem_set.draw({"n": 6, "m": 6}, 5000, problem_set.rng(0))])
+    assert not table.trace(cells)[0].any()
     table.values[49, 8, 6, :2] = 4, 8
-    assert table.trace(swept)[0].any()
-    repair(table, swept, problem_set.rng(1))
+    assert table.trace(cells)[0].any()
+    repair(table, cells, problem_set.rng(1))
     assert table.values[49, 8, 6].tolist() == [5, 0, 0]
 
 
@@ -133,24 +137,19 @@ def test_a_task_that_no_rule_fits_is_not_exact():
     x, y = Array("x", 2, n), Array("y", 2, n)
     line = Layout("line", Box(n), x[i].at(i), y[i].at(i))
     task = Task([x], [y], lambda x: x[::-1], encodings=[line])
-    assert not spacetime.train(task, encoding="line").training.exact
+    assert not spacetime.train(task, encoding="line", options={"attempts": 1}).training.exact
 
 
 @pytest.mark.slow
 def test_annealing_finds_balanced_brackets():
-    problem_set = ProblemSet(load_task("dyck1").black_box(), 10)
-    sweep = find_sweeps(problem_set, [(0, -1), (1, 0)])[0]
-    problems = ProblemCache(problem_set)
-    problems.count = lambda sweep: 300
-    wrong, table = anneal(
-        sweep, sweep.swept(problems.every(sweep)), 3, 30, problem_set.rng(0), problem_set.progress
-    )
+    space = space_of("dyck1", 10)
+    problem_set, sweep = space.problem_set, Sweep(space, [(0, -1), (1, 0)])
+    cells = sweep.lay_out(drawn(space, 300))
+    wrong, table = anneal(sweep, cells, 3, 30, problem_set.rng(0), problem_set.progress)
     long = replace(problem_set, size=60).draw({"n": 60}, 40, problem_set.rng(1))
-    assert (wrong, table.trace(sweep.swept([long]))[0].sum(), 0 < long.outputs.mean() < 1) == (
-        0,
-        0,
-        True,
-    )
+    assert wrong == 0
+    assert 0 < long.outputs.mean() < 1
+    assert table.wrong_share([long]) == 0
 
 
 def test_merging_states_finds_a_group():
