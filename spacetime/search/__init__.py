@@ -11,6 +11,8 @@ from spacetime.automata.engines.jit import kernel
 from spacetime.core.examples import distinct_rows, row_count, select, thinned
 from spacetime.core.mutation import mutate
 from spacetime.core.notation.dataflow import levels
+from spacetime.core.notation.expressions import as_expr
+from spacetime.core.notation.integers import INF
 from spacetime.grammar.pushdown import Pushdown
 from spacetime.grammar.trellis import Trellis
 from spacetime.search.loop import Search
@@ -21,6 +23,7 @@ from spacetime.search.symmetries import fixed_symbols
 from spacetime.search.writer import AutomatonWriter
 
 __all__ = [
+    "INF",
     "AutomatonWriter",
     "CellularSpace",
     "LaidOut",
@@ -30,6 +33,7 @@ __all__ = [
     "Stage",
     "Sweep",
     "Trellis",
+    "as_expr",
     "distinct_rows",
     "fixed_symbols",
     "kernel",
