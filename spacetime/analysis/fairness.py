@@ -1,4 +1,4 @@
-"""Check that an encoding is fair: every symbol placed, polynomial size, few symbols a cell."""
+"""Check that an encoding is fair: every symbol placed, polynomial size, few bits a cell."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from spacetime.analysis.affine.proofs import prove_placements
 from spacetime.analysis.geometry import Geometry
 from spacetime.analysis.growth import Evidence, observed_growth, over_all_rays, weakest
+from spacetime.analysis.magnitudes import seen_exponential, unproved_registers
 from spacetime.analysis.probes import doublings, level, rays
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
@@ -26,7 +27,7 @@ _SCALE, _ELEMENTS = 256, 5000
 
 class Check(BaseModel):
     holds: bool | None
-    """None if time ran out before it was checked."""
+    """None if time ran out before it was checked, or if the check could not tell."""
     evidence: Evidence
     detail: str
 
@@ -130,7 +131,14 @@ class _Checker:
             if not (self._seems_uncrowded(array) if proof is None else proof):
                 detail = f"ever more of {array.name} shares one cell as the size grows"
                 return Check(holds=False, evidence=evidence[-1], detail=detail)
-        return Check(holds=True, evidence=weakest(*evidence), detail="a cell holds few symbols")
+        detail, program = "a cell holds few symbols", self.task.program
+        if program and (doubted := unproved_registers(program)):
+            if name := seen_exponential(program, doubted):
+                detail = f"the values of {name} grow exponentially, so a cell can hold any input"
+                return Check(holds=False, evidence="observed", detail=detail)
+            detail = f"the values of {doubted[0]} were not shown to stay polynomial"
+            return Check(holds=None, evidence="observed", detail=detail)
+        return Check(holds=True, evidence=weakest(*evidence), detail=detail)
 
     def _seems_uncrowded(self, array: Array) -> bool:
         growths = [

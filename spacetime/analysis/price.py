@@ -5,6 +5,7 @@ import math
 from pydantic import BaseModel
 
 from spacetime.analysis.geometry import Geometry, Wiring
+from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
@@ -18,6 +19,9 @@ class Price(BaseModel):
     steps: int | None
     """Ticks, where the encoding places an algorithm."""
     bits_per_cell: int
+    """Those of arrays with finitely many values, and of markers."""
+    integers_per_cell: int = 0
+    """Integer arrays, and indices used as values. On a fair layout each takes O(log n) bits."""
     markers: list[str]
     """Comparisons of position, each a fixed bit in the cell."""
 
@@ -37,17 +41,29 @@ def price_of(task: Task, encoding: Encoding) -> Price:
         for array in stored:
             copies = geometry.copies(array)
             for cell in copies.number(copies.cells).tolist():
-                bits[cell] = bits.get(cell, 0) + (len(array.alphabet) - 1).bit_length()
+                bits[cell] = bits.get(cell, 0) + _bits(array)
         width = max(bits.values(), default=0)
     else:
         width = len(markers) + sum(
-            (len(a.alphabet) - 1).bit_length() * int(geometry.copies(a).per_cell.max(initial=0))
-            for a in stored
+            _bits(array) * _most_in_a_cell(geometry, array) for array in stored
         )
+    integers = sum(_most_in_a_cell(geometry, a) for a in stored if not a.alphabet.is_finite)
+    if program is not None and steps is not None:
+        ports = (port for register in program.registers for port in register.ports)
+        integers += len({str(port) for port in ports if port.is_position})
     return Price(
         sizes=sizes,
         cells=math.prod(geometry.shape),
         steps=steps,
         bits_per_cell=width,
+        integers_per_cell=integers,
         markers=markers,
     )
+
+
+def _bits(array: Array) -> int:
+    return (len(array.alphabet) - 1).bit_length() if array.alphabet.is_finite else 0
+
+
+def _most_in_a_cell(geometry: Geometry, array: Array) -> int:
+    return int(geometry.copies(array).per_cell.max(initial=0))

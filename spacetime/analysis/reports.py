@@ -32,7 +32,7 @@ class EncodingReport(BaseModel):
 
     name: str
     fair: bool | None
-    """None if time ran out before it was checked."""
+    """None if time ran out before it was checked, or if the check could not tell."""
     fairness: Fairness
     one_shot: Measure
     step: StepMeasure | None

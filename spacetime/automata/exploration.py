@@ -94,7 +94,7 @@ class Exploration:
                 first = np.unique(entry[new], return_index=True)[1]
                 novel[np.nonzero(new)[1][first]] = True
                 visits[entry] = True
-            return np.asarray(recurrence.compute(window)).clip(*recurrence.array.alphabet.span)
+            return np.asarray(recurrence.compute(window)).clip(*recurrence.array.alphabet.bounds)
 
         Dataflow(self.program, problems[0].sizes).run(
             np.stack([p.flat for p in problems], 1), decide

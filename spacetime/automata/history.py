@@ -9,6 +9,7 @@ from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Substrate, wire
 from spacetime.core import limits
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import to_number
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Ints
 
@@ -32,7 +33,7 @@ def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[L
     wiring, states = wire(substrate, problem.sizes), list[Ints]()
 
     def watch(_: Wiring, state: Ints) -> None:
-        states.append(state.astype(np.int32))
+        states.append(state.astype(np.int32 if substrate.program.is_finite else np.int64))
         read_out(wiring, states[-1])
         limits.require(len(states) * len(state), limits.PICTURED, "values over time to picture")
 
@@ -43,10 +44,18 @@ def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[L
     parts = {register.name for register in substrate.registers if register.host}
     for array in (array for array in substrate.program.arrays if array.name not in parts):
         copies, values = wiring.copies[array.name], nodes[:, wiring.spans[array.name]]
+        shown, values = (array, values) if array.alphabet.is_finite else _ranked(array, values)
         for slot in range(copies.per_cell.max(initial=0)):
             picture, chosen = np.full((len(nodes), *shape), NOTHING, np.int32), copies.slots == slot
             picture[:, *copies.cells[chosen].T] = values[:, chosen]
             elements = np.full(shape, -1)
             elements[*copies.cells[chosen].T] = copies.elements[chosen]
-            layers.append(Layer(array, picture, elements))
+            layers.append(Layer(shown, picture, elements))
     return layers
+
+
+def _ranked(array: Array, values: Ints) -> tuple[Array, Ints]:
+    """Return a finite array whose symbols are the integers that occurred, and their ranks."""
+    seen = np.union1d(values, [0])
+    words = [str(to_number(value)) for value in seen.tolist()]
+    return Array(array.name, words, *array.shape), np.searchsorted(seen, values)

@@ -16,7 +16,7 @@ from spacetime.automata.windows import every_window, table_origin, table_shape, 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.notation.expressions import Const, Expr, Lookup, Symbol
-from spacetime.core.notation.integers import INF, NO_VALUE, UNDEFINED
+from spacetime.core.notation.integers import INF, NO_VALUE
 from spacetime.core.notation.operations import Interval
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
@@ -73,7 +73,10 @@ class Rule(ABC):
 
 @final
 class ExactRule(Rule):
-    """For each register, a table over the values that it reads, or else an expression."""
+    """For each register, a table over the values that it reads, or else an expression.
+
+    In a program with integer arrays, a value that overflows or is out of range is an error.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -82,9 +85,14 @@ class ExactRule(Rule):
 
     def decide(self, register: Recurrence, window: Ints) -> Ints:
         own = self.registers[register.name]
-        if (table := self.tables.get(own.name)) is None:
-            return storable(own, values_on(own, window))
-        return np.asarray(table.ravel()[entries(own, window)]).astype(np.int64)
+        if (table := self.tables.get(own.name)) is not None:
+            return np.asarray(table.ravel()[entries(own, window)]).astype(np.int64)
+        values, alphabet = values_on(own, window), own.array.alphabet
+        if self.program.is_finite:
+            return values.clip(*alphabet.span)
+        if not (is_held := alphabet.holds(values)).all():
+            raise no_value_error(own, int(is_held.argmin()))
+        return values
 
     def on(self, device: str) -> Callable[[Recurrence, Tensor], Tensor]:
         import torch
@@ -102,16 +110,10 @@ class ExactRule(Rule):
         return decide
 
 
-def storable(register: Recurrence, values: Ints) -> Ints:
-    """Return the values, clipped to the register's alphabet. An overflow is an error."""
-    if not register.is_finite and (is_undefined := values == UNDEFINED).any():
-        raise no_value_error(register, int(is_undefined.argmax()))
-    alphabet = register.array.alphabet
-    return values if alphabet.bounds[0] == -INF else values.clip(*alphabet.bounds)
-
-
 def no_value_error(register: Recurrence, problem: int) -> UndefinedError:
-    cause = f"there is no answer: a value of {register.name} {NO_VALUE}"
+    alphabet = register.array.alphabet
+    fault = NO_VALUE if alphabet.bounds[0] == -INF else f"is out of range ({alphabet}) or overflows"
+    cause = f"there is no answer: a value of {register.name} {fault}"
     return UndefinedError(cause, register.line, problem)
 
 
@@ -170,6 +172,8 @@ def compile_rule(program: Program) -> ExactRule:
     >>> isinstance(compile_rule(load_task("parity").program), Rule)
     True
     """
+    if not program.is_finite:
+        return ExactRule(program)
     registers = tuple(
         tabulated(r, values_on(r, every_window(r))) if r.window_count <= limits.WINDOWS else r
         for r in program.registers

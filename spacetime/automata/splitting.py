@@ -22,7 +22,7 @@ def split_wide_registers(program: Program) -> Program:
     registers: list[Recurrence] = []
     parts: dict[str, Recurrence] = {}
     for register in program.registers:
-        if register.is_finite and register.window_count > _WHOLE:
+        if program.is_finite and register.window_count > _WHOLE:
             known = len(parts)
             narrowed = _Splitter(register, parts).narrowed()
             registers += [*list(parts.values())[known:], narrowed]

@@ -67,6 +67,11 @@ def write_golly(
         check_replaceable(path, kind, force=force)
     substrate, rule = require_rule(model, "it has none to export")
     signature, program = model.signature, substrate.program
+    if not program.is_finite:
+        raise SpacetimeError(
+            "a cell in Golly has at most 256 states, and this rule has integer arrays. "
+            "`run --animate FILE.gif` draws a run of it, and `explain` prints its recurrences"
+        )
     problem = problem or uniform_problem(
         signature, signature.equal_sizes(_SIZE), np.random.default_rng(0)
     )

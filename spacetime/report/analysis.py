@@ -71,7 +71,10 @@ def reasons(report: Report) -> list[str]:
 def _row(encoding: EncodingReport) -> list[str]:
     price = encoding.price
     ticks = [] if price.steps is None else [plural(price.steps, "tick")]
-    cost = [plural(price.cells, "cell"), *ticks, plural(price.bits_per_cell, "bit") + "/cell"]
+    width = plural(price.bits_per_cell, "bit")
+    if price.integers_per_cell:
+        width = "O(log n) bits" if encoding.fairness.uncrowded.holds else "unbounded bits"
+    cost = [plural(price.cells, "cell"), *ticks, f"{width}/cell"]
     measures = [_summary(encoding.one_shot), _summary(encoding.step)]
     return [encoding.name, _FAIR[encoding.fair], *measures, ", ".join(cost)]
 
@@ -191,6 +194,15 @@ def _condition(claim: str, holds: bool, detail: str) -> list[str]:
 def _remarks(encoding: EncodingReport) -> list[str]:
     name, step = encoding.name, encoding.step
     remarks = [f"{name} is unfair: {fault}." for fault in encoding.fairness.faults]
+    price, uncrowded = encoding.price, encoding.fairness.uncrowded
+    if price.integers_per_cell and uncrowded.holds is None:
+        remarks.append(f"{name} may be unfair, so no verdict rests on it: {uncrowded.detail}.")
+    elif price.integers_per_cell and price.steps is not None and uncrowded.holds:
+        remarks.append(
+            f"On {name}, a cell holds {plural(price.bits_per_cell, 'bit')} and "
+            f"{plural(price.integers_per_cell, 'integer')}, proved polynomial in the sizes and "
+            "the inputs' magnitude."
+        )
     if encoding.solves_task:
         remarks.append(f"{name} solves the task by itself: each output is a copy within its cell.")
     elif step and step.growth == "bounded":

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from spacetime.automata.substrates import Neighbour, Substrate
 from spacetime.automata.windows import labelled_windows
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Ints, Progress
 
@@ -19,7 +20,13 @@ class TransitionSet:
 
     @property
     def registers(self) -> tuple[Recurrence, ...]:
-        """The recurrences to be learned."""
+        """The recurrences to be learned. Those on integers have too many windows to list."""
+        if not self.substrate.program.is_finite:
+            raise SpacetimeError(
+                "this learner is shown every window of each step, and with integer arrays there "
+                "is no end of them. Use --learner exact, which compiles the recurrences, or "
+                "--supervision answers (learner= and supervision= in Python)"
+            )
         return self.substrate.registers
 
     def windows(self, register: Recurrence) -> tuple[Ints, Ints]:

@@ -36,7 +36,12 @@ class RangeCheck:
 
     @classmethod
     def of(cls, automaton: Program, recurrences: Program) -> Self | None:
-        """None if the registers are not the recurrences', or are proved to stay in range."""
+        """None if the registers are not the recurrences', or are proved to stay in range.
+
+        A program with integer arrays needs none, since the engines check it as it runs.
+        """
+        if not (recurrences.is_finite and automaton.is_finite):
+            return None
         if all(map(is_bounded, recurrences.recurrences)):
             return None
         reference = split_wide_registers(recurrences)

@@ -17,6 +17,7 @@ from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.examples import ChosenFields
+from spacetime.core.notation.integers import to_lists
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
@@ -260,7 +261,7 @@ class Model(ABC):
 
     def _as_lists(self, answer: Answer) -> Any:
         pairs = zip(self.signature.outputs, answer, strict=True)
-        lists = [without_blanks(a, self.signature.styles[a.name], v).tolist() for a, v in pairs]
+        lists = [to_lists(without_blanks(a, self.signature.styles[a.name], v)) for a, v in pairs]
         return lists[0] if len(lists) == 1 else tuple(lists)
 
 

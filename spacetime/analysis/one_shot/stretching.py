@@ -51,7 +51,7 @@ def stretched(
     for stretch in plainest:
         for flat, witness in seeds:
             yield _apply(signature, flat, witness, sizes, stretch, None)
-    fills = rng.permutation(max(len(array.alphabet) for array in signature.inputs))[:10].tolist()
+    fills = rng.permutation(max(len(a.alphabet.drawn) for a in signature.inputs))[:10].tolist()
     padded = (
         _apply(signature, flat, witness, sizes, partial(_pad, place), fill)
         for place in (_PLACES[2], _PLACES[3])
@@ -90,7 +90,7 @@ def _apply(
             index = stretch(origin.shape[axis], length)
             is_new = (index < 0).reshape(-1, *[1] * (origin.ndim - 1 - axis))
             origin = np.where(is_new, -1, origin.take(index, axis))
-        filler = array.alphabet.values[(fill or 0) % len(array.alphabet)]
+        filler = array.alphabet.drawn[(fill or 0) % len(array.alphabet.drawn)]
         inputs.append(np.where(origin < 0, filler, flat[origin]))
         origins.append(origin.ravel())
     copies = np.flatnonzero(np.concatenate(origins) == witness.position)

@@ -39,8 +39,11 @@ def run_engine(
         raise SpacetimeError(f"the {engine} engine runs on the CPU; for {device}, use ticks")
     if engine == "sweep" and program.uses_previous:
         raise SpacetimeError("this rule reads `previous`, so it has no order to be swept in")
-    if engine == "auto" and not program.is_finite:
-        engine = "unrolled"
+    if engine in ("compiled", "events") and not program.is_finite:
+        raise SpacetimeError(
+            f"the {engine} engine looks values up in tables, and this rule has integer arrays. "
+            "The engines sweep, ticks and unrolled run those"
+        )
     is_large = engine == "auto" and _work(substrate, sizes, inputs.shape[1]) > _WORTH_COMPILING
     if (engine == "sweep" or is_large) and (fronts := find_fronts(program, sizes)):
         # A sweep takes one problem at a time, so many short problems go quicker unrolled.
@@ -48,6 +51,8 @@ def run_engine(
         is_wide = program.element_count(sizes) > least
         if engine == "sweep" or is_wide:
             return run_sweep(fronts, rule, sizes, inputs, progress)
+    if not program.is_finite:
+        return run_unrolled(program, rule, sizes, inputs, progress)
     if engine == "events" or (is_large and program.must_settle):
         if isinstance(rule, ExactRule) and (tables := event_tables(rule)):
             return run_events(tables, sizes, inputs, progress)

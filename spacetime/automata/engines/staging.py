@@ -10,6 +10,7 @@ import numpy as np
 
 from spacetime.automata.engines.unrolled import run_unrolled
 from spacetime.automata.rules import Rule
+from spacetime.core.errors import UndefinedError
 from spacetime.core.notation.arrays import Array, Read
 from spacetime.core.notation.dataflow import locate, positions_of
 from spacetime.core.notation.expressions import Symbol
@@ -53,7 +54,12 @@ class Stages:
             arrays = dict(
                 zip((a.name for a in given), unflatten(column, given, sizes), strict=True)
             )
-            tapped[is_live, problem] = np.concatenate([*run_core(arrays, taps), np.zeros(0, int)])
+            try:
+                found = run_core(arrays, taps)
+            except UndefinedError as error:
+                error.problem = problem
+                raise
+            tapped[is_live, problem] = np.concatenate([*found, np.zeros(0, int)])
         return run_unrolled(last, rule, sizes, np.vstack([inputs, tapped]))
 
     def _last(self, given: list[Array]) -> tuple[Program, list[tuple[Recurrence, Port]]]:
@@ -65,8 +71,7 @@ class Stages:
             ports = list(reader.ports)
             for number, port in enumerate(ports):
                 if port.read is not None and port.read.array.name in core:
-                    values = port.alphabet.values
-                    inputs.append(Array(f"tap#{len(tapping)}", values, *reader.array.shape))
+                    inputs.append(Array(f"tap#{len(tapping)}", port.alphabet, *reader.array.shape))
                     ports[number] = Port(inputs[-1][tuple(map(Symbol, reader.indices))])
                     tapping.append((reader, port))
             return replace(reader, ports=tuple(ports))
@@ -77,7 +82,7 @@ class Stages:
             outputs.append(output)
             if output.name not in computed:
                 index = tuple(f"#{axis}" for axis in range(len(output.shape)))
-                outputs[-1] = Array(f"{output.name}#", output.alphabet.values, *output.shape)
+                outputs[-1] = Array(f"{output.name}#", output.alphabet, *output.shape)
                 port = Port(output[tuple(map(Symbol, index))])
                 readouts.append(Recurrence(outputs[-1], index, (port,), slot(0)))
         wiring = tuple(map(detached, readouts))

@@ -8,8 +8,9 @@ import numpy as np
 
 from spacetime.automata.engines.fronts import Fronts
 from spacetime.automata.engines.staging import Taps
+from spacetime.automata.engines.sweep_source import TableWriter
 from spacetime.automata.engines.sweep_state import SweepState
-from spacetime.automata.rules import ExactRule, Rule, with_tables
+from spacetime.automata.rules import ExactRule, Rule, no_value_error, with_tables
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
@@ -32,18 +33,55 @@ def _sweep(
     arrays: dict[str, Ints],
     taps: Taps,
 ) -> list[Ints]:
-    sweep = SweepState(fronts, sizes, arrays, taps)
-    if isinstance(rule, ExactRule) and all(r.name in rule.tables for r in fronts.stages.core):
+    start = partial(SweepState, fronts, sizes, arrays, taps)
+    core = fronts.stages.core
+    if isinstance(rule, ExactRule) and not rule.program.is_finite:
+        return [_sweep_integers(start, rule, progress).tapped()]
+    sweep = start()
+    if isinstance(rule, ExactRule) and all(r.name in rule.tables for r in core):
         from spacetime.automata.engines.sweep_kernel import compiled_advance  # imports numba
 
-        advance, cells = compiled_advance(sweep, rule), _CELLS_A_REPORT
+        advance = compiled_advance(sweep, TableWriter(fronts, list(arrays), rule))
+        _run(sweep, advance, _CELLS_A_REPORT, progress)
     else:
-        advance, cells = partial(_advance, sweep, rule), _CELLS_A_REPORT >> 10
+        _run(sweep, partial(_advance, sweep, rule), _CELLS_A_REPORT >> 10, progress)
+    return [sweep.tapped()]
+
+
+def _run(
+    sweep: SweepState, advance: Callable[[int, int], int | None], cells: int, progress: Progress
+) -> int:
+    """Compute every front, or stop at one for which `advance` gives flags, and return those."""
     total, stride = len(sweep.first), max(cells // (sweep.ring.shape[2] + 100), 1)
     for time in range(0, total, stride):
-        advance(time, min(time + stride, total))
+        if flags := advance(time, min(time + stride, total)):
+            return flags
         progress("fronts", min(time + stride, total), total)
-    return [sweep.tapped()]
+    return 0
+
+
+def _sweep_integers(
+    start: Callable[[], SweepState], rule: ExactRule, progress: Progress
+) -> SweepState:
+    """Sweep without checks while the values stay small, and if they do not, again with checks."""
+    from spacetime.automata.engines.sweep_formulas import FormulaWriter  # imports numba
+    from spacetime.automata.engines.sweep_kernel import compiled_advance
+
+    def flags_of(sweep: SweepState, safe_bits: int | None) -> int:
+        writer = FormulaWriter(sweep.fronts, list(sweep.arrays), rule, safe_bits)
+        return _run(sweep, compiled_advance(sweep, writer), _CELLS_A_REPORT, progress)
+
+    sweep = start()
+    core = [rule.registers[r.name] for r in sweep.fronts.stages.core]
+    bits = min(register.safe_bits or 0 for register in core)
+    largest = max([*sweep.sizes.values(), *(np.abs(v).max() for v in sweep.arrays.values())])
+    # On a line the checks cost little, and so one kernel is enough to compile.
+    is_wide = len(core[0].indices) > 1
+    if is_wide and bits and largest <= 1 << bits and not flags_of(sweep, bits):
+        return sweep
+    if flags := flags_of(sweep := start(), None):
+        raise no_value_error(core[(flags & -flags).bit_length() - 1], 0)
+    return sweep
 
 
 def _advance(sweep: SweepState, rule: Rule, begin: int, end: int) -> None:

@@ -1,4 +1,4 @@
-"""Compile the sweep of a table rule, and lay out the arrays that it takes.
+"""Compile a sweep, and lay out the arrays that it takes.
 
 The source is kept in the user's cache if possible, so that numba compiles each wiring once.
 """
@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 from spacetime.automata.engines.jit import kernel
 from spacetime.automata.engines.sweep_source import KernelWriter
 from spacetime.automata.engines.sweep_state import SweepState
-from spacetime.automata.rules import ExactRule, storage_type
+from spacetime.automata.rules import storage_type
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import prepare_to_write, write_atomically
 from spacetime.core.types import Ints
@@ -25,9 +25,8 @@ from spacetime.core.types import Ints
 _LOADING = threading.Lock()
 
 
-def compiled_advance(sweep: SweepState, rule: ExactRule) -> Callable[[int, int], None]:
-    """Return a function that computes the fronts from one time up to another."""
-    writer = KernelWriter(sweep.fronts, list(sweep.arrays))
+def compiled_advance(sweep: SweepState, writer: KernelWriter) -> Callable[[int, int], int]:
+    """Return a function that computes the fronts from one time up to another, and gives flags."""
     with _LOADING:
         advance = _load(writer.source)
     leads, first_lead = _leads_along_fronts(sweep)
@@ -35,21 +34,17 @@ def compiled_advance(sweep: SweepState, rule: ExactRule) -> Callable[[int, int],
     for register, port, is_across in writer.lines:
         along = np.arange(sweep.ring.shape[2]) if is_across else leads
         values = np.broadcast_to(sweep.outside(register, port, (along, along)), along.shape)
-        lines.append(values.astype(storage_type(port.alphabet.span)))
-    tables = []
-    for group in writer.groups:
-        table = group.table(rule)
-        entries = np.empty(writer.block, np.min_scalar_type(len(table)))
-        tables += [table, entries, np.empty(writer.block, table.dtype)]
+        lines.append(values.astype(storage_type(port.alphabet.bounds)))
+    kind = np.int32 if sweep.fronts.stages.program.is_finite else np.int64
     arguments = (
         *(sweep.start, sweep.first, sweep.stop, sweep.ring, sweep.taps, sweep.first_tap),
         first_lead,
         *(sweep.sizes[name] for name in writer.sizes),
-        *(values.astype(np.int32) for values in sweep.arrays.values()),
+        *(values.astype(kind) for values in sweep.arrays.values()),
         *lines,
-        *tables,
+        *writer.tables.values(),
     )
-    return lambda begin, end: advance(begin, end, *arguments)
+    return lambda begin, end: int(advance(begin, end, *arguments))
 
 
 def _leads_along_fronts(sweep: SweepState) -> tuple[Ints, Ints]:

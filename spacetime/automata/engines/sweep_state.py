@@ -1,5 +1,6 @@
 """What a sweep keeps in memory: the last few fronts, and the values to hand back."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,10 +20,12 @@ class SweepState:
 
     def __init__(self, fronts: Fronts, sizes: Sizes, arrays: dict[str, Ints], taps: Taps) -> None:
         self.fronts, self.sizes, core = fronts, sizes, fronts.stages.core
-        spans = [register.array.alphabet.span for register in core]
+        spans = [register.array.alphabet.bounds for register in core]
         kind = storage_type((min(low for low, _ in spans), max(high for _, high in spans)))
         shape = fronts.ring, len(core), fronts.box(sizes)[1] + 2 * fronts.margin
-        limits.require(4 * shape[0] * shape[1] * shape[2], limits.MEMORY, "bytes for the sweep")
+        limits.require(
+            max(np.dtype(kind).itemsize, 4) * math.prod(shape), limits.MEMORY, "bytes for the sweep"
+        )
         self.ring = np.zeros(shape, kind)
         self.start, self.first, self.stop = fronts.schedule(sizes)
         # The 0 at the end is what a read of nothing gives.

@@ -12,8 +12,9 @@ import torch
 
 from spacetime.analysis.geometry import Wiring
 from spacetime.automata.engines.unrolled import batches
-from spacetime.automata.rules import Rule
+from spacetime.automata.rules import Rule, no_value_error
 from spacetime.automata.substrates import Neighbour, Substrate, wire
+from spacetime.automata.windows import values_on
 from spacetime.core.notation.dataflow import CONSTANTS
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.space.lattices import Box
@@ -42,7 +43,7 @@ def run_ticks(
     steps, outputs = program.step_count(sizes), list[Ints]()
     for batch in batches(inputs, 3 * wiring.count):
         state = torch.zeros((3, wiring.count, batch.shape[1]), dtype=torch.int64, device=device)
-        nodes = state.flatten(0, 1)
+        nodes, done = state.flatten(0, 1), sum(some.shape[1] for some in outputs)
         nodes[1] = 1
         nodes[CONSTANTS : CONSTANTS + len(injected)] = torch.tensor(batch[injected - CONSTANTS])
         if watch:
@@ -51,7 +52,12 @@ def run_ticks(
             for tick in range(wiring.depth):
                 state[_LAST] = state[_NOW]
                 for register, span, sources in reads:
-                    values = decide(register, nodes[sources].flatten(1))
+                    if program.is_finite:
+                        values = decide(register, nodes[sources].flatten(1))
+                    else:
+                        is_settled, window = tick == wiring.depth - 1, nodes[sources].cpu().numpy()
+                        found = _decide_integers(wiring, register, window, is_settled, done)
+                        values = torch.tensor(found, device=device)
                     nodes[span] = values.reshape(nodes[span].shape)
                 progress("ticks", step * wiring.depth + tick + 1, wiring.ticks)
                 if watch:
@@ -60,11 +66,24 @@ def run_ticks(
                 break
             if step == steps - 1:
                 is_moving = (state[_NOW] != state[_LATCHED]).any(0).tolist()
-                done = sum(some.shape[1] for some in outputs)
                 program.require_settled(sizes, [False] * done + is_moving)
             state[_LATCHED] = state[_NOW]
         outputs.append(read_out(wiring, state[_NOW].cpu().numpy()) * (steps > 0))
     return np.hstack(outputs)
+
+
+def _decide_integers(
+    wiring: Wiring, register: Recurrence, window: Ints, is_settled: bool, first_problem: int
+) -> Ints:
+    """Return the register's values (cells, problems), which are computed on the CPU.
+
+    Until a step is settled a cell may read stale values, so an overflow is not yet an error.
+    """
+    elements = wiring.elements[wiring.spans[register.name]]
+    values = values_on(register, wiring.dataflow.with_positions(register, window, elements))
+    if not (is_held := register.array.alphabet.holds(values)).all() and is_settled:
+        raise no_value_error(register, first_problem + int(is_held.all(0).argmin()))
+    return np.where(is_held, values, 0)
 
 
 def read_out(wiring: Wiring, state: Ints) -> Ints:

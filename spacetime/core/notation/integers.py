@@ -71,6 +71,13 @@ def to_number(value: int) -> int | float:
     return math.copysign(math.inf, value) if abs(value) == INF else value
 
 
+def to_lists(values: Ints) -> Any:
+    """Return `values.tolist()`, with `math.inf` for `INF`."""
+    if is_finite(values).all():
+        return values.tolist()
+    return np.vectorize(to_number, [object])(values.astype(object)).tolist()
+
+
 def from_number(number: Any) -> int | None:
     """Return how a number is stored, or None unless it is an integer in range or infinite."""
     if not isinstance(number, int | float | np.integer | np.floating | np.bool_):

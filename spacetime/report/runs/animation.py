@@ -10,7 +10,7 @@ from spacetime.core.types import describe_sizes
 from spacetime.report.files import ANIMATION, PAGE, write_file
 from spacetime.report.runs.gifs import history_to_gif
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
-from spacetime.report.runs.player import model_to_page
+from spacetime.report.runs.player import model_to_page, require_playable
 from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Automaton, Model
 
@@ -30,6 +30,8 @@ def write_animation(
     substrate, signature = model.substrate, model.signature
     if kind == ".gif" and (layout := substrate.encoding) and len(layout.shape(problem.sizes)) > 2:
         raise SpacetimeError(f"{layout.name} has 3 axes, and a GIF shows 1 or 2. Write an .html")
+    if kind != ".gif":
+        require_playable(model)
     prepare_output(path, ANIMATION if kind == ".gif" else PAGE, force=force)
     (answer,) = model.answers([problem], net=net)
     rule = model.net if model.rule is None or (net and model.weights) else model.rule
@@ -40,7 +42,8 @@ def write_animation(
     if kind != ".gif":
         write_file(path, model_to_page(model, problem, None, layers))
         return
-    panels = substrate_to_panels(substrate, model_to_algorithm(model)[0] if model.rule else None)
+    algorithm = model_to_algorithm(model)[0] if model.rule else None
+    panels = substrate_to_panels(substrate, algorithm, layers)
     given = signature.describe(signature.inputs, problem.inputs)
     notes = [f"{given} gives {shorten(signature.answer_text(answer))}"]
     if problem.flat.size > _SPELT and any(len(array.shape) > 1 for array in signature.inputs):

@@ -92,7 +92,10 @@ class _Film:
         if side >= _LEGIBLE:
             font = _font(side * (0.7 if len(text) < 2 else 0.45))
             middle, ink = (side - gap) / 2, "white" if depth > 0.5 else "#1c2430"
-            draw.text((middle, middle), text[:3], ink, font, "mm")
+            is_cut = len(text) > 3 and text.lstrip("-").isdigit()  # or it would read as a number
+            draw.text(
+                (middle, middle), f"{text[:2]}\u2026" if is_cut else text[:3], ink, font, "mm"
+            )
         return np.asarray(tile)
 
     def picture(self, tick: int) -> Image.Image:

@@ -1,11 +1,13 @@
 """Which arrays of an automaton are drawn, under what names, and with what text for each value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from spacetime.analysis.geometry import Geometry
+from spacetime.automata.history import Layer
 from spacetime.automata.substrates import Substrate
 from spacetime.core.notation.arrays import Array
 from spacetime.core.scratchpads import spelling
@@ -32,14 +34,22 @@ class Panel:
     is_telling: bool
 
 
-def substrate_to_panels(substrate: Substrate, algorithm: Algorithm | None) -> list[Panel]:
-    """Leave out the parts of wide registers, and whatever the algorithm merges or does without."""
+def substrate_to_panels(
+    substrate: Substrate, algorithm: Algorithm | None, recorded: Sequence[Layer] = ()
+) -> list[Panel]:
+    """Leave out the parts of wide registers, and whatever the algorithm merges or does without.
+
+    An array of integers is drawn with the values that it took in the `recorded` run.
+    """
     program, signature = substrate.program, substrate.program.signature
     writer = algorithm and SourceWriter(algorithm.task)
     statements, variables = (writer.statements(), writer.arrays) if writer else ({}, {})
     names = algorithm.names if algorithm else {}
 
     def panel(array: Array, role: Literal["input", "working", "output"], shown: bool) -> Panel:
+        if not array.alphabet.is_finite:
+            layers = (layer.array for layer in recorded if layer.array.name == array.name)
+            array = next(layers, Array(array.name, 1))
         label, style = (
             names.get(array.name, array.name),
             signature.styles.get(array.name, "symbols"),

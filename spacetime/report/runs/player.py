@@ -46,11 +46,20 @@ class ExportedPage(BaseModel):
     answer: str
 
 
+def require_playable(model: Automaton) -> None:
+    if not model.substrate.program.is_finite:
+        raise SpacetimeError(
+            "a page runs only rules with finitely many values, and this one has integer arrays. "
+            "`run --animate FILE.gif` draws a run of it, and `explain` prints its recurrences"
+        )
+
+
 def write_player(
     model: Model, folder: Path, problem: Problem | None, claim: str | None, *, force: bool
 ) -> ExportedPage:
     require_rule(model, "it has none to export")
     assert isinstance(model, Automaton)
+    require_playable(model)
     prepare_output(path := folder / f"{rule_name(model.origin.name)}.html", PAGE, force=force)
     attach_task(model)
     if problem is None:

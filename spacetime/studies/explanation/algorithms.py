@@ -130,7 +130,9 @@ def copied_register(readout: Recurrence) -> Array | None:
     if read is None or [str(tidy(part)) for part in read.args] != list(readout.indices):
         return None
     is_alike = str(list(map(tidy, read.array.shape))) == str(list(map(tidy, output.shape)))
-    return read.array if is_alike and read.array.alphabet.values == output.alphabet.values else None
+    ours, theirs = read.array.alphabet, output.alphabet
+    is_alike &= ours.bounds == theirs.bounds and (not ours.is_finite or ours.drawn == theirs.drawn)
+    return read.array if is_alike else None
 
 
 def _cases_outside(value: Expr, *, is_wanted: bool) -> Expr:
@@ -158,7 +160,7 @@ def _assembled(
     signature = program.signature.bare()
     arrays = {array.name: array for array in signature.arrays}
     for old in (r.array for r in program.recurrences if r.name not in arrays):
-        name, values = names.get(old.name, old.name), old.alphabet.letters or old.alphabet.values
+        name, values = names.get(old.name, old.name), old.alphabet
         own = Array(name, len(numberings.get(old.name, ())) or values, *map(tidy, old.shape))
         arrays[old.name] = arrays.get(name, own)
 

@@ -52,6 +52,8 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
     """Return the plainest form of the model's rule, and whether it needed a proof."""
     substrate, rule = require_rule(model, "there is no algorithm to print")
     empty = answered_zeros(model.signature, model.origin.unanswered)
+    if not rule.program.is_finite:
+        return program_to_algorithm(rule.program, substrate), False
     if model.training.supervision == "steps":
         own = model.recurrences
         if own and not prove_equal(own, None, substrate, None, empty).obstacles:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from spacetime.core.notation.arrays import Array, Read
-from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
+from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol, is_infinite
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
@@ -25,7 +25,7 @@ class SourceWriter:
 
     def __init__(self, task: Task) -> None:
         assert task.program is not None
-        self.task, self.program, self.taken = task, task.program, {"layout", "sequence"}
+        self.task, self.program, self.taken = task, task.program, {"layout", "sequence", "inf"}
         self.indices = index_names(task.program)
         self.taken |= set(self.indices)
         self.symbols = {name: self._variable(name) for name in task.signature.sizes}
@@ -88,15 +88,20 @@ class SourceWriter:
         ]
         body = "\n\n".join("\n".join(block) for block in blocks if block)
         used = [name for name in _NOTATION.split() if f"{name}(" in body]
+        used = ["Alphabet", *used] if "Alphabet.integers(" in body else used
         imports = [f"from spacetime import {', '.join(used)}"]
+        if any(is_infinite(node) for r in self.program.recurrences for node in r.body.walk()):
+            imports[:0] = ["from math import inf", ""]
         if layout is None or layout.name != "sequence":
             imports.append("from spacetime.encodings.sequence import sequence")
         head = [line for comment in comments for line in _comment(comment)]
         return "\n".join([*head, "", *imports, "", body, ""])
 
     def _declaration(self, array: Array) -> str:
-        letters, values = array.alphabet.letters, array.alphabet.values
+        letters, values = array.alphabet.letters, array.alphabet.drawn
         shown = str(len(values)) if values == range(len(values)) else repr(values)
+        if not array.alphabet.is_finite:
+            shown = "int" if array.alphabet.least is None else "Alphabet.integers(0)"
         if letters:
             words = f"[{', '.join(map(_quoted, letters))}]"
             shown = _quoted(letters) if isinstance(letters, str) else words
