@@ -62,7 +62,8 @@ def running_maximum():
     y[i] = maximum(
         x[i], where(i == 0, -inf, where(y.previous[i] == 0, x[i - 1], y.previous[i - 1]))
     )
-    return Task([x], [y], None, encodings=in_place(Box(n), x, y), steps=n)
+    layouts = in_place(Box(n), x, y)
+    return Task([x], [y], lambda x: list(accumulate(x, max)), encodings=layouts, steps=n)
 
 
 def on_a_line(step, values=2):
