@@ -30,7 +30,7 @@ class Polynomials(Stage):
             return "a polynomial needs numbers on a line or a grid, with one digit of output a cell"
         if slot.array.alphabet.values != range(space.answer_count) or space.has_one_answer:
             return "a polynomial needs an output of several digits"
-        return 2.5
+        return 1.2
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
@@ -70,11 +70,11 @@ def _place_values(
 
 
 def _terms(space: CellularSpace) -> list[Term]:
-    """Return every term, the simplest first."""
+    """Return every term, those on the fewest cells first, since others may add up to them."""
     slots, axes = range(len(space.input_slots)), range(space.axes)
     products = [p for k in range(_DEGREE + 1) for p in combinations_with_replacement(slots, k)]
     edges = [some for count in range(space.axes + 1) for some in combinations(axes, count)]
-    return [(factors, edge) for edge, factors in product(edges, products)]
+    return [(factors, edge) for edge, factors in product(edges[::-1], products)]
 
 
 def _solved(
@@ -95,7 +95,7 @@ def _solved(
     matrix, outputs, kept = np.vstack(rows), np.concatenate(wanted), list[int]()
     # Each problem counts alike, however long its numbers are.
     scaled = np.column_stack([matrix, outputs]) / (np.abs(matrix).max(1, keepdims=True) + 1)
-    for number in range(len(terms)):  # a term that simpler ones add up to is left out
+    for number in range(len(terms)):  # a term that earlier ones add up to is left out
         if np.linalg.matrix_rank(scaled[:, [*kept, number]]) > len(kept):
             kept.append(number)
     whole: Ints = np.linalg.lstsq(scaled[:, kept], scaled[:, -1])[0].round().astype(np.int64)
