@@ -83,7 +83,7 @@ class Exploration:
 
     def _learn(self, problems: list[Problem]) -> bool:
         """Keep the problems that visit a window for the first time."""
-        if self.program is None or not problems:
+        if self.program is None or not self.visits or not problems:
             return False
         novel = np.zeros(len(problems), bool)
 

@@ -71,7 +71,7 @@ class Breeder:
         chosen, pick = int(draws.pop() * 2 * len(one)), draws.pop()
         parts = zip(self.signature.inputs, one, other, strict=True)
         return tuple(
-            _changed(word, mate, _pick(array.alphabet.values, pick), draws)
+            _changed(word, mate, _pick(array.alphabet.drawn, pick), draws)
             if array.shape[0].symbols and (chosen == k or chosen >= len(one))
             else word
             for k, (array, word, mate) in enumerate(parts)

@@ -59,7 +59,7 @@ def _problem(signature: Signature, inputs: Sequence[Ints]) -> Problem | None:
             values = np.pad(values, (0, array.count(sizes) - values.size))
         if values.shape != array.extent(sizes):
             return None
-        padded.append(array.alphabet.decoded(values))
+        padded.append(array.alphabet.small.decoded(values))
     return Problem(sizes, tuple(padded))
 
 
@@ -70,7 +70,7 @@ class _CodeMaker:
         self, array: Array, style: str, literals: Sequence[Literal], rng: np.random.Generator
     ) -> None:
         self.array, self.style, self.rng = array, style, rng
-        self.base, self.axes = len(array.alphabet), len(array.shape)
+        self.base, self.axes = len(array.alphabet.drawn), len(array.shape)
         self.integers = _integers(literals)
         spelt = [piece for literal in literals for piece in self._spelt(literal)]
         self._rows = list({piece.tobytes(): piece for piece in spelt}.values())[:_MOST_LITERALS]
@@ -82,7 +82,7 @@ class _CodeMaker:
 
     def _spelt(self, literal: Literal) -> Iterator[Ints]:
         """Yield the literal, or those stretches of it that the alphabet can spell."""
-        alphabet, known = self.array.alphabet, characters(self.array, self.style) or {}
+        alphabet, known = self.array.alphabet.small, characters(self.array, self.style) or {}
         if isinstance(literal, int) and self.style == "number":
             yield self._number(abs(literal))
             return

@@ -40,6 +40,10 @@ class MisfitError(SpacetimeError):
     """A function's result does not fit the task's outputs, so no model can give it."""
 
 
+class OutsideDomainError(SpacetimeError):
+    """A function raised an error that says the input is not one that it answers."""
+
+
 class UndefinedError(SpacetimeError):
     """Recurrences have no value on an input: one leaves its range, or they have a cycle."""
 

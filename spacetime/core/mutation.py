@@ -2,27 +2,25 @@
 
 import numpy as np
 
+from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.types import Ints, Sizes
 
 
 def uniform_rows(signature: Signature, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
     """Return uniformly random inputs (problems, symbols)."""
-    parts = (
-        array.alphabet.decoded(rng.integers(len(array.alphabet), size=(count, array.count(sizes))))
-        for array in signature.inputs
-    )
-    return np.hstack(list(parts))
+    return np.hstack([_drawn(a, (count, a.count(sizes)), rng) for a in signature.inputs])
+
+
+def _drawn(array: Array, shape: tuple[int, int], rng: np.random.Generator) -> Ints:
+    return array.alphabet.small.decoded(rng.integers(len(array.alphabet.drawn), size=shape))
 
 
 def _constant_rows(
     signature: Signature, sizes: Sizes, count: int, rng: np.random.Generator
 ) -> Ints:
     """Return inputs in which each array is one symbol throughout."""
-    parts = (
-        a.alphabet.decoded(rng.integers(len(a.alphabet), size=(count, 1))).repeat(a.count(sizes), 1)
-        for a in signature.inputs
-    )
+    parts = (_drawn(a, (count, 1), rng).repeat(a.count(sizes), 1) for a in signature.inputs)
     return np.hstack(list(parts))
 
 

@@ -88,7 +88,7 @@ def varied_rows(signature: Signature, sizes: Sizes, count: int, rng: np.random.G
     """Return inputs (problems, symbols) of every density, some with runs or with a few marks."""
     parts = []
     for array in signature.inputs:
-        length, values = array.count(sizes), len(array.alphabet)
+        length, values = array.count(sizes), len(array.alphabet.drawn)
         shares = rng.dirichlet(np.ones(values), count).cumsum(1)
         skewed = (rng.random((count, length, 1)) > shares[:, None, :-1]).sum(-1)
         uniform = rng.integers(values, size=(count, length))
@@ -98,5 +98,5 @@ def varied_rows(signature: Signature, sizes: Sizes, count: int, rng: np.random.G
         codes = np.choose(rng.integers(5, size=(count, 1)), [uniform, skewed, runs, *scattered])
         for row in range(count // 16 if len(array.shape) == 2 and length else 0):
             codes[row] = picture(array.extent(sizes), values, 5 * row + row % 3, rng).ravel()
-        parts.append(array.alphabet.decoded(codes))
+        parts.append(array.alphabet.small.decoded(codes))
     return np.hstack(parts)

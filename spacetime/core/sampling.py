@@ -7,6 +7,7 @@ from itertools import chain, count, islice, product
 
 import numpy as np
 
+from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
@@ -15,15 +16,22 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes, describe_sizes
 
 _DRAWS, _TRIES = 8, 2000
+USE_A_SAMPLER = (
+    "Write NAME(rng: random.Random, n: int), which returns a tuple of arguments, in the same file, "
+    "and give --set sample=NAME (sample= in Python)"
+)
 
 
 def problem_count(signature: Signature, sizes: Sizes) -> int:
-    # The exponent is capped, since callers only compare this with small limits.
-    return math.prod(len(a.alphabet) ** min(a.count(sizes), 64) for a in signature.inputs)
+    # The count is capped, since callers only compare it with small limits.
+    if any(not a.alphabet.is_finite and a.count(sizes) for a in signature.inputs):
+        return limits.MAGNITUDE
+    return math.prod(len(a.alphabet.drawn) ** min(a.count(sizes), 64) for a in signature.inputs)
 
 
 def symbol_ranges(signature: Signature, sizes: Sizes) -> list[range]:
-    return [a.alphabet.values for a in signature.inputs for _ in range(a.count(sizes))]
+    """Return the values that each input symbol is drawn from. For integers these are not all."""
+    return [a.alphabet.drawn for a in signature.inputs for _ in range(a.count(sizes))]
 
 
 def every_problem(signature: Signature, sizes: Sizes, limit: int) -> list[Problem]:
@@ -96,18 +104,16 @@ def structured_problems(
     arrays = signature.inputs
     for ends in islice(product((-1, 0), repeat=len(arrays)), 8):
         pairs = zip(arrays, ends, strict=True)
-        yield Problem(
-            sizes, tuple(np.full(a.extent(sizes), a.alphabet.values[e]) for a, e in pairs)
-        )
+        yield Problem(sizes, tuple(np.full(a.extent(sizes), a.alphabet.drawn[e]) for a, e in pairs))
     for turn in count():
         inputs = [_patterned(array, sizes, turn, rng) for array in arrays]
         for k, array in enumerate(arrays):
             if len(array.shape) == 2 and inputs[k].size and turn % 2:
-                codes = picture(array.extent(sizes), len(array.alphabet), turn // 2, rng)
-                inputs[k] = array.alphabet.decoded(codes)
+                codes = picture(array.extent(sizes), len(array.alphabet.drawn), turn // 2, rng)
+                inputs[k] = array.alphabet.small.decoded(codes)
         for k, array in enumerate(arrays[1:], 1):
             if array.alphabet == arrays[0].alphabet and inputs[k].shape == inputs[0].shape:
-                mirror = array.alphabet.values[0] + array.alphabet.values[-1] - inputs[0]
+                mirror = array.alphabet.drawn[0] + array.alphabet.drawn[-1] - inputs[0]
                 inputs[k] = np.asarray((inputs[k], inputs[k], inputs[0], mirror)[rng.integers(4)])
         yield Problem(sizes, tuple(inputs))
 
@@ -116,21 +122,21 @@ def marked_problems(signature: Signature, sizes: Sizes) -> list[Problem]:
     """Constant inputs with one other symbol, first or last: a signal with the farthest to go."""
     found = []
     for (plain, mark), end in product(((0, -1), (-1, 0)), (0, -1)):
-        inputs = [np.full(a.extent(sizes), a.alphabet.values[plain]) for a in signature.inputs]
+        inputs = [np.full(a.extent(sizes), a.alphabet.drawn[plain]) for a in signature.inputs]
         for array, values in zip(signature.inputs, inputs, strict=True):
             if values.size:
-                values.flat[end] = array.alphabet.values[mark]
+                values.flat[end] = array.alphabet.drawn[mark]
         found.append(Problem(sizes, tuple(inputs)))
     return found
 
 
 def periodic_problems(signature: Signature, sizes: Sizes, limit: int) -> list[Problem]:
     """Inputs that repeat a short unit, shortest first. They drive a counter as chance does not."""
-    most = max(len(array.alphabet) for array in signature.inputs)
+    most = max(len(array.alphabet.drawn) for array in signature.inputs)
     units = (unit for period in (1, 2, 3, 4) for unit in product(range(most), repeat=period))
 
     def repeated(unit: tuple[int, ...], array: Array) -> Ints:
-        values = array.alphabet.values
+        values = array.alphabet.drawn
         return np.resize([values[k % len(values)] for k in unit], array.extent(sizes))
 
     return [
@@ -160,14 +166,14 @@ def adversarial_problems(
 
 
 def _uniform(array: Array, sizes: Sizes, rng: np.random.Generator) -> Ints:
-    values = array.alphabet.values
+    values = array.alphabet.drawn
     return np.asarray(
         values.start + values.step * rng.integers(len(values), size=array.extent(sizes))
     )
 
 
 def _patterned(array: Array, sizes: Sizes, turn: int, rng: np.random.Generator) -> Ints:
-    noise, values = _uniform(array, sizes, rng).ravel(), array.alphabet.values
+    noise, values = _uniform(array, sizes, rng).ravel(), array.alphabet.drawn
     place, length = np.arange(noise.size), noise.size
     one, other = (values[k] for k in rng.permutation(len(values))[[0, -1]])
     patterns = (

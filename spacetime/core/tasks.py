@@ -12,6 +12,7 @@ import numpy as np
 from spacetime.core.conversion import to_problem, to_values
 from spacetime.core.errors import (
     MisfitError,
+    OutsideDomainError,
     SpacetimeError,
     blame,
     calling_scope,
@@ -21,6 +22,7 @@ from spacetime.core.errors import (
 from spacetime.core.examples import Examples
 from spacetime.core.notation.arrays import Array, positions
 from spacetime.core.notation.expressions import Expr, Symbol
+from spacetime.core.notation.integers import from_number
 from spacetime.core.notation.programs import definitions_to_program
 from spacetime.core.notation.reference import run_recurrences
 from spacetime.core.notation.signatures import Answer, Problem, Signature, flatten, unflatten
@@ -28,7 +30,7 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.calls import call
-from spacetime.core.types import Ints, Sizes
+from spacetime.core.types import Bools, Ints, Sizes
 
 
 @final
@@ -220,6 +222,21 @@ class Task:
             rows.append(flatten(self.answer(problem)))
         return np.array(rows)
 
+    def answered(
+        self, sizes: Sizes, inputs: Ints, pace: Callable[[], None] = lambda: None
+    ) -> tuple[Ints, Bools]:
+        """Return `answers`, and whether each row has one. A row that a function refuses has 0s."""
+        with suppress(OutsideDomainError):
+            if len(inputs):
+                return self.answers(sizes, inputs, pace), np.ones(len(inputs), bool)
+        width = sum(array.count(sizes) for array in self.signature.outputs)
+        outputs, is_answered = np.zeros((len(inputs), width), np.int64), np.zeros(len(inputs), bool)
+        for number, problem in enumerate(Problem.of_rows(self.signature, sizes, inputs)):
+            pace()
+            with suppress(OutsideDomainError):
+                outputs[number], is_answered[number] = flatten(self.answer(problem)), True
+        return outputs, is_answered
+
     def _describe(self, problem: Problem) -> str:
         return self.signature.describe(self.signature.inputs, problem.inputs)
 
@@ -305,7 +322,10 @@ def _integers(result: Any) -> Ints:
             return np.frombuffer(bytes(result), np.uint8)  # ten times as fast as np.array
         except (TypeError, ValueError):
             pass
-    if (values := np.array(result)).dtype.kind not in "iub":
+    if (values := np.array(result)).dtype.kind == "f":  # an inf among integers
+        stored = list(map(from_number, np.array(result, object).flat))
+        return np.array(stored, np.int64).reshape(values.shape)
+    if values.dtype.kind not in "iub":
         raise ValueError
     return values
 

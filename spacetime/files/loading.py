@@ -29,6 +29,7 @@ from spacetime.files.plugins import configured_learner, configured_task, is_bund
 from spacetime.files.reading import Reader
 from spacetime.files.schema import NET
 from spacetime.files.writing import FILE_DIGESTS, MODEL
+from spacetime.problems.calling import FunctionSolve
 from spacetime.supervision.learners import Learner, NoNetError
 from spacetime.supervision.predictors import Predictor
 from spacetime.training.models import Automaton, Model, Network, Origin
@@ -215,6 +216,8 @@ def attach_task(model: Model, task: Task | str | Path | Callable[..., Any] | Non
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         model.substrate = replace(model.substrate, encoding=encoding)
+    if origin.has_domain and isinstance(solve := task.total_solve, FunctionSolve):
+        task.signature.domain = solve.domain
     model.signature = copy.copy(model.signature)  # it may be a bundled task's own
     model.task, model.signature.domain = task, task.signature.domain
 

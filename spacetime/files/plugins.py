@@ -157,6 +157,8 @@ def _function_task(
     )
     made = function_to_task(function, keywords, signature)
     made.name, made.settings = name, keywords
+    if callable(sample := keywords.get("sample")):  # a model's record can hold only its name
+        made.settings = keywords | {"sample": function_name(sample)}
     made.summary = (inspect.getdoc(function) or "").partition("\n")[0]
     return made
 

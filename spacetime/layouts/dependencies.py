@@ -81,14 +81,16 @@ def _asked(task: Task, sizes: Sizes, rng: np.random.Generator) -> Bools:
     problems = [p for p in mixed_problems(task, sizes, count, rng) if p.sizes == sizes][-count:]
     problems += [uniform_problem(signature, sizes, rng) for _ in range(count - len(problems))]
     bases = np.unique([problem.flat for problem in problems], axis=0)
-    answers = task.answers(sizes, bases)
+    answers, is_answered = task.answered(sizes, bases)
+    bases, answers = bases[is_answered], answers[is_answered]
     moved = np.zeros((answers.shape[1], len(alphabets)), bool)
     for position, values in enumerate(alphabets):
         ranks = (bases[:, position] - values.start) // values.step
         others = (ranks + rng.integers(1, max(len(values), 2), len(bases))) % len(values)
         changed = bases.copy()
         changed[:, position] = values.start + values.step * others
-        moved[:, position] = (task.answers(sizes, changed) != answers).any(0)
+        outputs, is_answered = task.answered(sizes, changed)
+        moved[:, position] = (outputs != answers)[is_answered].any(0)
     return moved
 
 

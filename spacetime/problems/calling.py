@@ -2,18 +2,40 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
+from spacetime.core import limits
+from spacetime.core.errors import (
+    OutsideDomainError,
+    SpacetimeError,
+    TooLargeError,
+    blame,
+    defining_line,
+    shorten,
+)
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import from_number
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.notation.styles import characters, values_to_text
 from spacetime.core.numerals import digits_to_number, number_to_digits
 from spacetime.core.system.calls import call, describe_call
 from spacetime.problems.parameters import Input, function_inputs, function_name, result_types
+
+_OUTSIDE_THE_DOMAIN = ValueError, ArithmeticError, LookupError
+_EXACT_FLOATS = 2**53
+
+
+@dataclass
+class Refusals:
+    """The calls to a function, and those on which it raised, though the input was not empty."""
+
+    calls: int = 0
+    count: int = 0
+    example: str | None = None
+    """The first call that was refused, and what it raised."""
 
 
 class PlainFunction:
@@ -23,7 +45,7 @@ class PlainFunction:
         self.function, self.keywords, self.name = function, keywords, function_name(function)
         self.inputs = function_inputs(function)
         self.types, self._unpacks = result_types(function)
-        self.__wrapped__ = function
+        self.__wrapped__, self.refusals = function, Refusals()
 
     def __call__(self, *arguments: Any) -> Any:
         if not self.inputs[-1].is_keyword:
@@ -49,12 +71,21 @@ class PlainFunction:
 
     def results(self, signature: Signature, inputs: Sequence[Any]) -> list[Any]:
         """Return each output as a plain value: an integer, a truth value, text or a list."""
+        self.refusals.calls += 1
         try:
             result = call(self.name, self, self.arguments(signature, inputs))
             is_several = self._unpacks and isinstance(result, tuple)
             results = list(map(_plain, result if is_several else [result]))
         except (Exception, SystemExit) as error:
-            raise blame(error, self.describe(signature, inputs)) from error
+            blamed = blame(error, self.describe(signature, inputs))
+            if isinstance(error, _OUTSIDE_THE_DOMAIN):
+                # Python itself raises on very long inputs, such as a number of 5,000 digits.
+                counts = [np.size(values) for values in inputs]
+                if all(counts) and sum(counts) <= limits.TRAINED_SYMBOLS:
+                    self.refusals.count += 1
+                    self.refusals.example = self.refusals.example or blamed.cause
+                raise OutsideDomainError(blamed.cause, blamed.place) from error
+            raise blamed from error
         for place, kind in enumerate(self.types[: len(results)]):
             if kind is bool and results[place] in (0, 1):
                 results[place] = bool(results[place])
@@ -71,8 +102,11 @@ class PlainFunction:
 def _plain(value: Any) -> Any:
     if type(value) in (int, str, bool):
         return value
+    if type(value) is float:  # arithmetic with math.inf leaves floats behind
+        return int(value) if value.is_integer() and abs(value) < _EXACT_FLOATS else value
     if hasattr(value, "tolist"):
-        return value.tolist()
+        listed = value.tolist()
+        return _plain(listed) if "float" in str(getattr(value, "dtype", "")) else listed
     if isinstance(value, list | tuple | range | deque) or hasattr(value, "__next__"):
         return list(map(_plain, value))
     return value
@@ -100,12 +134,31 @@ class FunctionSolve:
 
     def __init__(self, function: PlainFunction, signature: Signature) -> None:
         self.function, self.signature, self.__wrapped__ = function, signature, function
+        self._restricted = signature
         self._extents: dict[object, list[tuple[int, ...]]] = {}
         self._letters = [characters(a, signature.styles[a.name]) or {} for a in signature.outputs]
 
+    def restrict(self, signature: Signature) -> None:
+        """Give a task's signature the function's domain, as soon as it is seen to have one."""
+        self._restricted = signature
+        if self.function.refusals.count:
+            signature.domain = self.domain
+
+    def domain(self, *inputs: Any) -> bool:
+        """The function raises an error on it."""
+        try:
+            self.function.results(self.signature, inputs)
+        except OutsideDomainError:
+            return False
+        return True
+
     def __call__(self, *inputs: Any) -> Any:
-        function, signature = self.function, self.signature
-        results, found = function.results(signature, inputs), []
+        function, signature, found = self.function, self.signature, []
+        try:
+            results = function.results(signature, inputs)
+        except OutsideDomainError:
+            self.restrict(self._restricted)
+            raise
         if len(results) != len(signature.outputs):
             what = f"returned {len(results)} values, and there are {len(signature.outputs)} outputs"
             raise function.fault(signature, inputs, what)
@@ -113,6 +166,9 @@ class FunctionSolve:
         for array, letters, extent, result in parts:
             try:
                 found.append(_values(array, signature.styles[array.name], letters, extent, result))
+            except OverflowError:
+                cause = f"{function.describe(signature, inputs)} is past the limit of 2**62"
+                raise TooLargeError(cause, defining_line(function)) from None
             except (KeyError, TypeError, ValueError) as error:
                 raise function.fault(signature, inputs, _misfit(array, result, error)) from None
         return found[0] if len(found) == 1 else found
@@ -135,6 +191,12 @@ def _values(
     array: Array, style: str, letters: Mapping[str, int], extent: tuple[int, ...], result: Any
 ) -> Any:
     """Return the result as the array's values."""
+    if not array.alphabet.is_finite:
+        return _integers(extent, result)
+    if style == "signed":
+        if not isinstance(result, int):
+            raise TypeError
+        return [*_values(array, "number", letters, (extent[0] - 1,), abs(result)), int(result < 0)]
     if len(extent) > 1:
         if np.shape(result) != extent and all(extent):
             raise ValueError
@@ -172,12 +234,22 @@ def _values(
     return values
 
 
+def _integers(extent: tuple[int, ...], result: Any) -> Any:
+    numbers = np.array(result, object, ndmin=1)
+    if numbers.shape != extent and (numbers.size or all(extent)):
+        raise ValueError
+    if None in (stored := list(map(from_number, numbers.flat))):
+        raise OverflowError if isinstance(numbers.flat[stored.index(None)], int) else TypeError
+    return numbers.tolist()
+
+
 def _misfit(array: Array, result: Any, error: Exception) -> str:
     returned = f"returned {shorten(describe_call('', [result])[1:-1])}"
     if isinstance(error, KeyError):
         return (
             f"{returned}, and no earlier answer held {error.args[0]!r}. If the answers have "
-            "finitely many symbols, list them with --set output_symbols=... (a setting in Python)"
+            "finitely many symbols, list them with --set output_symbols=..., and if they are "
+            "integers with no bound, give --set answers=integers (settings in Python)"
         )
     if isinstance(error, ValueError):
         return f"{returned}, which does not fit the shape of its other answers, {list(array.shape)}"

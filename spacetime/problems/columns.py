@@ -1,5 +1,6 @@
 """The values of one input or output over many examples, as arrays of symbols."""
 
+import math
 import re
 import string
 from collections import Counter
@@ -12,16 +13,20 @@ from typing import Any, Literal
 import numpy as np
 
 from spacetime.core.errors import SpacetimeError, shorten
+from spacetime.core.notation.integers import from_number, is_finite
 from spacetime.core.numerals import number_to_digits
 from spacetime.core.types import Ints
 
-Kind = Literal["number", "word", "tokens", "label", "value", "list", "grid", "verdict"]
-"""A label is a whole text that counts as one symbol, and a value is such an integer."""
+Kind = Literal["number", "signed", "word", "tokens", "label", "value", "list", "grid", "verdict"]
+"""A label is a whole text that counts as one symbol, and a value is such an integer.
+
+A signed number is held as the digits of its magnitude, and its sign is in `Column.is_negative`.
+"""
 
 VERDICTS = {"accept": True, "reject": False, "true": True, "false": False}
 TRUTHS = VERDICTS | {"0": False, "1": True, "no": False, "yes": True}
 MOST_LABELS = 16
-_MOST_TOKENS, _LARGEST = 256, 1 << 30
+_MOST_TOKENS = 256
 _DIGIT_VALUES = np.array(
     [(string.digits + string.ascii_lowercase).find(chr(k)) for k in range(128)], np.int8
 )
@@ -29,10 +34,11 @@ _FAULTS = TypeError, ValueError, KeyError, OverflowError
 _SPACED = re.compile(r"(\S+( \S+)*)?")
 _DESCRIPTIONS = {
     "number": "a whole number from 0",
+    "signed": "an integer",
     "word": "text",
     "tokens": "a sequence of tokens",
     "label": "a label",
-    "value": "an integer",
+    "value": "an integer up to 2**62 in magnitude, or inf",
     "list": "a list of integers",
     "grid": "a list of equally long rows of integers",
     "verdict": "true or false",
@@ -52,10 +58,14 @@ def guess_kind(values: Sequence[Any], problems: int | None = None) -> Kind:
     first = next((value for value in values if value not in ("", [], None)), values[0])
     if isinstance(first, bool):
         return "verdict"
+    if problems is not None and isinstance(first, int | float) and any(map(_is_infinite, values)):
+        return "value"
     if isinstance(first, int):
         integers = [value for value in values if isinstance(value, int)]
         is_few = problems is not None and max(integers) - min(integers) < MOST_LABELS
-        return "value" if is_few and min(integers) < 0 else "number"
+        if problems is None or min(integers) >= 0:
+            return "number"
+        return "value" if is_few else "signed"
     if isinstance(first, list):
         item = first[0] if first else 0
         return "grid" if isinstance(item, list) else "tokens" if isinstance(item, str) else "list"
@@ -75,6 +85,10 @@ def guess_kind(values: Sequence[Any], problems: int | None = None) -> Kind:
     return "word"
 
 
+def _is_infinite(value: object) -> bool:
+    return isinstance(value, float) and math.isinf(value)
+
+
 @dataclass(eq=False)
 class Column:
     """Rows are added a chunk at a time, so that a large file is never held as Python objects."""
@@ -86,6 +100,8 @@ class Column:
     """The code of each token or label. The code of a word's letter is its code point."""
     counts: Counter[int] = field(default_factory=Counter)
     """How often each code occurs."""
+    is_negative: list[bool] = field(default_factory=list)
+    """For a signed number, each row's sign."""
     _chunks: list[tuple[Ints, Ints]] = field(default_factory=list)
 
     def add(self, values: Sequence[Any]) -> None:
@@ -102,7 +118,9 @@ class Column:
         else:
             used, counts = np.unique(codes, return_counts=True)
         self.counts.update(dict(zip(used.tolist(), counts.tolist(), strict=True)))
-        self._chunks.append((codes.astype(np.uint8 if is_byte else np.int32), shapes))
+        self._chunks.append((codes.astype(np.uint8 if is_byte else np.int64), shapes))
+        if self.kind == "signed":
+            self.is_negative += [v[0] == "-" if isinstance(v, str) else v < 0 for v in values]
 
     def _suits(self, value: Any) -> bool:
         try:
@@ -121,6 +139,8 @@ class Column:
             return _code_points(values), _lengths(values)
         if self.kind == "number":
             return self._digits(values)
+        if self.kind == "signed":
+            return self._digits([v.removeprefix("-") if type(v) is str else abs(v) for v in values])
         if self.kind == "grid":
             widths = [{*map(len, _only(list, grid))} or {0} for grid in _only(list, values)]
             shapes = [(len(grid), width) for grid, (width,) in zip(values, widths, strict=True)]
@@ -217,7 +237,7 @@ def _lengths(rows: Sequence[Any]) -> Ints:
 def _integers(rows: Iterable[Iterable[Any]]) -> Ints:
     items = list(chain.from_iterable(rows))
     if not set(map(type, items)) <= {int, bool}:
-        raise TypeError
-    if np.abs(found := np.array(items, np.int64)).max(initial=0) > _LARGEST:
+        return np.array(list(map(from_number, items)), np.int64)  # None is a TypeError
+    if not is_finite(found := np.array(items, np.int64)).all():
         raise OverflowError
     return found

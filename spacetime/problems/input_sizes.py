@@ -1,6 +1,6 @@
 """Find which axes of a function's inputs must be equally long, and so share a size."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, product
 from typing import Any
 
@@ -15,6 +15,7 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.types import Ints, Sizes
 from spacetime.problems.calling import PlainFunction
 from spacetime.problems.parameters import input_values
+from spacetime.problems.samplers import FunctionSampler, Generate
 from spacetime.problems.signatures import input_style, size_symbols, to_signature
 
 Sharing = tuple[int, ...]
@@ -23,20 +24,29 @@ _MOST_SIZES, _MOST_AXES, _MOST_NUMBERS = 3, 6, 2
 _BASES, _SECONDS = 24, 10.0
 
 
-def fit_input_sizes(function: PlainFunction, usual: Mapping[str, Any]) -> Signature:
+def fit_input_sizes(
+    function: PlainFunction, usual: Mapping[str, Any], generate: Generate | None = None
+) -> Signature:
     """Return a signature that has the inputs, with the loosest sharing of sizes that suits them.
 
     Two axes share a size only if the function raises otherwise. Of more axes, some also do if it
     would otherwise ignore symbols, as `zip` does. Where that cannot be told, or would leave over
     three sizes, all the inputs share theirs. So do three numbers, since they are padded.
+
+    A function that raises on inputs of equal lengths too must raise on every input that is tried
+    with unequal ones. The inputs that `generate` draws must fit the sizes.
     """
     kinds = [given.kind for given in function.inputs]
     ranks = [_rank(kind) for kind in kinds]
     tied = tied_inputs(function, usual)
+    equal = [[n] * len(tied.sizes) for n in (1, 3)]
+    is_partial = sum(ranks) > 1 and _refuses(function, tied, equal, any)
+    how = all if is_partial else any
     if sum(ranks) <= 2:
         loose = _draft(function, usual, range(sum(ranks)))
         are_lists = sum(kind in ("word", "tokens", "list") for kind in kinds) == 2
-        return tied if are_lists and _refuses(function, loose, [(3, 1), (1, 3)]) else loose
+        is_tied = are_lists and _refuses(function, loose, [(3, 1), (1, 3)], how)
+        return tied if is_tied and _fits(generate, tied) else loose
     if sum(ranks) > _MOST_AXES or kinds.count("number") > _MOST_NUMBERS:
         return tied
     accepted = []
@@ -44,7 +54,7 @@ def fit_input_sizes(function: PlainFunction, usual: Mapping[str, Any]) -> Signat
         for sharing in _sharings(kinds):
             draft = _draft(function, usual, sharing)
             rising = range(2, 2 + len(draft.sizes))  # numpy would broadcast a length of 1
-            if not _refuses(function, draft, scales := [rising, rising[::-1]]):
+            if not _refuses(function, draft, scales := [rising, rising[::-1]], how):
                 if not any(_ignores(function, draft, some) for some in scales):
                     return draft if len(draft.sizes) <= _MOST_SIZES else tied
                 accepted.append(draft)
@@ -99,10 +109,33 @@ def _results(function: PlainFunction, draft: Signature, sizes: Sizes, row: Ints)
         return None
 
 
-def _refuses(function: PlainFunction, draft: Signature, scales: Sequence[Sequence[int]]) -> bool:
+def _refuses(
+    function: PlainFunction,
+    draft: Signature,
+    scales: Sequence[Sequence[int]],
+    how: Callable[[Iterable[bool]], bool],
+) -> bool:
+    """Return whether, at one of these sizes, it raises on `any` or on `all` of some inputs."""
     every = [dict(zip(draft.sizes, some, strict=True)) for some in scales]
-    problems = (problem for sizes in every for problem in islice(_problems(draft, sizes), 16))
-    return any(_results(function, draft, p.sizes, p.flat) is None for p in problems)
+    return any(
+        how(
+            _results(function, draft, sizes, p.flat) is None
+            for p in islice(_problems(draft, sizes), 16)
+        )
+        for sizes in every
+    )
+
+
+def _fits(generate: Generate | None, draft: Signature) -> bool:
+    if generate is None:
+        return True
+    rng = np.random.default_rng(0)
+    try:
+        for size in range(1, _BASES):
+            FunctionSampler(generate, draft).problem(rng, size)
+    except SpacetimeError:
+        return False
+    return True
 
 
 def _ignores(function: PlainFunction, draft: Signature, scales: Sequence[int]) -> bool:

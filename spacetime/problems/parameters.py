@@ -5,15 +5,19 @@ import re
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, defining_line
+from spacetime.core.notation.alphabets import Alphabet
 from spacetime.problems.annotations import AnnotationScope, bare_type
 from spacetime.problems.columns import Kind
 from spacetime.problems.input_types import input_type
 from spacetime.problems.signatures import Values
 
 _MOST_BASE = 36
+_RANGE = re.compile(r"([-+]?\d{1,20}) *\.\. *([-+]?\d{1,20})")
+_INTEGERS = {"natural": Alphabet.integers(0), "all": Alphabet.integers()}
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,12 @@ class Input:
 
 
 def _usual(
-    base: int = 10, symbols: str = "0123456789", values: int = 2, output_symbols: str = ""
+    base: int = 10,
+    symbols: str = "0123456789",
+    values: int | str = 2,
+    output_symbols: str = "",
+    answers: Literal["", "integers", "symbols"] = "",
+    sample: str = "",
 ) -> None:
     """The settings that every function has."""
 
@@ -68,6 +77,8 @@ def settings_taker(function: Callable[..., Any]) -> Callable[..., None]:
     def taker() -> None: ...
 
     named = dict(inspect.signature(_usual).parameters) | _defaults(function)
+    if _is_shared("values", named["values"].default):
+        named["values"] = named["values"].replace(annotation=int | str)
     # A setting whose annotation is still text takes the type of its default.
     keywords = [
         p.replace(
@@ -85,13 +96,41 @@ def split_settings(
     """Return every usual setting, and the keywords to call the function with."""
     own, usual = _defaults(function), {}
     for name, parameter in _defaults(_usual).items():
-        is_shared = name in own and type(own[name].default) is type(parameter.default)
+        is_shared = name in own and _is_shared(name, own[name].default)
         usual[name] = given.get(name, (own[name] if is_shared else parameter).default)
-    for name, most in (("base", _MOST_BASE), ("values", 1 << 16)):
-        if not isinstance(usual[name], int) or not 2 <= usual[name] <= most:
-            cause = f"{name} is a whole number from 2 to {most:,}, not {usual[name]!r}"
-            raise SpacetimeError(cause, defining_line(function))
+        if name in own and name in ("answers", "sample"):  # the function means something else
+            usual[name] = parameter.default
+    try:
+        if not isinstance(base := usual["base"], int) or not 2 <= base <= _MOST_BASE:
+            raise SpacetimeError(f"base is a whole number from 2 to {_MOST_BASE}, not {base!r}")
+        if usual["answers"] not in ("", "integers", "symbols"):
+            raise SpacetimeError(f"answers is integers or symbols, not {usual['answers']!r}")
+        usual["values"] = setting_to_values(usual["values"])
+    except SpacetimeError as error:
+        raise SpacetimeError(error.cause, defining_line(function)) from None
     return usual, {name: value for name, value in given.items() if name in own}
+
+
+def _is_shared(name: str, default: object) -> bool:
+    """Return whether a function's default for its own parameter can serve as the usual setting."""
+    return type(default) in {"base": (int,), "values": (int, str)}.get(name, (str,))
+
+
+def setting_to_values(setting: object) -> Values:
+    """Return what the lists hold, given the setting `values`."""
+    text = str(setting).strip()
+    if text in _INTEGERS:
+        return _INTEGERS[text]
+    if found := _RANGE.fullmatch(text):
+        values = range(int(found[1]), int(found[2]) + 1)
+    else:
+        values = range(int(text) if re.fullmatch("[0-9]{1,20}", text) else 0)
+    if not values[1:] or max(values.stop, 1) - min(values.start, 0) > limits.VALUES:
+        raise SpacetimeError(
+            f"values is a count from 2 to {limits.VALUES:,}, a range such as -3..3 within as many "
+            f"of 0, natural or all, and not {setting!r}"
+        )
+    return values
 
 
 def function_inputs(function: Callable[..., Any]) -> list[Input]:
@@ -132,7 +171,7 @@ def input_values(given: Input, usual: Mapping[str, Any]) -> Values:
         return symbol_list(usual["symbols"], are_words=given.kind == "tokens")
     if given.is_boolean:
         return range(2)
-    return range(usual["base" if given.kind == "number" else "values"])
+    return range(usual["base"]) if given.kind == "number" else usual["values"]
 
 
 def symbol_list(symbols: str | Sequence[str], *, are_words: bool) -> list[str]:

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Const, Expr, Symbol
+from spacetime.core.notation.indexing import tidy
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
@@ -16,8 +19,8 @@ from spacetime.core.types import Ints
 from spacetime.problems.columns import BadValueError, Column, Kind
 from spacetime.problems.lengths import fit_length
 
-Values = range | list[str]
-_STYLES = {"number": "number", "verdict": "verdict"}
+Values = range | list[str] | Alphabet
+_STYLES = {"number": "number", "signed": "signed", "verdict": "verdict"}
 _MOST_SIZES = 2
 """Numbers beyond these share one size, and are padded, as learning would be slow otherwise."""
 
@@ -35,6 +38,8 @@ def column_values(column: Column) -> Values:
     if column.kind in _STYLES:
         return range(2 if column.kind == "verdict" else column.base)
     codes = column.used_codes or [0]
+    if max(codes[-1], 0) - min(codes[0], 0) >= limits.VALUES:
+        return Alphabet.integers(None if codes[0] < 0 else 0)
     return range(min(codes[0], 0), max(codes[-1], 1) + 1)
 
 
@@ -64,7 +69,7 @@ def fit_inputs(
             known.append((lengths, size := next(fresh)))
         shapes[column.name].append(size)
     return [
-        _array(column, alphabets.get(column.name) or column_values(column), shapes[column.name])
+        _array(column, alphabets.get(column.name, column_values(column)), shapes[column.name])
         for column in columns
     ]
 
@@ -75,10 +80,12 @@ def fit_output(
     """Return the output's array and its style, given each row's sizes."""
     if not sizes:
         raise SpacetimeError("every input is a truth value, so there is no length to grow")
-    values, style = values or column_values(column), input_style(column.kind)
+    values, style = column_values(column) if values is None else values, input_style(column.kind)
     if column.kind in ("verdict", "label", "value"):
         return _array(column, values, [Const(1)]), style
     shape = [fit_length(sizes, lengths) for lengths in column.shapes.T]
+    if column.kind == "signed":
+        return _array(column, values, [tidy(shape[0] + 1)]), style
     if column.kind == "grid" and np.array_equal(column.shapes.T, [*sizes.values()]):
         shape = list(map(Symbol, sizes))  # square examples alone fit other shapes too
     fitted = [np.broadcast_to(length.evaluate(sizes), len(column.shapes)) for length in shape]
@@ -88,6 +95,12 @@ def fit_output(
         raise BadValueError(cause, int(is_short.argmax()))
     if is_short.any() and column.kind != "number":
         style = "blanks"
+        if isinstance(values, Alphabet):
+            cause = (
+                f"{column.name} holds integers with no bound, so its length must follow from the "
+                "inputs' lengths. Pad it to such a length, as with zeros"
+            )
+            raise BadValueError(cause, int(is_short.argmax()))
         if isinstance(values, range):
             values = range(values.start, values.stop + 1)
         else:
@@ -117,7 +130,7 @@ def signature_to_task(signature: Signature, solve: Callable[..., Any]) -> Task:
 
 
 def _array(column: Column, values: Values, shape: Sequence[Expr]) -> Array:
-    if not values:
+    if isinstance(values, list) and not values:
         raise SpacetimeError(f"{column.name} is empty in every example")
     try:
         return Array(column.name, values, *shape)

@@ -72,6 +72,8 @@ class Agenda:
             self.stop_opening()
             return
         for number, stage in enumerate(self._stages):
+            if not (space.is_finite or stage.takes_integers):
+                continue
             if isinstance(cost := stage.cost(space), str):
                 self._refuse(space, stage, cost)
             else:

@@ -52,6 +52,11 @@ class Search:
 
     def run(self) -> LearnedAutomaton:
         problem_set = self._problem_set
+        if not (problem_set.signature.is_finite or any(s.takes_integers for s in self._stages)):
+            raise SpacetimeError(
+                f"{problem_set.task.name} takes or gives integers with no bound, and the chosen "
+                "stages need finitely many values. Leave out --stage (stages= in Python)"
+            )
         spare = min(_SPARE_SHARE * problem_set.seconds_left, _SPARE_SECONDS)
         ending: Ending = "budget"
         with problem_set.spending(problem_set.seconds_left - spare):
@@ -64,7 +69,7 @@ class Search:
             key = min(self._fitted, key=lambda key: self._record.outcomes[key].rank)
             return self._result(self._fitted[key], ending)
         if ending == "budget" and (space := next(self._spaces(may_measure=False), None)):
-            guess = Proposal(AutomatonWriter(space).substrate(0))
+            guess = _constant(space)
             self._record.refusals[space.encoding.name] = "the budget ended before a rule was found"
             return self._result(Fitted(guess, "a guess", wrong=1.0), ending)
         raise SpacetimeError(f"no automaton can be learned from answers: {self._obstacles()}")
@@ -187,6 +192,17 @@ class Search:
                 "the learner neural-gpu"
             )
         return "; ".join(found) or "the task has no layout"
+
+
+def _constant(space: CellularSpace) -> Proposal:
+    writer, alphabets = AutomatonWriter(space), [slot.array.alphabet for slot in space.output_slots]
+    holders = [
+        writer.register(
+            f"answer {k + 1}" if alphabets[1:] else "answer", a, a.drawn[0] * a.is_finite
+        )
+        for k, a in enumerate(alphabets)
+    ]
+    return Proposal(writer.read_from(holders))
 
 
 def _is_a_plain_line(task: Task, encoding: Encoding) -> bool:

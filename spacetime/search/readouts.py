@@ -42,7 +42,7 @@ def read_from(
         value = as_expr(0 if value is None else value)
         if empty and empty[number].size == 1:
             value = where(Symbol(signature.sizes[0]) == 0, empty[number].item(), value)
-        draft = Array(output.name, output.alphabet.values, *output.shape)
+        draft = Array(output.name, output.alphabet, *output.shape)
         draft[tuple(map(Symbol, coordinate_names(len(output.shape))))] = value
         found.append(replace(definition_to_recurrence(draft), array=output, line=None))
     return tuple(found)

@@ -55,7 +55,8 @@ class CellularSpace:
     code there, or one past the codes if the slot is empty. `radices` count each digit's values, and
     `symbol_count` is their product. `blank` is the symbol of a cell with no input, if there can be
     one. Likewise a cell's *answer* has a digit for each of the `output_slots`, and there are
-    `answer_count` answers.
+    `answer_count` answers. Unless the space `is_finite`, some slot holds any integer, and that side
+    has no such numbering: a stage then reads the values by the numbers that `at` gives.
 
     >>> import spacetime
     >>> task = spacetime.load_task("rule110")
@@ -86,19 +87,35 @@ class CellularSpace:
             fault = "has placements that are not affine" if is_layout else "is no Layout"
             raise SpacetimeError(f"{encoding.name} {fault}") from None
         self.axes, self.wrap = self.affine.axes, self.affine.box.wrap
-        self.radices = tuple(len(s.array.alphabet) + s.may_be_empty for s in self.input_slots)
-        self.symbol_count = math.prod(self.radices)
-        limits.require(self.symbol_count, _MOST_SYMBOLS, "combinations of inputs in a cell")
-        can_be_blank = all(slot.may_be_empty for slot in self.input_slots)
-        self.blank = self.symbol_count - 1 if can_be_blank else None
-        self.answer_radices = tuple(len(slot.array.alphabet) for slot in self.output_slots)
-        self.answer_count = math.prod(self.answer_radices)
+        self.is_finite = signature.is_finite
+        if self.is_finite:
+            limits.require(self.symbol_count, _MOST_SYMBOLS, "combinations of inputs in a cell")
         self.hint, self._at = hint, cache(self._contents)
         allowed = encoding.spacetime.adjacency.offsets(self.axes)
         if any(len(o) != self.axes or (allowed and o not in allowed) for o in hint or ()):
             raise SpacetimeError(
                 f"the hinted offsets are not all in the adjacency of {encoding.name}"
             )
+
+    @cached_property
+    def radices(self) -> tuple[int, ...]:
+        return tuple(len(slot.array.alphabet) + slot.may_be_empty for slot in self.input_slots)
+
+    @cached_property
+    def symbol_count(self) -> int:
+        return math.prod(self.radices)
+
+    @cached_property
+    def blank(self) -> int | None:
+        return self.symbol_count - 1 if all(s.may_be_empty for s in self.input_slots) else None
+
+    @cached_property
+    def answer_radices(self) -> tuple[int, ...]:
+        return tuple(len(slot.array.alphabet) for slot in self.output_slots)
+
+    @cached_property
+    def answer_count(self) -> int:
+        return math.prod(self.answer_radices)
 
     def at(self, sizes: Sizes) -> Contents:
         """Return what the cells hold at these sizes. Cells are in row order."""
@@ -180,7 +197,8 @@ class CellularSpace:
     @cached_property
     def copies(self) -> Ints | None:
         """The answer that repeats each symbol, or -1. None unless a cell has one of each."""
-        if len(self.input_slots) != 1 or len(self.output_slots) != 1 or self.blank is not None:
+        is_single = len(self.input_slots) == len(self.output_slots) == 1
+        if not (is_single and self.is_finite) or self.blank is not None:
             return None
         given, wanted = _names(self.input_slots[0].array), _names(self.output_slots[0].array)
         if set(given).isdisjoint(wanted) and len(given) == len(wanted):

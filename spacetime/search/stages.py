@@ -56,7 +56,8 @@ class Proposal:
     @property
     def states(self) -> int:
         """The values of its registers. If these grow with the inputs, no finite rule will do."""
-        return sum(len(register.array.alphabet) for register in self.substrate.registers)
+        alphabets = (register.array.alphabet for register in self.substrate.registers)
+        return sum(len(alphabet) if alphabet.is_finite else 1 for alphabet in alphabets)
 
     def is_wrong(self, batch: Batch) -> Bools:
         """Return whether it gets each problem wrong. All are, if one reaches no fixed point."""
@@ -90,6 +91,8 @@ class Stage(ABC):
 
     name: str
     """What `train` reports as the `method`, and what `--stage` takes."""
+    takes_integers = False
+    """Whether it may be given a space whose inputs or outputs hold any integer."""
 
     @abstractmethod
     def cost(self, space: CellularSpace) -> float | str:

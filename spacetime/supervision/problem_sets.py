@@ -15,11 +15,11 @@ from spacetime.core.examples import Batch, distinct_rows, scale, select
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, Signature
-from spacetime.core.sampling import is_held_out
+from spacetime.core.sampling import USE_A_SAMPLER, is_held_out
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
-from spacetime.core.types import Ints, Progress, Sizes, describe_sizes, quiet
+from spacetime.core.types import Bools, Ints, Progress, Sizes, describe_sizes, quiet
 from spacetime.layouts.dependencies import measure_dependencies
 from spacetime.layouts.proposals import layout_rounds
 from spacetime.supervision.checkpoints import Checkpoint
@@ -113,7 +113,12 @@ class ProblemSet:
         return np.random.default_rng([self.seed, *purpose])
 
     def solve(self, sizes: Sizes, inputs: Ints) -> Batch:
-        """Return these inputs (problems, symbols) with their answers."""
+        """Return these inputs (problems, symbols) with their answers, but for any without one."""
+        outputs, is_answered = self.answered(sizes, inputs)
+        return select(Batch(sizes, inputs, outputs), is_answered)
+
+    def answered(self, sizes: Sizes, inputs: Ints) -> tuple[Ints, Bools]:
+        """Return every row's answer, and whether it has one, since a function may refuse some."""
         if self.examples:
             raise SpacetimeError(
                 f"{self.task.name} is a file of examples, and answers nothing more"
@@ -121,7 +126,8 @@ class ProblemSet:
         if max(sizes.values(), default=0) > self.size:
             raise SpacetimeError(f"{describe_sizes(sizes)} is past the training size, {self.size}")
         first, twin = distinct_rows(inputs)
-        return Batch(sizes, inputs, self.task.answers(sizes, inputs[first])[twin])
+        outputs, is_answered = self.task.answered(sizes, inputs[first])
+        return outputs[twin], is_answered[twin]
 
     def uniform(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
         """Return uniformly random inputs (problems, symbols)."""
@@ -131,6 +137,15 @@ class ProblemSet:
         """Return problems from the task's sampler, which may choose nearby sizes, or uniform."""
         if self.examples:
             return _drawn(self._nearest(sizes), count, rng)
+        # A function may refuse every input of some sizes, such as the odd ones.
+        others = (self.signature.equal_sizes(n) for n in range(self.size, 0, -1))
+        nearest = sorted(others, key=lambda other: abs(scale(other) - scale(sizes)))
+        for some, total in product([sizes, *nearest], (count, 8 * count + 64)):
+            if found := len((batch := self._draw(some, total, rng)).inputs):
+                return select(batch, np.arange(count) % found)
+        raise SpacetimeError(f"{self.task.name} answered no input that was drawn. {USE_A_SAMPLER}")
+
+    def _draw(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Batch:
         drawn = [
             p
             for _ in range(count if self.task.sample else 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
@@ -9,12 +10,19 @@ from spacetime.automata.exploration import Exploration
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.challenge.breeding import Breeder
 from spacetime.challenge.coverage import short_problems, varied_problems
+from spacetime.challenge.integers import integer_problems
 from spacetime.challenge.literals import literal_problems
 from spacetime.core.agreement import Agreement, further_sizes, problems_at, usual_sizes
-from spacetime.core.constants import function_literals
+from spacetime.core.constants import function_literals, other_constants
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.empty_inputs import Zeros
-from spacetime.core.errors import MisfitError, SpacetimeError, TooLargeError, UndefinedError
+from spacetime.core.errors import (
+    MisfitError,
+    OutsideDomainError,
+    SpacetimeError,
+    TooLargeError,
+    UndefinedError,
+)
 from spacetime.core.examples import Batch, Examples, batch_problems, select
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
@@ -31,7 +39,7 @@ _BESIDE_A_PROOF, _UNGUIDED, _GUIDED = 8, 200, 1000
 SECONDS = 30.0
 """The longest that a search takes. Most end far sooner, having tried all that they planned."""
 _SHORT, _VARIED, _GENERATIONS, _CHILDREN = 12_000, 6000, 8, 800
-_PROVED_SHARE, _ROWS = 0.1, 10_000
+_PROVED_SHARE, _ROWS, _AT_A_SIZE = 0.1, 10_000, 200
 _LONGEST_BRED = {1: 64, 2: 12}
 _MOST_ELEMENTS = 2_000_000
 """Problems made from literals are left out if one takes more work than this."""
@@ -58,7 +66,7 @@ class CounterexampleSearch:
     @property
     def saw_one_answer(self) -> bool:
         """Whether a rule that ignores its input would have passed too."""
-        has_choice = any(len(array.alphabet) > 1 for array in self.model.signature.outputs)
+        has_choice = any(len(array.alphabet.drawn) > 1 for array in self.model.signature.outputs)
         return len(self._answers) < 2 or (has_choice and len(self._symbols) < 2)
 
     def search(self, unanswered: Sequence[Zeros], *, is_proved: bool) -> None:
@@ -97,8 +105,11 @@ class CounterexampleSearch:
         """Try the short inputs, those that the task's code names, and those with rare answers."""
         task, signature = self.source, self.source.signature
         self._run_leniently(short_problems(signature, int(share * _SHORT)))
+        literals = function_literals(task.total_solve, list(task.settings.values()))
+        constants = [k for program in self._guides() for k in sorted(other_constants(program))]
+        count = int(share * _AT_A_SIZE)
+        self._run_leniently(integer_problems(signature, [*literals, *constants], count))
         if task.has_own_solve and not self.refutation:
-            literals = function_literals(task.total_solve, list(task.settings.values()))
             self._run_leniently(
                 [list(filter(self._is_small, literal_problems(signature, literals)))]
             )
@@ -162,16 +173,25 @@ class CounterexampleSearch:
             problems = list(filter(self.source.signature.admits, batch))
             for group in by_size(problems):
                 self.budget.check()
-                some = [problems[number] for number in group]
-                inputs = np.stack([problem.flat for problem in some])
                 with suppress(TooLargeError):
-                    if (truths := self._truths(some, inputs)) is not None:
-                        self._breeder.note(Batch(some[0].sizes, inputs, truths))
-                        self._note_answers(some[0].sizes, truths)
-                        self._compare(some, truths)
+                    self._run_group([problems[number] for number in group])
                 if self.refutation:
                     return
             self.progress("inputs tried", self.tested.count, self.tested.count)
+
+    def _run_group(self, problems: list[Problem]) -> None:
+        """Compare the model with the truth on problems of one size, where there is a truth."""
+        sizes, inputs = problems[0].sizes, np.stack([problem.flat for problem in problems])
+        try:
+            truths = self._truths(problems, inputs)
+        except OutsideDomainError:  # the function was not yet known to refuse any input
+            truths, is_answered = self.source.answered(sizes, inputs, self.budget.check)
+            problems = list(compress(problems, is_answered))
+            inputs, truths = inputs[is_answered], truths[is_answered]
+        if problems and truths is not None:
+            self._breeder.note(Batch(sizes, inputs, truths))
+            self._note_answers(sizes, truths)
+            self._compare(problems, truths)
 
     def _note_answers(self, sizes: Sizes, truths: Ints) -> None:
         signature = self.model.signature

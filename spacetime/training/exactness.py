@@ -56,7 +56,8 @@ def with_near_misses(task: Task, wrong: Batch) -> Batch:
     near = mutate(task.signature, wrong.sizes, wrong.inputs, _NEAR_MISSES, rng)
     near = np.unique(near[(near != wrong.inputs).any(1)], axis=0)
     try:
-        outputs = task.answers(wrong.sizes, near) if len(near) else wrong.outputs[:0]
+        outputs, is_answered = task.answered(wrong.sizes, near)
     except SpacetimeError:  # the task need not answer them
         return wrong
+    near, outputs = near[is_answered], outputs[is_answered]
     return Batch(wrong.sizes, np.vstack([wrong.inputs, near]), np.vstack([wrong.outputs, outputs]))

@@ -81,6 +81,11 @@ class Alphabet:
             )
         return self.drawn
 
+    @property
+    def small(self) -> "Alphabet":
+        """The finite alphabet of the values that are `drawn`."""
+        return Alphabet(self.drawn, self.letters)
+
     def __len__(self) -> int:
         return len(self.values)
 

@@ -110,6 +110,8 @@ class Signature:
             check_style(array, self.styles[array.name])
         if any(self.styles[array.name] == "blanks" for array in self.inputs):
             raise SpacetimeError("only an output can have blanks")
+        if any(self.styles[array.name] == "signed" for array in self.inputs):
+            raise SpacetimeError("only an output can be signed. Give an input's sign as an array")
 
     @property
     def arrays(self) -> tuple[Array, ...]:

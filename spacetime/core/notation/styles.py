@@ -13,7 +13,7 @@ from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.integers import from_number, to_number
 from spacetime.core.types import Ints
 
-STYLES = ("symbols", "number", "verdict", "blanks")
+STYLES = ("symbols", "number", "verdict", "blanks", "signed")
 _VERDICTS = ("reject", "accept")
 _DIGITS = string.digits + string.ascii_lowercase
 
@@ -29,7 +29,7 @@ def check_style(array: Array, style: str) -> None:
             )
         return
     values = array.alphabet.values
-    if style == "number" and (len(array.shape) > 1 or values != range(len(values))):
+    if style in ("number", "signed") and (len(array.shape) > 1 or values != range(len(values))):
         raise SpacetimeError(
             f"to show {array.name} as a number it needs one axis, and values from 0"
         )
@@ -49,7 +49,7 @@ def _characters(alphabet: Alphabet, style: str) -> Mapping[str, int] | None:
     if not alphabet.is_finite:
         return None
     values, letters = alphabet.values, alphabet.letters
-    most = {"number": 36, "blanks": 11}.get(style, 10)
+    most = {"number": 36, "signed": 36, "blanks": 11}.get(style, 10)
     if letters is None and values[0] >= 0 and values[-1] < most:
         letters = "".join(_DIGITS[value] for value in values)
     return None if letters is None else dict(zip(letters, values, strict=True))
@@ -98,6 +98,9 @@ def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
     """Return the values as text. `pad` keeps a number's leading zeros, which give its size."""
     if style == "verdict":
         return _VERDICTS[values.item()]
+    if style == "signed":  # the digits of the magnitude, and last 1 for a minus
+        sign, digits = np.ravel(values)[-1:].any(), np.ravel(values)[:-1]
+        return "-" * bool(sign) + values_to_text(array, "number", digits, pad=pad)
     if values.ndim > 1:
         rows = (values_to_text(array, style, row, pad=pad) for row in values)
         return ("/" * (values.ndim - 1)).join(rows)
@@ -114,6 +117,8 @@ def values_to_text(array: Array, style: str, values: Ints, *, pad: bool) -> str:
 def text_to_values(array: Array, style: str, text: str) -> Ints:
     if style == "verdict" and text in _VERDICTS:
         return np.full([1] * len(array.shape), _VERDICTS.index(text))
+    if style == "signed":
+        return np.append(text_to_values(array, "number", text.removeprefix("-")), text[:1] == "-")
 
     def rows(part: str, axes: int) -> Ints:
         if axes <= 1:
