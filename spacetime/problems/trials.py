@@ -158,14 +158,8 @@ class Trials:
         longest = max((scale(trial.sizes) for trial in self.answered), default=0)
         if self._refusal and longest < _SMALL[-1] - 1:
             extent = f"of a size over {longest}" if longest else "at all"
-            advice = (
-                "Check what the sampler returns"
-                if self._sampler
-                else (
-                    "If that is no fault in the function, check the settings symbols and values, or "
-                    f"draw the inputs yourself. {USE_A_SAMPLER}"
-                )
-            )
+            advice = "If that is no fault in the function, check the settings symbols and values"
+            advice += "" if self._sampler else f", or draw the inputs yourself. {USE_A_SAMPLER}"
             cause = f"{self._refusal.cause}. It answered no trial input {extent}. {advice}"
             raise SpacetimeError(cause, self._refusal.place)
 

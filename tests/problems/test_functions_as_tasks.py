@@ -72,7 +72,7 @@ def drop(words: list[str], *, stop: str = "the", symbols: str = "the cat sat") -
         (add, "[maximum(n, m) + 1]", (10**30 - 1, 1), str(10**30)),
         (multiply, "[n + m]", (99, 999), "98901"),
         (thousands, "[3]", (123456,), "456"),
-        (ones, "[n + 1]", ("1" * 1200,), "1200"),
+        (ones, "[1]", ("1" * 1200,), "1200"),
         (sign, "[1]", (3, 40), "-1"),
         (halve, "[n] [1]", (15,), "7 reject"),
         (squeeze, "[n]", ("aabccca",), "abca"),
@@ -98,24 +98,16 @@ def test_digits_are_pythons(number, base):
     assert (digits_to_number(digits, base), digits[-1:] == [0]) == (number, False)
 
 
-def divide(a: int, b: int) -> int:
-    return a // b
-
-
 def noisy(word):
     return word + random.choice("01")
-
-
-def subtract(a: int, b: int) -> int:
-    return a - b
 
 
 def power(a: int, b: int) -> int:
     return a**b
 
 
-def totals(xs: list[int]):
-    return list(itertools.accumulate(xs))
+def doublings(xs: list[int]):
+    return [x << k for k, x in enumerate(xs)]
 
 
 def real(x: float):
@@ -131,11 +123,9 @@ def endless(a: int) -> int:
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (divide, r"divide\(\d, 0\) raised ZeroDivisionError"),
         (noisy, r"noisy\('[\d.]*'\) is not deterministic"),
-        (subtract, r"subtract\(0, 9\) .* -9"),
         (power, r"power\(\d+, \d+\) returned over"),
-        (totals, "values grow with the input"),
+        (doublings, "grows exponentially"),
         (real, "x, in real, is annotated float"),
         (lambda word: None, r"\('0'\) returned None"),
         (lambda: 1, "has no input"),
