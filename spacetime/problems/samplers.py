@@ -40,8 +40,8 @@ class FunctionSampler:
         self.generate, self.signature, self.__wrapped__ = generate, signature, generate
         self.name = function_name(generate)
 
-    def __call__(self, rng: np.random.Generator, /, *sizes: int) -> tuple[Ints, ...]:
-        return self.problem(rng, max(sizes, default=1)).inputs
+    def __call__(self, rng: np.random.Generator, /, *sizes: int, **named: int) -> tuple[Ints, ...]:
+        return self.problem(rng, max([1, *sizes, *named.values()])).inputs
 
     def problem(self, rng: np.random.Generator, size: int) -> Problem:
         """Return a problem of at most this size, unless the generator makes none so small.

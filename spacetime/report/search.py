@@ -77,7 +77,7 @@ def _advice(model: Model) -> list[str]:
         )
     elif training.ending == "exhausted":
         found.append("Every stage has had its turn on every layout, so more time will not help.")
-    symbols = max(len(array.alphabet) for array in model.signature.inputs)
+    symbols = max(len(a.alphabet) if a.alphabet.is_finite else 0 for a in model.signature.inputs)
     if not training.examples and nearest.right != 1 and symbols > _FEW_SYMBOLS:
         found.append(
             f"An input has {symbols} symbols. Fewer are easier: set base, symbols or values."
