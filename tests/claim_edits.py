@@ -193,6 +193,42 @@ def add_channel(data, rng):
     data["channels"].append({"offset": offset, "shared": [], "registers": []})
 
 
+def reverse_sweep(data, rng):
+    """Make the forward channels backward, and the other way round."""
+    data["direction"] = [-step for step in data["direction"]]
+
+
+def close_cycle(data, rng):
+    """Have a register read one that a channel brings, and heed it or not."""
+    register, channel = rng.choice(data["registers"]), rng.choice(data["channels"])
+    index = [["+", f"#{axis}", step] for axis, step in enumerate(channel["offset"])]
+    port = {"array": rng.choice(channel["registers"]), "index": index}
+    slot, body = f"w{len(register['ports'])}", register["body"]
+    register["ports"].append(port | {"guard": 1, "previous": False})
+    register["body"] = rng.choice([body, ["where", slot, 0, body]])
+
+
+def change_share(data, rng):
+    """Scale a term's share and perhaps the term, or give half of it to a copy of its home."""
+    product, way = rng.choice(data["products"]), rng.randrange(3)
+    product["share"] = "1/2"
+    if way == 1:
+        data["claim"] = re.sub(r"\ba\b", "2 * a", data["claim"], count=1)
+    elif way == 2:
+        data["products"].append(copy.deepcopy(product))
+        data["products"][-1]["home"].sort(key=lambda _: rng.random())
+
+
+def repeat_digit(data, rng):
+    """Have each cell hold one of its digits twice, or the next one too."""
+    name, (index,) = rng.choice(data["digits"])
+    data["digits"].append([name, [["+", index, rng.choice([0, 0, 1])]]])
+    counts = {1, len(range(*next(a["values"] for a in data["inputs"] if a["name"] == name)))}
+    data["values"] = [[t, [*m, own], v] for t, m, v in data["values"] for own in sorted(counts)]
+    digits = rng.choice(data["products"])["digits"]
+    digits[rng.randrange(len(digits))] = len(data["digits"]) - 1
+
+
 def dropping(field):
     def drop(data, rng):
         del data[field][rng.randrange(len(data[field]))]
@@ -231,6 +267,8 @@ EDITS = {
     "an axis": [add_axis, second_pivot, drop_axis, repeat_axis],
     "a register": [add_register, dropping("registers"), repeating("registers")],
     "a channel": [add_channel, dropping("channels"), repeating("channels")],
+    "a direction": [reverse_sweep, close_cycle],
+    "a term": [change_share, repeat_digit],
     "any list": [
         *(drop_anything, repeat_anything, shuffle_anything) * 3,
         *map(dropping, LISTS),

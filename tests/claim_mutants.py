@@ -16,16 +16,19 @@ from functools import cache
 import numpy as np
 from claim_edits import EDITS, EVERY_EDIT, change_statement
 from claim_oracle import is_false
+from claim_rules import half_of_sum, multiply_add, square, third_of_sum
 from zoo import i, in_place, n
 
 import spacetime
 from spacetime import Array, Box, Layout, Task
 from spacetime.automata.rules import tabulated
+from spacetime.proofs.certificates.exporting import parted, rule_to_data
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
 from spacetime.proofs.checker.theorems import check_certificate
-from spacetime.proofs.claims.certificates import certify_claim, certify_equal, certify_pattern
-from spacetime.proofs.claims.exporting import NoCertificateError, parted, rule_to_data
+from spacetime.proofs.claims.numbers import certify_claim
 from spacetime.proofs.claims.parsing import parse_claim
+from spacetime.proofs.claims.patterns import certify_pattern
+from spacetime.proofs.equality.by_certificate import certify_equal
 
 ENDS = ("refused", "true", "false")
 FIRST_REPORTED_SEED = 100_000
@@ -96,6 +99,10 @@ SUBJECTS = {
         lambda: exact(has_ab(-1)),
         equal_to(lambda: has_ab(-1, states=(0, 2, 1)).program),
     ),
+    "square": (lambda: exact(square(2)), claiming("p == a * a")),
+    "product and sum": (lambda: exact(multiply_add(2)), claiming("p == a * b + c")),
+    "two sweeps": (lambda: exact(third_of_sum(2)), claiming("q == (a + b) // 3")),
+    "sweeps apart": (lambda: exact(half_of_sum(3)), claiming("q == (a + b) // 2")),
     "unrolled": (lambda: exact("multiply_line", base=2), claiming("p == a * b")),
 }
 """For each, how to make a model, and how to certify its program."""
@@ -109,7 +116,7 @@ def subject(name):
 
 @cache
 def certificate(name):
-    return SUBJECTS[name][1](subject(name).rule.program).data
+    return SUBJECTS[name][1](subject(name).rule.program).certificate.data
 
 
 def check(folder, *arguments):
@@ -161,10 +168,9 @@ def model_mutant(seed, names=QUICK):
     table[entry] = (table[entry] + rng.integers(1, count)) % count
     registers[number] = tabulated(register, table)
     changed = replace(program, registers=tuple(registers))
-    try:
-        data = SUBJECTS[name][1](changed).data
-    except NoCertificateError:
+    if (proof := SUBJECTS[name][1](changed)).obstacles:
         return "a model's table", "refused"
+    data = proof.certificate.data
     if "claim" in data or "pattern" in data:  # it must be the changed rule that was proved
         assert data | rule_to_data(changed, *parted(changed)) == data
     return "a model's table", "false" if is_false(data) else "true"

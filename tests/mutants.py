@@ -15,7 +15,8 @@ import spacetime
 from spacetime import Array, Box, Layout, Moore, SpacetimeError, Task
 from spacetime.automata.rules import ExactRule, tabulated
 from spacetime.core.conversion import to_problem
-from spacetime.proofs.method import prove_equal
+from spacetime.proofs.equality.choice import prove_equal
+from spacetime.proofs.equality.goal import Equality
 
 
 @dataclass(frozen=True)
@@ -189,7 +190,7 @@ def outcome(seed):
             model, task = spacetime.train(transitions, learner="exact"), to_task(claimed, truth)
         model = with_wrong_entry(model, rng) if kind == "entry" else model
         # Without a proof `verify` only searches, which takes long and cannot end in `proved`.
-        if prove_equal(task.program, task.encodings[0], model.substrate, None, []).obstacles:
+        if prove_equal(Equality(task.program, task.encodings[0], model.substrate)).obstacles:
             return "not proved"
         if spacetime.verify(model, task).status != "proved":
             return "not proved"

@@ -13,16 +13,11 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.loading import attach_task
 from spacetime.files.writing import model_digest
-from spacetime.proofs.claims.certificates import check_folder, write_certificate
-from spacetime.proofs.claims.parsing import parse_claim
-from spacetime.training.claimed import against_claim, against_model, against_pattern
+from spacetime.proofs.certificates.issuing import check_folder, write_certificate
+from spacetime.training.claimed import verify_claim, verify_pattern, verify_same
 from spacetime.training.models import Model
 from spacetime.training.scoring import Evaluation, score_model
-from spacetime.training.verification import (
-    Verification,
-    finding_to_verification,
-    verify_with_own_claim,
-)
+from spacetime.training.verification import Verification, verify_with_own_claim
 
 
 def evaluate(
@@ -75,15 +70,12 @@ def verify(
         raise SpacetimeError("a claim and a pattern are text")
     if certificate is not None:
         check_folder(certificate, force=force)
-    finding = None
     if claim is not None:
-        finding = against_claim(model, parse_claim(claim, model.signature), progress)
+        found = verify_claim(model, claim, progress)
     elif claim_regex is not None:
-        finding = against_pattern(model, claim_regex, progress)
+        found = verify_pattern(model, claim_regex, progress)
     elif same_as is not None:
-        finding = against_model(model, as_model(same_as, None), progress)
-    if finding:
-        found = finding_to_verification(model, finding)
+        found = verify_same(model, as_model(same_as, None), progress)
     else:
         given, certifies = None if task is None else model.task, certificate is not None
         found = verify_with_own_claim(model, given, progress, certifies=certifies)

@@ -1,1 +1,1 @@
-"""Proofs that an automaton equals the recurrences, on every input of every size."""
+"""Proofs about a rule on every input of every size. Start at `provers.py`."""

@@ -6,12 +6,12 @@ from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Bools
-from spacetime.proofs.edges import edge_cases
+from spacetime.proofs.kinds import edge_cases
 from spacetime.proofs.reachability import reachable_windows
 
 
 def overflows(program: Program, sizes: Expr | None = None) -> dict[str, str]:
-    """By name, why a recurrence might leave its range. None can, if this is empty.
+    """By name, why a recurrence might leave its range. An empty result proves that none does.
 
     With a condition on the `sizes`, isl is asked which reads can fall outside their arrays.
     """
@@ -35,7 +35,7 @@ def overflows(program: Program, sizes: Expr | None = None) -> dict[str, str]:
 
 
 def is_bounded(recurrence: Recurrence) -> bool:
-    """Whether interval arithmetic alone keeps it in range."""
+    """Whether interval arithmetic alone keeps the recurrence in its range."""
     spans = (port.alphabet.span for port in recurrence.ports)
     low, high = recurrence.body.bounds(dict(zip(recurrence.slots, spans, strict=True)))
     values = recurrence.array.alphabet.values

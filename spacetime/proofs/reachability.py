@@ -6,8 +6,9 @@ windows share an element, as neighbours share a broadcast digit, they must agree
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import and_, or_
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,20 @@ from spacetime.core.notation.indexing import linear_form
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Bools, Ints
-from spacetime.proofs.edges import EdgeCase
+from spacetime.proofs.kinds import EdgeCase
+from spacetime.proofs.pools import Inference, Pools, close_pools, filled
+
+
+class _Link(NamedTuple):
+    """A port that reads a register. A *key* numbers its value and the elements that both share."""
+
+    reader: str
+    port: int
+    source: str
+    wanted: Ints
+    """The key of each of the reader's windows."""
+    given: Ints
+    """The key of each of the source's windows."""
 
 
 def reachable_windows(
@@ -35,7 +49,7 @@ def reachable_windows(
     valid = {name: r.array.alphabet.holds(values[name]) for name, r in registers.items()}
     readable = {name: is_readable(r, windows[name]) for name, r in registers.items()}
 
-    links: dict[str, list[tuple[str, int, Ints, Ints]]] = {name: [] for name in registers}
+    links = []
     for name, reader in registers.items():
         for number, port in enumerate(reader.ports):
             if port.read is not None and (source := registers.get(port.read.array.name)):
@@ -44,23 +58,30 @@ def reachable_windows(
                 theirs = np.vstack(
                     [values[source.name], windows[source.name][[k for _, k in shared]]]
                 )
-                links[name].append((source.name, number, *_keys(ours, theirs)))
+                links.append(_Link(name, number, source.name, *_keys(ours, theirs)))
 
-    reached = {name: np.zeros_like(flags) for name, flags in readable.items()}
-    stale = set(registers)
-    while stale:
-        grown = set()
-        for name in stale:
-            reader = registers[name]
-            ports = zip(reader.ports, windows[name], strict=True)
-            held = [port.alphabet.holds(column) for port, column in ports]
-            for origin, number, ours, theirs in links[name]:
-                held[number] = np.isin(ours, theirs[reached[origin] & valid[origin]])
-            possible = readable[name] & _fits(reader, windows[name], held, edges.get(name))
-            if (possible != reached[name]).any():
-                reached[name] = possible
-                grown.add(name)
-        stale = {name for name in registers if any(link[0] in grown for link in links[name])}
+    reached: dict[str, Bools] = {}
+
+    def keys_given(name: str, pools: Pools) -> Pools:
+        """Note the register's possible windows, and return the keys that they give its readers."""
+        reader = registers[name]
+        ports = zip(reader.ports, windows[name], strict=True)
+        held = [port.alphabet.holds(column) for port, column in ports]
+        for number, link in enumerate(links):
+            if link.reader == name:
+                held[link.port] = np.isin(link.wanted, pools[number]["key"])
+        reached[name] = readable[name] & _fits(reader, windows[name], held, edges.get(name))
+        return {
+            number: {"key": np.unique(link.given[reached[name] & valid[name]])}
+            for number, link in enumerate(links)
+            if link.source == name
+        }
+
+    inferences = [
+        Inference([k for k, x in enumerate(links) if x.reader == name], partial(keys_given, name))
+        for name in registers
+    ]
+    close_pools(dict.fromkeys(range(len(links)), filled(["key"], 0, 0)), inferences)
     return reached
 
 
@@ -83,7 +104,7 @@ def _fits(
 
 
 def _keys(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:
-    """A number for each column, the same where the columns are; -1 for theirs out of our range."""
+    """Number the columns, equal ones alike. A column of `theirs` outside `ours`' range gets -1."""
     low, shape = ours.min(1, keepdims=True), np.ptp(ours, axis=1) + 1
     inside = ((theirs >= low) & (theirs - low < shape[:, None])).all(0)
     numbers = [
@@ -95,7 +116,7 @@ def _keys(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:
 def _shared_ports(
     program: Program, reader: Recurrence, read: Read, source: Recurrence
 ) -> Iterator[tuple[int, int]]:
-    """Ports of the reader, and of the element that it reads, that always hold the same value."""
+    """Yield pairs of ports, the reader's and its source's, that always hold the same value."""
     there = dict(zip(source.indices, read.args, strict=True))
     ours = {_identity(port): number for number, port in enumerate(reader.ports)}
     inputs = {array.name for array in program.signature.inputs}

@@ -19,7 +19,7 @@ from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.notation.reference import run_recurrences
 from spacetime.core.notation.signatures import Problem, unflatten
 from spacetime.core.types import Ints, Sizes
-from spacetime.proofs.by_windows import wiring_difference
+from spacetime.proofs.equality.goal import wiring_difference
 from spacetime.proofs.ranges import is_bounded, overflows
 
 _TRACED_WORK = 5_000_000
@@ -36,7 +36,7 @@ class RangeCheck:
 
     @classmethod
     def of(cls, automaton: Program, recurrences: Program) -> Self | None:
-        """None if the registers are not the recurrences', or are proved to stay in range.
+        """Return None if the registers are not the recurrences', or are proved to stay in range.
 
         A program with integer arrays needs none, since the engines check it as it runs.
         """

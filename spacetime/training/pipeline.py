@@ -217,7 +217,7 @@ class _Referee:
         if self._last is None or self._last[0] is not rule:
             is_proved = False
             if self.task.grammar:
-                from spacetime.training.claimed import against_grammar  # few runs need the provers
+                from spacetime.training.goals import against_grammar  # few runs need the provers
 
                 is_proved = not against_grammar(model, self.task).obstacles
             found = challenge(model, self.seconds_left, self.progress, is_proved=is_proved)

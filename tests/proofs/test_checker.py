@@ -18,13 +18,13 @@ import spacetime
 from spacetime import Array
 from spacetime.core.notation.expressions import Apply, Symbol
 from spacetime.core.notation.operations import OPERATIONS
+from spacetime.proofs.certificates.bundling import checker_source
+from spacetime.proofs.certificates.exporting import expr_to_data
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
 from spacetime.proofs.checker.formulas import ARITIES, Applied, at, read_formula, value
 from spacetime.proofs.checker.main import main
 from spacetime.proofs.checker.matching import pattern_to_acceptor
 from spacetime.proofs.checker.positions import cases
-from spacetime.proofs.claims.bundling import checker_source
-from spacetime.proofs.claims.exporting import expr_to_data
 
 
 def test_the_checker_imports_only_the_standard_library():

@@ -11,7 +11,11 @@ import pytest
 from zoo import i, n
 
 from spacetime import Array, Task, lookup, where
-from spacetime.proofs.by_fixed_points import compare_runs
+from spacetime.automata.substrates import Substrate
+from spacetime.proofs.equality.by_fixed_points import ByFixedPoints
+from spacetime.proofs.equality.by_ticks import ByTicks
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.provers import NoProofError, Proof
 
 FLOOD = np.array([[[0, 0], [0, 0]], [[0, 1], [1, 1]], [[1, 1], [1, 1]]])
 """By symbol (wall, free, source) and by whether each neighbour is wet."""
@@ -77,6 +81,14 @@ def two_sweeps(tables):
     return program(y), run
 
 
+def compare_runs(theirs, ours):
+    goal = Equality(theirs, None, Substrate(ours, "line", None, ((-1,), (0,), (1,))))
+    try:
+        return (ByTicks() if goal.both_count_ticks else ByFixedPoints()).prove(goal)
+    except NoProofError as error:
+        return Proof(obstacles=[str(error)])
+
+
 def mutated(table, values, rng):
     table = table.copy()
     table.flat[rng.integers(table.size, size=rng.integers(3))] = rng.integers(values)
@@ -99,21 +111,21 @@ def test_nothing_false_is_proved(seeds):
     outcomes = []
     for seed in seeds:
         (theirs, truth), (ours, answer) = map(any_rule, np.random.default_rng(seed).spawn(2))
-        proof = compare_runs(replace(theirs, must_settle=False), ours, None, n >= 1)
+        proof = compare_runs(replace(theirs, must_settle=False), ours)
         is_equal = all(truth(w) in (answer(w), None) and answer(w) is not None for w in WORDS)
         assert is_equal or proof.obstacles, seed
-        outcomes.append(proof.method or is_equal)
-    assert {"fixed points", False} <= set(outcomes)
+        outcomes.append(is_equal if proof.obstacles else proof.covered[0][:24])
+    assert {"both reach a fixed point", False} <= set(outcomes)
 
 
 def test_a_flood_is_two_sweeps_only_if_it_has_the_ticks():
     sweeps = two_sweeps(np.array([[[0, 0], [0, 1], [1, 1]]] * 4))[0]
-    proofs = [compare_runs(flooding(FLOOD, k)[0], sweeps, None, n >= 1) for k in (n, n - 1, 99)]
+    proofs = [compare_runs(flooding(FLOOD, k)[0], sweeps) for k in (n, n - 1, 99)]
     assert [bool(proof.obstacles) for proof in proofs] == [False, True, True]
 
 
 def test_runs_of_equal_ticks_are_compared_tick_by_tick():
-    same, longer = (
-        compare_runs(flooding(FLOOD, 4)[0], flooding(FLOOD, k)[0], None, n >= 1) for k in (4, 5)
-    )
-    assert (same.method, same.obstacles, bool(longer.obstacles)) == ("ticks", [], True)
+    same, longer = (compare_runs(flooding(FLOOD, 4)[0], flooding(FLOOD, k)[0]) for k in (4, 5))
+    assert same.obstacles == []
+    assert "the same number of ticks" in same.covered[0]
+    assert longer.obstacles

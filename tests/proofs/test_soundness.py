@@ -12,8 +12,8 @@ from zoo import i, in_place, m, n
 import spacetime
 from spacetime import Array, Box, Layout, SpacetimeError, Task, load_task, maximum, verify, where
 from spacetime.core import limits
-from spacetime.proofs import method
-from spacetime.proofs.by_windows import ProofAttempt
+from spacetime.proofs.equality.by_windows import ByWindows
+from spacetime.proofs.provers import Proof
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -30,7 +30,7 @@ def test_recurrences_that_differ_from_solve_only_on_a_periodic_input_are_not_pro
 
 
 def test_the_mutants_expose_a_prover_that_proves_anything(monkeypatch):
-    monkeypatch.setattr(method, "compare_rules", lambda *_: ProofAttempt())
+    monkeypatch.setattr(ByWindows, "prove", lambda *_: Proof())
     monkeypatch.setattr(spacetime, "verify", lambda *_: type("", (), {"status": "proved"}))
     assert any(mutants.outcome(seed) == "FALSE PROOF" for seed in range(30))
 

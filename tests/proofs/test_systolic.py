@@ -10,8 +10,7 @@ from claim_edits import leaves
 from claim_mutants import certificate, is_accepted, subject
 
 from spacetime.automata.rules import ExactRule, tabulated
-from spacetime.proofs.claims.certificates import certify_claim
-from spacetime.proofs.claims.exporting import NoCertificateError
+from spacetime.proofs.claims.numbers import certify_claim
 from spacetime.proofs.claims.parsing import parse_claim
 
 PAIRS = list(product(range(16), repeat=2))
@@ -22,10 +21,7 @@ def model():
 
 
 def certified(program, claim="p == a * b"):
-    try:
-        return certify_claim(program, parse_claim(claim, program.signature))
-    except NoCertificateError:
-        return None
+    return certify_claim(program, parse_claim(claim, program.signature)).certificate
 
 
 def multiplies(program):

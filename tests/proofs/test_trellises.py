@@ -13,7 +13,6 @@ import spacetime
 from spacetime.automata.rules import ExactRule, entries, tabulated
 from spacetime.grammar.membership import Parser
 from spacetime.grammar.reading import text_to_grammar
-from spacetime.proofs.claims.exporting import NoCertificateError
 from spacetime.proofs.claims.grammars import grammar_to_trellises, prove_grammar
 from spacetime.studies.explanation.usage import live_windows
 from spacetime.tasks.context_free import recognition
@@ -74,8 +73,8 @@ def test_brackets_are_learned_from_one_bit_a_word_and_proved(name):
     ],
 )
 def test_a_model_is_not_proved_against_another_language(text):
-    with pytest.raises(NoCertificateError):
-        prove_grammar(learned("dyck1").rule.program, text_to_grammar(text, ("(", ")")))
+    grammar = text_to_grammar(text, ("(", ")"))
+    assert prove_grammar(learned("dyck1").rule.program, grammar).obstacles
 
 
 def test_another_grammar_of_the_same_language_is_proved():
@@ -97,10 +96,8 @@ def test_no_changed_table_that_is_wrong_is_proved(count, longest):
         table[entry] = (table[entry] + rng.integers(1, values)) % values
         registers[number] = tabulated(register, table)
         changed = replace(program, registers=tuple(registers))
-        try:
-            outcomes.add(bool(prove_grammar(changed, model.task.grammar)))
-        except NoCertificateError:
-            outcomes.add(False)
+        outcomes.add(is_proved := not prove_grammar(changed, model.task.grammar).obstacles)
+        if not is_proved:
             continue
         substrate = replace(model.substrate, program=changed)
         mutant = replace(model, substrate=substrate, rule=ExactRule(changed))

@@ -17,8 +17,9 @@ from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import every_problem, mixed_problems
 from spacetime.files.inputs import arguments_to_problems
-from spacetime.proofs.edges import edge_cases
-from spacetime.proofs.method import prove_equal
+from spacetime.proofs.equality.choice import prove_equal
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.kinds import edge_cases
 from spacetime.proofs.reachability import reachable_windows
 from spacetime.training.projection import project, sees_only_its_ports
 
@@ -79,7 +80,7 @@ def test_a_wrong_table_entry_is_never_proved(trained, name):
         mutant = with_entry(
             model, register.name, window, rng.choice([v for v in values if v != table[window]])
         )
-        if prove_equal(model.recurrences, None, mutant.substrate, None, []).obstacles:
+        if prove_equal(Equality(model.recurrences, None, mutant.substrate)).obstacles:
             caught += 1
         else:
             assert not is_wrong(mutant, problems, truth)
@@ -101,7 +102,7 @@ def test_a_wrong_weight_is_never_proved(trained, name, options):
         mutant = with_rule(model, project(program, net), restore_net=lambda net=net: net)
         mutant.rule = mutant.rule if sees_only_its_ports(program, net) else None
         outcomes.append(
-            not prove_equal(model.recurrences, None, mutant.substrate, net, []).obstacles
+            not prove_equal(Equality(model.recurrences, None, mutant.substrate, net)).obstacles
         )
         assert not (outcomes[-1] and is_wrong(mutant, problems, truth, engine="ticks", net=True))
     assert 10 < sum(outcomes) < 90

@@ -21,8 +21,10 @@ from spacetime.learners.stages.relaxation.efforts import Effort
 from spacetime.learners.stages.tables.repair import repair
 from spacetime.learners.stages.tables.table import Table
 from spacetime.nn.loop import seeded
-from spacetime.proofs.by_closure import close_pairs
 from spacetime.search import CellularSpace, Sweep
+from spacetime.proofs.equality.by_closure import ByClosure
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.provers import first_proof
 
 
 def space_of(name, size):
@@ -172,9 +174,8 @@ def test_no_wrong_mutant_of_an_invented_table_is_proved(adder):
             changed = replace(program, registers=tuple(registers))
             substrate = replace(adder.substrate, program=changed)
             mutant = replace(adder, substrate=substrate, rule=ExactRule(changed), weights={})
-            is_proved = not close_pairs(
-                adder.recurrences, adder.placement, substrate, None
-            ).obstacles
+            goal = Equality(adder.recurrences, adder.placement, substrate)
+            is_proved = not first_proof(goal, [ByClosure()]).obstacles
             sums = [int(adder.signature.answer_text(a), 2) for a in mutant.answers(problems)]
             statuses.add((is_proved, sums == list(map(sum, pairs))))
     assert ((True, False) in statuses, (False, False) in statuses) == (False, True)

@@ -1,15 +1,25 @@
 """Prove a claim about numbers, from the excess that each of its forms allows a cell."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TypeAlias
 
-from spacetime.proofs.checker.conservation import Ledger, read_ledger
-from spacetime.proofs.checker.equations import PlainEquation, plus_multiple, read_equation
+from spacetime.proofs.checker.conservation import Ledger, Rational, read_ledger
+from spacetime.proofs.checker.equations import (
+    Monomials,
+    PlainEquation,
+    plus_multiple,
+    read_equation,
+)
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted, quoted, require
 from spacetime.proofs.checker.positions import Point, Position, SizeValues, is_always
 from spacetime.proofs.checker.rules import DefinedArray
 from spacetime.proofs.checker.sweeps import PlainSweep
 
 LOWEST_EXPONENT = -3
+
+Excesses: TypeAlias = Iterator[tuple[Rational, dict[int, int], int | None]]
+"""For each situation: its excess, its outputs, and its cell's `allowance`."""
 
 
 def prove_claim(given: Untrusted, sweep: PlainSweep, form: str) -> tuple[str, frozenset[str]]:
@@ -21,40 +31,67 @@ def prove_claim(given: Untrusted, sweep: PlainSweep, form: str) -> tuple[str, fr
         has_digits = len(array.shape) == 1 and array.values == range(ledger.base)
         is_digit = array.shape == (1,) and array.values == range(len(array.values))
         require(has_digits or is_digit, f"{quoted(array.name)} is no number in base {ledger.base}")
+    excesses = ledger.excesses(conserved(claim), partial(allowance, ledger, claim, pivot))
     balances = {
-        "exact": _exact_balances(ledger, claim),
-        "quotient": _quotient_balances(ledger, claim, pivot),
-        "remainder": _remainder_balances(ledger, claim),
-        "overflow": _overflow_balances(ledger, claim),
+        "exact": (excess == 0 for excess, _, _ in excesses),
+        "quotient": _quotient_balances(ledger, claim, excesses),
+        "remainder": _remainder_balances(ledger, claim, excesses),
+        "overflow": _overflow_balances(ledger, claim, excesses),
     }
     require(all(balances[form]), "some cell does not conserve the claim")
     statement = f"{claim.text}, where digit k of a number has the weight {ledger.base} ** k"
     return statement, claim.numbers
 
 
-def _exact_balances(ledger: Ledger, claim: PlainEquation) -> Iterator[bool]:
-    """`left == right`: no cell has an excess."""
-    difference = plus_multiple(claim.right, claim.left, -1)
-    for excess, _, _ in ledger.excesses(difference, lambda sizes, cell: None):
-        yield excess == 0
+def conserved(claim: PlainEquation) -> Monomials:
+    """Return the polynomial that the excesses add up to: 0, a remainder, or a multiple."""
+    return plus_multiple(
+        claim.right, claim.left, -claim.divisor if claim.form == "quotient" else -1
+    )
 
 
-def _quotient_balances(ledger: Ledger, claim: PlainEquation, pivot: int) -> Iterator[bool]:
+def allowance(
+    ledger: Ledger, claim: PlainEquation, pivot: int, sizes: SizeValues, cell: Point
+) -> int | None:
+    """Return None if the cell may have no excess, or else the exponent to weigh its excess with.
+
+    That is at most the cell's own exponent. For a modulus of base ** n, it is counted from n.
+    """
+    exponent = ledger.exponent(sizes, cell)
+    match claim.form:
+        case "quotient" if exponent == pivot:
+            return pivot
+        case "remainder":
+            for bound in range(0, LOWEST_EXPONENT - 1, -1):
+                if exponent >= bound:
+                    return bound
+            raise NotCheckedError("a cell's weight is too small")
+        case "overflow":
+            return next((k for k in (0, -1) if exponent - _power(claim, sizes) >= k), None)
+    return None
+
+
+def _power(claim: PlainEquation, sizes: SizeValues) -> Position:
+    total: Position = 0
+    for names, factor in claim.power.items():
+        term: Position = factor
+        for name in names:
+            term *= sizes[name]
+        total += term
+    return total
+
+
+def _quotient_balances(ledger: Ledger, claim: PlainEquation, excesses: Excesses) -> Iterator[bool]:
     """`left == right // d`: the cell whose exponent is `pivot` may have an excess below d.
 
     On one axis, with a slope, there is at most one such cell, so its excess is the remainder.
     """
     require(ledger.slopes in ((1,), (-1,)), "a quotient needs one line of cells, of rising weights")
-
-    def is_pivot(sizes: SizeValues, cell: Point) -> bool:
-        return ledger.exponent(sizes, cell) == pivot
-
-    remainder = plus_multiple(claim.right, claim.left, -claim.divisor)
-    for excess, _, is_free in ledger.excesses(remainder, is_pivot):
-        yield 0 <= ledger.scaled(excess, pivot) < claim.divisor if is_free else excess == 0
+    for excess, _, pivot in excesses:
+        yield excess == 0 if pivot is None else 0 <= ledger.scaled(excess, pivot) < claim.divisor
 
 
-def _remainder_balances(ledger: Ledger, claim: PlainEquation) -> Iterator[bool]:
+def _remainder_balances(ledger: Ledger, claim: PlainEquation, excesses: Excesses) -> Iterator[bool]:
     """`left == right % d`: each weighted excess is a multiple of d, and 0 <= left < d.
 
     The second is seen in the one cell that gives all the digits of `left`.
@@ -67,23 +104,15 @@ def _remainder_balances(ledger: Ledger, claim: PlainEquation) -> Iterator[bool]:
             places[number] = place
     is_covered = answer.shape == (len(places),) and {*places.values()} == {*range(len(places))}
     require(is_covered, "the remainder does not have one emission for each digit")
-
-    def least_exponent(sizes: SizeValues, cell: Point) -> int:
-        for bound in range(0, LOWEST_EXPONENT - 1, -1):
-            if ledger.exponent(sizes, cell) >= bound:
-                return bound
-        raise NotCheckedError("a cell's weight is too small")
-
-    difference = plus_multiple(claim.right, claim.left, -1)
-    for excess, outputs, exponent in ledger.excesses(difference, least_exponent):
-        yield ledger.scaled(excess, exponent) % claim.divisor == 0
+    for excess, outputs, exponent in excesses:
+        yield exponent is not None and ledger.scaled(excess, exponent) % claim.divisor == 0
         if places.keys() & outputs.keys():
             require(places.keys() <= outputs.keys(), "no one cell gives all of the remainder")
             shown = sum(ledger.scaled(outputs[number], place) for number, place in places.items())
             yield 0 <= shown < claim.divisor
 
 
-def _overflow_balances(ledger: Ledger, claim: PlainEquation) -> Iterator[bool]:
+def _overflow_balances(ledger: Ledger, claim: PlainEquation, excesses: Excesses) -> Iterator[bool]:
     """`left == right % base ** n`: each weighted excess is a multiple of base ** n.
 
     And `left` is below that, since it has at most n digits.
@@ -92,26 +121,12 @@ def _overflow_balances(ledger: Ledger, claim: PlainEquation) -> Iterator[bool]:
     require(claim.divisor == ledger.base, "the modulus is not a power of the base")
     require(answer.values == range(ledger.base), "the answer's digits are not those of the base")
 
-    def power(sizes: SizeValues) -> Position:
-        total: Position = 0
-        for names, factor in claim.power.items():
-            term: Position = factor
-            for name in names:
-                term *= sizes[name]
-            total += term
-        return total
-
     def is_short(sizes: SizeValues, _: Point) -> bool:
-        return power(sizes) >= 0 and not rule.has(answer.name, sizes, (power(sizes),))
-
-    def least_exponent(sizes: SizeValues, cell: Point) -> int | None:
-        """Return a bound on the cell's exponent less the power, if that is -1 or more."""
-        above = ledger.exponent(sizes, cell) - power(sizes)
-        return next((bound for bound in (0, -1) if above >= bound), None)
+        power = _power(claim, sizes)
+        return power >= 0 and not rule.has(answer.name, sizes, (power,))
 
     require(is_always(is_short, rule.least, 0), "the answer can pass the modulus")
-    difference = plus_multiple(claim.right, claim.left, -1)
-    for excess, _, exponent in ledger.excesses(difference, least_exponent):
+    for excess, _, exponent in excesses:
         yield excess == 0 if exponent is None else ledger.scaled(excess, exponent) % 1 == 0
 
 

@@ -6,19 +6,21 @@ sum of all the excesses the messages cancel, whatever their values, and that lea
 """
 
 import math
+import operator
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
-from typing import TypeAlias
+from functools import cached_property, partial
+from typing import Generic, NamedTuple, TypeAlias
 
 from spacetime.proofs.checker.equations import Monomials
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted, quoted, require
 from spacetime.proofs.checker.formulas import Term, at, axis_names, read_formula, read_formulas
 from spacetime.proofs.checker.positions import Point, Position, SizeValues, cases, constant
 from spacetime.proofs.checker.rules import MOST_VALUES, ArrayElement
-from spacetime.proofs.checker.sweeps import Integers, Marks, PlainSweep
+from spacetime.proofs.checker.sweeps import Integers, Marks, PlainSweep, Situation
 
 CONSERVATION_FIELDS = ("claim", "base", "slopes", "intercept", "pivot", "products", "values")
 HIGHEST_EXPONENT = 4096
@@ -34,6 +36,18 @@ class DigitProduct:
     """Which of the home cell's digits are multiplied."""
     home: tuple[Term, ...]
     """The cell, from the indices of those digits."""
+    share: Rational
+    """How much of the term is counted here. In a * a + a, both a[i] and a[j] can bring the a."""
+
+
+class Account(NamedTuple, Generic[Marks]):
+    """What one situation adds to its cell's excess, apart from the messages."""
+
+    situation: Situation[tuple[tuple[bool, ...], Marks]]
+    outputs: Rational
+    products: list[Rational]
+    """Each as if its share were 1, and 0 away from its home."""
+    mark: Marks
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,14 @@ class Ledger:
     products: tuple[DigitProduct, ...]
     values: Mapping[tuple[Integers, Integers], Rational]
     """By topic and message."""
+
+    @cached_property
+    def gains(self) -> list[int]:
+        """For each channel, the sender's exponent less the receiver's."""
+        return [
+            sum(slope * step for slope, step in zip(self.slopes, channel.offset, strict=True))
+            for channel in self.sweep.channels
+        ]
 
     def exponent(self, sizes: SizeValues, cell: Point) -> Position:
         (total,) = at([self.intercept], sizes)
@@ -62,14 +84,29 @@ class Ledger:
         self, polynomial: Monomials, mark: Callable[[SizeValues, Point], Marks]
     ) -> Iterator[tuple[Rational, dict[int, int], Marks]]:
         """Yield each situation's excess, its outputs, and what `mark` says of its cell."""
-        remaining = dict(polynomial)
-        factors = [self._product_factor(product, remaining) for product in self.products]
-        weights = self._output_weights(remaining)
-        gains = [
-            sum(slope * step for slope, step in zip(self.slopes, channel.offset, strict=True))
-            for channel in self.sweep.channels
+        shares = [product.share for product in self.products]
+        incomes = {key: self.scaled(own, self.gains[key[0][0]]) for key, own in self.values.items()}
+        for now, excess, products, marked in self.accounts(polynomial, mark):
+            excess += sum(map(operator.mul, shares, products))
+            for topic, received, sent in zip(now.topics, now.received, now.sent, strict=True):
+                excess += _worth(incomes, topic, received) - _worth(self.values, topic, sent)
+            yield excess, now.outputs, marked
+
+    def accounts(
+        self, polynomial: Monomials, mark: Callable[[SizeValues, Point], Marks]
+    ) -> Iterator[Account[Marks]]:
+        """Yield the polynomial's terms in each situation, in the units of its cell."""
+        terms = list(map(self.term_of, self.products))
+        shares = defaultdict[tuple[str, ...], Rational](int)
+        for names, product in zip(terms, self.products, strict=True):
+            require(names in polynomial, "a product is no term of the claim")
+            shares[names] += product.share
+        require(set(shares.values()) <= {1}, "the shares of a term do not add up to 1")
+        factors = [
+            self.scaled(polynomial[names], self.shift_of(product))
+            for names, product in zip(terms, self.products, strict=True)
         ]
-        incomes = {key: self.scaled(own, gains[key[0][0]]) for key, own in self.values.items()}
+        weights = self._output_weights({t: f for t, f in polynomial.items() if t not in shares})
 
         def marks(sizes: SizeValues, cell: Point) -> tuple[tuple[bool, ...], Marks]:
             homes = (self._at_home(product, sizes, cell) is not None for product in self.products)
@@ -77,13 +114,23 @@ class Ledger:
 
         for now in self.sweep.situations(marks):
             homes, marked = now.marks
-            excess: Rational = sum(weights.get(k, 0) * digit for k, digit in now.outputs.items())
-            for factor, product, is_home in zip(factors, self.products, homes, strict=True):
-                if is_home:
-                    excess += factor * math.prod(now.digits[k] for k in product.digits)
-            for topic, received, sent in zip(now.topics, now.received, now.sent, strict=True):
-                excess += _worth(incomes, topic, received) - _worth(self.values, topic, sent)
-            yield excess, now.outputs, marked
+            outputs = sum(weights.get(k, 0) * digit for k, digit in now.outputs.items())
+            products = [
+                factor * math.prod(now.digits[k] for k in product.digits) if is_home else 0
+                for factor, product, is_home in zip(factors, self.products, homes, strict=True)
+            ]
+            yield Account(now, outputs, products, marked)
+
+    def term_of(self, product: DigitProduct) -> tuple[str, ...]:
+        return tuple(self.sweep.digits[number].array for number in product.digits)
+
+    def shift_of(self, product: DigitProduct) -> int:
+        """Show that each product of digits has a home. Return its exponent less the home's."""
+        names = self.term_of(product)
+        shift = partial(self._product_shift, product, names)
+        shifts = cases(shift, self.sweep.rule.least, len(names))
+        require(len(shifts) == 1, "a product's weight does not follow that of its home")
+        return shifts[0]
 
     def _at_home(self, product: DigitProduct, sizes: SizeValues, cell: Point) -> Point | None:
         """Return the indices of the product's digits in this cell, if it is their home."""
@@ -91,15 +138,6 @@ class Ledger:
         index = tuple(element.point[0] for element in held)
         exist = all(self.sweep.rule.has(name, sizes, point) for name, point in held)
         return index if exist and at(product.home, sizes, index) == cell else None
-
-    def _product_factor(self, product: DigitProduct, remaining: Monomials) -> Rational:
-        """Take a product's term out of `remaining`, and return its factor in its home's units."""
-        names = tuple(self.sweep.digits[number].array for number in product.digits)
-        require(names in remaining, "a product is no term of the claim, or is listed twice")
-        shift = partial(self._product_shift, product, names)
-        shifts = cases(shift, self.sweep.rule.least, len(names))
-        require(len(shifts) == 1, "a product's weight does not follow that of its home")
-        return self.scaled(remaining.pop(names), shifts[0])
 
     def _product_shift(
         self, product: DigitProduct, names: Sequence[str], sizes: SizeValues, index: Point
@@ -158,11 +196,11 @@ def read_ledger(given: Untrusted, sweep: PlainSweep) -> Ledger:
 
 
 def _read_product(given: Untrusted, sweep: PlainSweep) -> DigitProduct:
-    given.allow_only("digits", "home")
+    given.allow_only("digits", "home", "share")
     digits = tuple(item.integer(0, len(sweep.digits) - 1) for item in given["digits"].items())
     names = [*sweep.rule.least, *axis_names(len(digits))]
     home = read_formulas(given["home"], names, sweep.axes, "axis of the lattice")
-    return DigitProduct(digits, home)
+    return DigitProduct(digits, home, _read_rational(given["share"]) if "share" in given else 1)
 
 
 def _read_message_values(
@@ -172,14 +210,18 @@ def _read_message_values(
     for item in given.items():
         topic, message, amount = item.items(3)
         topic.require(topic.items(), "must start with the number of a channel")
-        channel = sweep.channels[topic.items()[0].integer(0, len(sweep.channels) - 1)]
+        number = topic.items()[0].integer(0, len(sweep.channels) - 1)
         key = (
-            topic.integers(1 + len(channel.shared)),
-            message.integers(len(channel.registers) + len(sweep.digits), "register and digit"),
+            topic.integers(1 + len(sweep.channels[number].shared)),
+            message.integers(sweep.message_length(number), "register and digit"),
         )
         item.require(key not in found, "gives a message a second value")
-        is_fraction = re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", amount.text())
-        amount.require(is_fraction, "must be an integer or a fraction, such as -3/10")
-        exact = Fraction(amount.text())
-        found[key] = exact.numerator if exact.denominator == 1 else exact
+        found[key] = _read_rational(amount)
     return found
+
+
+def _read_rational(given: Untrusted) -> Rational:
+    is_fraction = re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", given.text())
+    given.require(is_fraction, "must be an integer or a fraction, such as -3/10")
+    exact = Fraction(given.text())
+    return exact.numerator if exact.denominator == 1 else exact

@@ -39,12 +39,12 @@ def run_rule(rule: PlainRule, sizes: Mapping[str, int], inputs: Held) -> dict[st
     for _ in range(ticks):
         now = dict(inputs)
         for element in elements:
-            _settle(rule, sizes, element, now, last)
+            _compute_element(rule, sizes, element, now, last)
         last = now
     return {o.name: [last.get(own, 0) for own in elements_of(o, sizes)] for o in rule.outputs}
 
 
-def _settle(
+def _compute_element(
     rule: PlainRule, sizes: Mapping[str, int], goal: ArrayElement, now: Held, last: Held
 ) -> None:
     """Compute an element, after those that it reads in the same tick."""

@@ -4,12 +4,16 @@ In a sweep the registers fill one lattice, and a cell reads only earlier cells. 
 elements of the inputs, its `digits`. Along each of its `channels` it sends a *message*: some
 registers, and how many values each of its digits can have. An element of an output is read from
 one cell, and `emissions` says which elements a cell may give.
+
+A *backward* channel runs against the sweep's direction. What it carries must be computed without
+the forward channels, so a first sweep the other way gives all its messages. A forward message also
+repeats the backward one that it crosses, which is its *echo*.
 """
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -21,10 +25,12 @@ from spacetime.proofs.checker.formulas import Term, at, axis_names, names_in, re
 from spacetime.proofs.checker.positions import Point, SizeValues, cases, constant
 from spacetime.proofs.checker.rules import ArrayElement, DefinedArray, PlainArray, PlainRule
 
-SWEEP_FIELDS = ("direction", "digits", "channels", "emissions")
+SWEEP_FIELDS = ("direction", "digits", "channels", "emissions", "regions")
 MOST_SITUATIONS, LONGEST_OFFSET = 1 << 26, 64
 
 Integers: TypeAlias = tuple[int, ...]
+MessageSets: TypeAlias = dict[tuple[Integers, int], set[Integers]]
+"""By topic and by the number of the sender's wiring, the messages that have been sent."""
 Marks = TypeVar("Marks", bound=Hashable)
 
 
@@ -46,6 +52,7 @@ class PlainChannel:
     shared: Integers
     """The numbers of digits that both cells hold. What a message means may depend on those."""
     registers: tuple[str, ...]
+    is_backward: bool = False
 
 
 class HeldDigit(NamedTuple):
@@ -64,9 +71,17 @@ Feed: TypeAlias = int | HeldDigit | NearRegister
 class CellWiring(NamedTuple):
     alphabets: tuple[Sequence[int], ...]
     """The values that each digit can have. One that lies outside its array is 0."""
+    twins: Integers
+    """For each digit, the first that is the same element, as a[i] and a[j] are where i == j."""
     feeds: tuple[tuple[Feed, ...], ...]
     """By register, and then by port."""
     regions: tuple[bool, ...]
+
+    def every_choice(self) -> Iterator[Integers]:
+        """Yield all the values that the cell's digits can have together."""
+        free = [own if self.twins[k] == k else (0,) for k, own in enumerate(self.alphabets)]
+        for digits in product(*free):
+            yield tuple(digits[twin] for twin in self.twins)
 
 
 class PlainKind(NamedTuple):
@@ -100,12 +115,26 @@ class PlainSweep:
     digits: tuple[Indexed, ...]
     channels: tuple[PlainChannel, ...]
     emissions: tuple[Indexed, ...]
-    regions: tuple[Term, ...] = ()
+    regions: tuple[Term, ...]
     """Conditions on a cell's position, by which its messages are kept apart."""
 
     @cached_property
     def axes(self) -> int:
         return len(self.rule.registers[0].shape)
+
+    @cached_property
+    def echoes(self) -> dict[int, int]:
+        """By forward channel, the backward channel between the same two cells, if there is one."""
+        numbers = {channel.offset: k for k, channel in enumerate(self.channels)}
+        return {
+            numbers[opposite]: number
+            for number, channel in enumerate(self.channels)
+            if channel.is_backward and (opposite := tuple(-k for k in channel.offset)) in numbers
+        }
+
+    def message_length(self, number: int) -> int:
+        echo = self.message_length(self.echoes[number]) if number in self.echoes else 0
+        return len(self.channels[number].registers) + len(self.digits) + echo
 
     def inside(self, sizes: SizeValues, cell: Point) -> bool:
         return self.rule.has(self.rule.registers[0].name, sizes, cell)
@@ -144,16 +173,32 @@ class PlainSweep:
         _require_few(choices)
         # Wirings are slow to hash, so each is known by a number.
         numbers: dict[Hashable, int] = defaultdict(lambda: len(numbers))
-        messages = defaultdict[tuple[Integers, int], set[Integers]](set)
-        deciders = cache(lambda wiring, emitted: cache(partial(self._decided, wiring, emitted)))
+        messages: MessageSets = defaultdict(set)
+        if any(channel.is_backward for channel in self.channels):
+            deque(self._closure(kinds, numbers, messages, is_whole=False), maxlen=0)
+        yield from self._closure(kinds, numbers, messages, is_whole=True)
+
+    def _closure(
+        self,
+        kinds: Sequence[tuple[PlainKind, Marks]],
+        numbers: dict[Hashable, int],
+        messages: MessageSets,
+        *,
+        is_whole: bool,
+    ) -> Iterator[Situation[Marks]]:
+        """Add to `messages` until none is new. Unless `is_whole`, use only backward channels."""
+        deciders = cache(lambda *cell: cache(partial(self._decided, is_whole, *cell)))
         done, count, is_growing = set[Hashable](), 0, True
         while is_growing:
             is_growing = False
             for kind, marked in kinds:
                 own, decide = numbers[kind.wiring], deciders(kind.wiring, kind.emitted)
-                senders = [None if wiring is None else numbers[wiring] for wiring in kind.senders]
+                senders = [
+                    numbers[wiring] if wiring and (is_whole or channel.is_backward) else None
+                    for wiring, channel in zip(kind.senders, self.channels, strict=True)
+                ]
                 alike = numbers[kind._replace(senders=()), marked]
-                for digits in product(*kind.wiring.alphabets):
+                for digits in kind.wiring.every_choice():
                     topics = self._topics(digits)
                     heard = [
                         frozenset([None] if sender is None else messages[topic, sender])
@@ -165,7 +210,9 @@ class PlainSweep:
                     is_growing = True
                     _require_few(count := count + math.prod(map(len, heard)))
                     for received in product(*heard):
-                        said, outputs = decide(digits, received)
+                        if (decided := decide(digits, received)) is None:
+                            continue
+                        said, outputs = decided
                         pairs = zip(said, kind.has_receiver, strict=True)
                         sent = [message if is_heard else None for message, is_heard in pairs]
                         for topic, message in zip(topics, sent, strict=True):
@@ -203,7 +250,8 @@ class PlainSweep:
             for name, index in held
         )
         feeds = tuple(self._feeds(own, sizes, cell, cell, held) for own in self.rule.registers)
-        return CellWiring(alphabets, feeds, tuple(map(bool, at(self.regions, sizes, cell))))
+        regions = tuple(map(bool, at(self.regions, sizes, cell)))
+        return CellWiring(alphabets, tuple(map(held.index, held)), feeds, regions)
 
     def _feeds(
         self,
@@ -231,12 +279,13 @@ class PlainSweep:
 
     def _decided(
         self,
+        is_whole: bool,
         wiring: CellWiring,
         emitted: Sequence[tuple[int, tuple[Feed, ...]]],
         digits: Integers,
         received: Sequence[Integers | None],
-    ) -> tuple[list[Integers], dict[int, int]]:
-        """Return a cell's message on each channel, and its outputs."""
+    ) -> tuple[list[Integers | None], dict[int, int]] | None:
+        """Return a cell's message on each channel and its outputs, or None if an echo is wrong."""
         here = (0,) * self.axes
         known: dict[Feed, int] = {0: 0, 1: 1}
         known.update((HeldDigit(number), digit) for number, digit in enumerate(digits))
@@ -244,25 +293,35 @@ class PlainSweep:
             for name, told in zip(channel.registers, message or (), strict=False):
                 known[NearRegister(name, channel.offset)] = told
 
-        def computed(array: DefinedArray, feeds: Sequence[Feed]) -> int:
+        def gathered(name: str, feeds: Sequence[Feed]) -> list[int]:
             try:
-                window = [known[feed] for feed in feeds]
+                return [known[feed] for feed in feeds]
             except KeyError:
                 fault = "reads a register that no channel brings, or that is computed later"
-                raise NotCheckedError(f"{quoted(array.name)} {fault}") from None
-            return array.compute(window)
+                raise NotCheckedError(f"{quoted(name)} {fault}") from None
 
         for register, feeds in zip(self.rule.registers, wiring.feeds, strict=True):
-            known[NearRegister(register.name, here)] = computed(register, feeds)
-        counts = tuple(map(len, wiring.alphabets))
-        said = [
-            (*(known[NearRegister(name, here)] for name in channel.registers), *counts)
-            for channel in self.channels
-        ]
-        outputs = {
-            number: computed(self.rule.defined[self.emissions[number].array], feeds)
-            for number, feeds in emitted
-        }
+            if is_whole or all(feed in known for feed in feeds):
+                window = gathered(register.name, feeds)
+                known[NearRegister(register.name, here)] = register.compute(window)
+        counts, said = tuple(map(len, wiring.alphabets)), list[Integers | None]()
+        for channel in self.channels:
+            own = [known.get(NearRegister(name, here)) for name in channel.registers]
+            carried = [content for content in own if content is not None]
+            is_known = len(carried) == len(own)
+            require(is_known or not channel.is_backward, "each sweep needs the other to go first")
+            said.append((*carried, *counts) if is_whole or channel.is_backward else None)
+        if not is_whole:
+            return said, {}
+        for forward, backward in self.echoes.items():
+            plain, heard = said[forward] or (), received[forward]
+            if heard is not None and heard[len(plain) :] != said[backward]:
+                return None
+            said[forward] = plain + (received[backward] or ())
+        outputs = {}
+        for number, feeds in emitted:
+            output = self.rule.defined[self.emissions[number].array]
+            outputs[number] = output.compute(gathered(output.name, feeds))
         return said, outputs
 
 
@@ -281,7 +340,8 @@ def read_sweep(given: Untrusted, rule: PlainRule) -> PlainSweep:
     )
     given["channels"].require_distinct([channel.offset for channel in channels], "an offset")
     emissions = _read_elements(given["emissions"], names, rule.outputs, "an output")
-    return PlainSweep(rule, digits, channels, emissions)
+    regions = read_formulas(given["regions"], names) if "regions" in given else ()
+    return PlainSweep(rule, digits, channels, emissions, regions)
 
 
 def _require_one_lattice(given: Untrusted, rule: PlainRule) -> None:
@@ -314,7 +374,7 @@ def _read_channel(
     steps = given["offset"].items(len(direction), "axis of the lattice")
     offset = tuple(step.integer(-LONGEST_OFFSET, LONGEST_OFFSET) for step in steps)
     lead = sum(step * along for step, along in zip(offset, direction, strict=True))
-    given["offset"].require(lead < 0, "must lead to an earlier cell")
+    given["offset"].require(lead != 0, "must lead to an earlier cell, or to a later one")
     shared = tuple(item.integer(0, len(digits) - 1) for item in given["shared"].items())
     moving = {name for name, step in zip(axis_names(len(offset)), offset, strict=True) if step}
     used = {name for number in shared for part in digits[number].index for name in names_in(part)}
@@ -322,4 +382,4 @@ def _read_channel(
     known = [register.name for register in rule.registers]
     registers = tuple(item.choice(known, "a register") for item in given["registers"].items())
     given["registers"].require_distinct(registers, "a register")
-    return PlainChannel(offset, shared, registers)
+    return PlainChannel(offset, shared, registers, is_backward=lead > 0)

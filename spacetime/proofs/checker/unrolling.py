@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from itertools import product
 
 from spacetime.proofs.checker.fields import Untrusted, quoted, require
-from spacetime.proofs.checker.formulas import Applied, Term, axis_names, read_formulas
+from spacetime.proofs.checker.formulas import Applied, Term, axis_names
 from spacetime.proofs.checker.positions import Point, SizeValues, cases
 from spacetime.proofs.checker.rules import (
     MOST_WINDOWS,
@@ -24,7 +24,7 @@ from spacetime.proofs.checker.rules import (
 )
 from spacetime.proofs.checker.sweeps import Integers, PlainSweep, read_sweep
 
-UNROLLING_FIELDS = ("carried", "regions")
+UNROLLING_FIELDS = ("carried",)
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def read_unrolled_sweep(given: Untrusted, rule: PlainRule) -> PlainSweep:
         tuple(register for register in timed if register.name in carried),
         carried,
     )
-    sweep = replace(read_sweep(given, unrolled), regions=read_formulas(given["regions"], names))
+    sweep = read_sweep(given, unrolled)
     for carrier in unrolled.carriers:
         _require_carried(unrolled, carrier)
     return sweep

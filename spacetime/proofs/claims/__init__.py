@@ -1,1 +1,1 @@
-"""Proofs against arithmetic, a pattern or another model, as certificates that `check` accepts."""
+"""Proofs that a rule meets a claim: an equation in numbers, a pattern or a grammar."""

@@ -1,12 +1,14 @@
 """Prove that a rule learned on a chart accepts just the words of a grammar.
 
-The grammar is turned into a trellis of its own, and the two are run side by side. The rows of a
-chart are followed through their *runs*: the states of a few neighbouring cells.
+In a *trellis*, a span's state follows from those of the two spans that are one symbol shorter. The
+grammar is turned into one, and run beside the model. The proof closes the pool of *runs*: the
+states of a few neighbouring spans of one length.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,30 +21,54 @@ from spacetime.grammar.bracketed import grammar_to_pushdown
 from spacetime.grammar.linear import is_linear, linear_to_trellis
 from spacetime.grammar.reading import Grammar
 from spacetime.grammar.trellis import Numbering, Trellis
+from spacetime.proofs.certificates.exporting import parted, rule_to_data
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
 from spacetime.proofs.checker.positions import Point, SizeValues, cases, is_always
 from spacetime.proofs.checker.rules import PlainPort, read_rule
-from spacetime.proofs.claims.exporting import NoCertificateError, parted, rule_to_data
+from spacetime.proofs.pools import Pool, close_pool, count_rows, joined, selected
+from spacetime.proofs.provers import NoProofError, Proof, Prover, first_proof
 
 _HERE, _LEFT, _BELOW = (0, 0), (0, -1), (1, 0)
 _WIDEST, _END = 5, -1
 _NO_CHART = "the model is not one sweep over a chart"
 
 
-def prove_grammar(program: Program, grammar: Grammar) -> str:
-    """Return what was shown of every word but the empty one, or raise `NoCertificateError`."""
-    chart, why = _ChartRule(program), "the grammar is not linear, nor are its rules bracketed"
-    for trellis in grammar_to_trellises(grammar):
-        why = "the grammar's trellis and the model's may disagree, on states that may never occur"
-        with suppress(TooLargeError):
-            for width in range(1, _WIDEST + 1):
-                if count := _SideBySide(chart, trellis).closed_runs(width):
-                    return (
-                        f"the model and the grammar's own trellis automaton are run side by side: "
-                        f"{count:,} runs of width {width} are closed under a step, and wherever "
-                        "a word ends the answers agree"
-                    )
-    raise NoCertificateError(why)
+@dataclass(frozen=True)
+class GrammarGoal:
+    program: Program
+    grammar: Grammar
+
+    @cached_property
+    def trellises(self) -> list[Trellis]:
+        return list(grammar_to_trellises(self.grammar))
+
+
+def prove_grammar(program: Program, grammar: Grammar) -> Proof:
+    """Try a proof for every word but the empty one."""
+    return first_proof(GrammarGoal(program, grammar), [ByTrellis()])
+
+
+class ByTrellis(Prover[GrammarGoal]):
+    def objection(self, goal: GrammarGoal) -> str | None:
+        if goal.program.uses_previous or len(goal.program.signature.arrays) != 2:
+            return _NO_CHART
+        return None if goal.trellises else "the grammar is not linear, nor are its rules bracketed"
+
+    def prove(self, goal: GrammarGoal) -> Proof:
+        chart = _ChartRule(goal.program)
+        for trellis in goal.trellises:
+            with suppress(TooLargeError, NoProofError):  # wider runs would only be more
+                for width in range(1, _WIDEST + 1):
+                    if count := _SideBySide(chart, trellis).closed_runs(width):
+                        closed = (
+                            "the model and the grammar's own trellis automaton are run side by "
+                            f"side: {count:,} runs of width {width} are closed under a step, and "
+                            "wherever a word ends the answers agree"
+                        )
+                        return Proof([closed])
+        raise NoProofError(
+            "the grammar's trellis and the model's may disagree, on states that may never occur"
+        )
 
 
 def grammar_to_trellises(grammar: Grammar) -> Iterator[Trellis]:
@@ -64,8 +90,8 @@ class _ChartRule:
         self.registers, outputs = parted(program)
         self.names = [register.name for register in self.registers]
         signature = program.signature
-        if program.uses_previous or not self.names or len(signature.arrays) != 2:
-            raise NoCertificateError(_NO_CHART)
+        if not self.names:
+            raise NoProofError(_NO_CHART)
         (self.size,), (self.word,), (self.output,) = signature.sizes, signature.inputs, outputs
         data = {"sizes": {self.size: 1}} | rule_to_data(program, self.registers, outputs)
         try:
@@ -73,12 +99,12 @@ class _ChartRule:
             self.wiring = [[self._wire(p) for p in own.ports] for own in self.rule.registers]
             (self.readout,) = cases(self._readout, self.rule.least, 0)
         except (ValueError, NotCheckedError):
-            raise NoCertificateError(_NO_CHART) from None
+            raise NoProofError(_NO_CHART) from None
         nothing = np.zeros((1, len(self.names)), np.int64)
         self.blank = self.step(nothing, nothing)
         sent = [w[0] for own in self.wiring for w in own if isinstance(w, tuple) and w[1] != _HERE]
         if self.blank[0, sent].any():
-            raise NoCertificateError("the cells under the chart's diagonal do not stay quiet")
+            raise NoProofError("the cells under the chart's diagonal do not stay quiet")
 
     def _wire(self, port: PlainPort) -> Any:
         """Return a register's number and offset, or else what the port gives on the diagonal."""
@@ -121,11 +147,11 @@ class _ChartRule:
         for number, (register, wires) in enumerate(zip(self.registers, self.wiring, strict=True)):
             near: dict[Any, Any] = {_HERE: own, _LEFT: left.T, _BELOW: below.T}
             if any(isinstance(w, tuple) and w[1] == _HERE and w[0] not in own for w in wires):
-                raise NoCertificateError("a register reads a later one in its own cell")
+                raise NoProofError("a register reads a later one in its own cell")
             window = [near[w[1]][w[0]] if isinstance(w, tuple) else given[w] for w in wires]
             own[number] = none + register.compute(window)
             if not np.isin(own[number], register.array.alphabet.values).all():
-                raise NoCertificateError(f"{register.name} may leave its range")
+                raise NoProofError(f"{register.name} may leave its range")
         return np.column_stack(list(own.values()))
 
     def answers(self, corners: Ints) -> Ints:
@@ -134,11 +160,15 @@ class _ChartRule:
         return np.asarray(none + self.output.compute(window))
 
 
-class _SideBySide:
-    """A state is the trellis's two messages, and then the model's registers.
+class _DisagreementError(Exception):
+    """In some run, the model's answer is not the grammar's."""
 
-    The last column's spans end past the word. There the first is the true answer, and the second is
-    `_END`. A word's corner is the last cell of some run, since more symbols can stand before it.
+
+class _SideBySide:
+    """The two trellises as one. A state is the grammar's two messages, then the model's registers.
+
+    The last column's spans end past the word. There the first message is the true answer, and the
+    second is `_END`. The cell of a word's answer ends some run, since symbols can stand before it.
     """
 
     def __init__(self, chart: _ChartRule, trellis: Trellis) -> None:
@@ -155,24 +185,19 @@ class _SideBySide:
         leaves = np.hstack([self.trellis.leaves, self.chart.step(quiet, quiet, np.arange(count))])
         leaves = self._numbered(np.vstack([leaves, [0, _END, *self.chart.blank[0]]]))
         runs = leaves[np.indices((count,) * (width - 1) + (count + 1,)).reshape(width, -1).T]
-        while (above := self._above(self._joined(runs))) is not None:
-            if len(runs) == len(runs := np.unique(np.vstack([runs, above]), axis=0)):
-                return len(runs)
-        return 0
+        try:
+            return count_rows(close_pool(dict(enumerate(runs.T)), self._step))
+        except _DisagreementError:
+            return 0
 
-    def _joined(self, runs: Ints) -> Ints:
-        """Return the runs that are one cell longer, of which both ends are among these."""
-        first = runs[np.array(self.states.values)[runs[:, -1], 1] != _END]
-        overlaps = np.pad(np.vstack([first[:, 1:], runs[:, :-1]]), ((0, 0), (0, 1)))
-        ours, theirs = np.split(np.unique(overlaps, axis=0, return_inverse=True)[1], [len(first)])
-        order = np.argsort(theirs)
-        start, end = (np.searchsorted(theirs[order], ours, side) for side in ("left", "right"))
-        limits.require(int((end - start).sum()), limits.WINDOWS, "runs of cells")
-        rows = np.arange(len(first)).repeat(end - start)
-        places = np.arange(len(rows)) - np.cumsum(end - start)[rows] + end[rows]
-        return np.column_stack([first[rows], runs[order[places], -1]])
+    def _step(self, runs: Pool) -> Pool:
+        """Join the runs that overlap in all but one cell, and return the runs above those."""
+        is_unended = np.array(self.states.values)[runs[len(runs) - 1], 1] != _END
+        longer = joined(selected(runs, is_unended), {k + 1: cell for k, cell in runs.items()})
+        return dict(enumerate(self._above(np.column_stack(list(longer.values()))).T))
 
-    def _above(self, runs: Ints) -> Ints | None:
+    def _above(self, runs: Ints) -> Ints:
+        """Return the runs of the next diagonal, each of which is one cell shorter."""
         states, count = np.array(self.states.values), len(self.states.values)
         pairs, place = np.unique(runs[:, :-1] * count + runs[:, 1:], return_inverse=True)
         left, below = states[pairs // count], states[pairs % count]
@@ -180,5 +205,5 @@ class _SideBySide:
         theirs = self.trellis.moves[left[:, 0], below[:, 1]]
         theirs[ends, 0], theirs[ends, 1] = self.trellis.answers[left[ends, 0]], _END
         if (self.chart.answers(own[ends]) != theirs[ends, 0]).any():
-            return None
+            raise _DisagreementError
         return self._numbered(np.hstack([theirs, own]))[place]

@@ -16,12 +16,13 @@ from spacetime.core.notation.arrays import Array, Read
 from spacetime.core.notation.expressions import Const, Expr
 from spacetime.core.notation.functions import where
 from spacetime.core.notation.indexing import form_to_expr, tidy
+from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import ALWAYS, Port, Recurrence
 from spacetime.core.types import Sizes
-from spacetime.proofs.claims.exporting import NoCertificateError, axis, expr_to_data, port_to_data
-from spacetime.proofs.claims.invariants import Invariant
-from spacetime.proofs.claims.parsing import Claim
-from spacetime.proofs.claims.sweeping import SweepPlan, is_live, placed
+from spacetime.proofs.certificates.exporting import axis, parted, port_to_data
+from spacetime.proofs.certificates.sweep_plans import SweepPlan, is_live, placed
+from spacetime.proofs.claims.weights import Home, Weighting, exponent_of
+from spacetime.proofs.provers import NoProofError
 
 Held = int | tuple[Array, int]
 """A constant, or an input and the index of one of its digits."""
@@ -29,17 +30,10 @@ Place = dict[str, int]
 _NO_FLOW = "it runs for many ticks, and the digits of a product do not flow steadily along one line"
 
 
-def systolic_data(
-    registers: Sequence[Recurrence],
-    outputs: Sequence[Recurrence],
-    ticks: Expr,
-    claim: Claim,
-    base: int,
-    every: Sequence[Sizes],
-) -> dict[str, Any]:
-    """Return what a certificate needs besides the rule."""
-    if claim.form != "exact" or any(len(r.array.shape) != 1 for r in registers):
-        raise NoCertificateError(_NO_FLOW)
+def unrolled_data(program: Program, names: Sequence[str], every: Sequence[Sizes]) -> dict[str, Any]:
+    """Return the sweep and the weights for a certificate, given the names of the two factors."""
+    (registers, outputs), ticks = parted(program), program.steps
+    assert ticks is not None
     arrays = {
         r.name: Array(r.name, r.array.alphabet.values, *r.array.shape, ticks) for r in registers
     }
@@ -47,24 +41,15 @@ def systolic_data(
     carried = _carriers(timed, every)
     kept = [_substituted(r, carried) for r in timed if r.name not in carried]
     if not kept:
-        raise NoCertificateError(_NO_FLOW)
+        raise NoProofError(_NO_FLOW)
     plan = SweepPlan(kept, [_substituted(_timed(r, arrays, ticks - 1), carried) for r in outputs])
-    invariant = _ProductInvariant(plan, claim, base, every)
-    # Nothing leaks where these say that all is 0: before the lowest digits, and after the highest.
-    plan.regions = [invariant.exponent < 0]
-    for read in plan.digits:
-        index, length = read.args[0], read.array.shape[0]
-        plan.regions += [index < 0, index > length]
-    return {
-        "method": "unrolled",
-        "carried": {name: port_to_data(port) for name, port in carried.items()},
-        "regions": list(map(expr_to_data, plan.regions)),
-        **plan.data(),
-        **invariant.data(),
-    }
+    ports = {name: port_to_data(port) for name, port in carried.items()}
+    return {"carried": ports} | plan.data() | _weigh_meetings(plan, names, every).data(plan, every)
 
 
 def _timed(recurrence: Recurrence, arrays: Mapping[str, Array], now: Expr) -> Recurrence:
+    """Return the recurrence with time as the last axis of each register that it reads."""
+
     def timed(port: Port) -> Port:
         if (read := port.read) is None or read.array.name not in arrays:
             return port
@@ -76,6 +61,8 @@ def _timed(recurrence: Recurrence, arrays: Mapping[str, Array], now: Expr) -> Re
 
 
 def _substituted(recurrence: Recurrence, carried: Mapping[str, Port]) -> Recurrence:
+    """Return the recurrence with each read of a carrier replaced by the digit that it carries."""
+
     def direct(port: Port) -> Port:
         if (read := port.read) is None or (own := carried.get(read.array.name)) is None:
             return port
@@ -128,7 +115,7 @@ def _copied(register: Recurrence, window: tuple[Held | None, ...]) -> Held | Non
 
 
 def _fitted(seen: Sequence[tuple[Place, Held | None]], splits: Sequence[Expr]) -> Port | None:
-    """The index may have a formula on each side of one of the rule's markers."""
+    """Return a read that gives what was seen. Its index may change at one of the `splits`."""
     digits = [(place, held) for place, held in seen if isinstance(held, tuple)]
     constants = {held for _, held in seen if not isinstance(held, tuple)}
     if constants == {1} and not digits:
@@ -158,28 +145,30 @@ def _affine(samples: Sequence[tuple[Place, int]]) -> Expr | None:
     return form_to_expr(constant, dict(zip(samples[0][0], slopes, strict=True)))
 
 
-class _ProductInvariant(Invariant):
-    """The weight of a cell is that of the pair of digits which meet there."""
-
-    def _weigh(self) -> None:
-        reads = {read.array.name: number for number, read in enumerate(self.plan.digits)}
-        names = next(iter(self.terms), ())
-        if len(self.terms) != 1 or len(names) != 2 or set(names) != reads.keys():
-            raise NoCertificateError(_NO_FLOW)
-        self.digits, meetings = reads, []
-        pair = [self.plan.digits[reads[name]] for name in names]
-        for sizes in self.every:
-            for cell in np.ndindex(self.plan.lattice.extent(sizes)):
-                if all(is_live(Port(read), placed(sizes, cell), sizes) for read in pair):
-                    index = [int(read.args[0].evaluate(placed(sizes, cell))) for read in pair]
-                    meetings.append((sizes, cell, index))
-        exponent = _affine([(placed(sizes, cell), sum(index)) for sizes, cell, index in meetings])
-        home = [
-            _affine([(placed(s, index), cell[k]) for s, cell, index in meetings]) for k in (0, 1)
-        ]
-        if exponent is None or home[0] is None or home[1] is None:
-            raise NoCertificateError(_NO_FLOW)
-        self.intercept = tidy(exponent.substitute({str(axis(k)): Const(0) for k in (0, 1)}))
-        moving = tidy(exponent - self.intercept)
-        self.slopes = [int(moving.evaluate(placed({}, step))) for step in ((1, 0), (0, 1))]
-        self.homes = {names: [home[0], home[1]]}
+def _weigh_meetings(plan: SweepPlan, names: Sequence[str], every: Sequence[Sizes]) -> Weighting:
+    """Give each cell the weight of the pair of digits that meet there."""
+    numbers = {read.array.name: number for number, read in enumerate(plan.digits)}
+    if set(names) != numbers.keys():
+        raise NoProofError(_NO_FLOW)
+    digits, meetings = [numbers[name] for name in names], []
+    pair = [plan.digits[number] for number in digits]
+    for sizes in every:
+        for cell in np.ndindex(plan.lattice.extent(sizes)):
+            if all(is_live(Port(read), placed(sizes, cell), sizes) for read in pair):
+                index = [int(read.args[0].evaluate(placed(sizes, cell))) for read in pair]
+                meetings.append((sizes, cell, index))
+    exponent = _affine([(placed(sizes, cell), sum(index)) for sizes, cell, index in meetings])
+    place, time = (
+        _affine([(placed(sizes, index), cell[k]) for sizes, cell, index in meetings])
+        for k in (0, 1)
+    )
+    if exponent is None or place is None or time is None:
+        raise NoProofError(_NO_FLOW)
+    intercept = tidy(exponent.substitute({str(axis(k)): Const(0) for k in (0, 1)}))
+    moving = tidy(exponent - intercept)
+    slopes = [int(moving.evaluate(placed({}, step))) for step in ((1, 0), (0, 1))]
+    # All is 0 before the lowest digits and after the highest, so nothing is lost at those edges.
+    regions = [exponent_of(slopes, intercept) < 0]
+    for read in plan.digits:
+        regions += [read.args[0] < 0, read.args[0] > read.array.shape[0]]
+    return Weighting(slopes, intercept, [Home(digits, [place, time])], regions)

@@ -19,7 +19,6 @@ from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import quiet
 from spacetime.files.loading import attach_task
-from spacetime.proofs.claims.parsing import parse_claim
 from spacetime.report import models
 from spacetime.report.files import PAGE, write_file
 from spacetime.report.illustration import example_problem
@@ -27,13 +26,9 @@ from spacetime.report.pages import page
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.rule_data import history_to_data, layout_to_data, program_to_data
 from spacetime.studies.explanation.guessing import algorithm_to_explanation, model_to_algorithm
-from spacetime.training.claimed import against_claim
+from spacetime.training.claimed import verify_claim
 from spacetime.training.models import Automaton, Model, require_rule
-from spacetime.training.verification import (
-    Verification,
-    finding_to_verification,
-    verify_with_own_claim,
-)
+from spacetime.training.verification import Verification, verify_with_own_claim
 
 
 class ExportedPage(BaseModel):
@@ -67,8 +62,7 @@ def write_player(
         problem, _ = example_problem(task, lambda drawn: _answer_or_zeros(model, drawn))
     answer, found = model.signature.answer_text(model.answers([problem])[0]), None
     if claim is not None:
-        finding = against_claim(model, parse_claim(claim, model.signature), quiet)
-        found = finding_to_verification(model, finding)
+        found = verify_claim(model, claim, quiet)
     elif model.task or model.recurrences:
         found = verify_with_own_claim(model, None)
     return ExportedPage(

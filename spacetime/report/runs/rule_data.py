@@ -15,7 +15,7 @@ from spacetime.core.notation.styles import characters, has_words
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.types import Sizes
-from spacetime.proofs.claims.exporting import array_to_data, expr_to_data, recurrence_to_data
+from spacetime.proofs.certificates.exporting import array_to_data, expr_to_data, recurrence_to_data
 
 
 def program_to_data(program: Program) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from spacetime.automata.rules import ExactRule
 from spacetime.automata.substrates import Substrate
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError
-from spacetime.proofs.method import prove_equal
+from spacetime.proofs.equality.choice import prove_equal
+from spacetime.proofs.equality.goal import Equality
 from spacetime.studies.explanation.algorithms import (
     Algorithm,
     bodies_to_algorithm,
@@ -56,7 +57,7 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
         return program_to_algorithm(rule.program, substrate), False
     if model.training.supervision == "steps":
         own = model.recurrences
-        if own and not prove_equal(own, None, substrate, None, empty).obstacles:
+        if own and not prove_equal(Equality(own, None, substrate, None, empty)).obstacles:
             return program_to_algorithm(own, substrate), True
         return tables_to_algorithm(substrate), False
     if rule.tables.keys() < rule.registers.keys():  # it was learned as formulas
@@ -64,7 +65,8 @@ def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
     for guess in _guesses(substrate, rule):
         program, layouts = guess.task.program, guess.task.encodings
         assert program is not None
-        if not prove_equal(program, next(iter(layouts), None), substrate, None, empty).obstacles:
+        goal = Equality(program, next(iter(layouts), None), substrate, None, empty)
+        if not prove_equal(goal).obstacles:
             return guess, True
     return tables_to_algorithm(substrate), False
 

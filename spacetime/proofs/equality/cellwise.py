@@ -15,22 +15,33 @@ from spacetime.automata.rules import ExactRule, Rule
 from spacetime.automata.windows import values_on
 from spacetime.core import limits
 from spacetime.core.notation.arrays import Array, Read
-from spacetime.core.notation.expressions import Apply, Expr, Symbol
+from spacetime.core.notation.expressions import Apply, Symbol
 from spacetime.core.notation.indexing import linear_form, tidy
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Bools, Cell, Ints
-from spacetime.proofs.edges import edge_cases
-from spacetime.proofs.pairing import NoPairingError
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.kinds import edge_cases
+from spacetime.proofs.nets import net_gives
+from spacetime.proofs.pools import (
+    Pool,
+    count_rows,
+    crossed,
+    distinct_rows,
+    filled,
+    require_few,
+    selected,
+)
+from spacetime.proofs.provers import NoProofError
+from spacetime.proofs.ranges import overflows
 
 Name = tuple[str, str] | tuple[str, str, Cell]
-"""A run, or "" for the inputs; an array; and, for another cell's value, its offset."""
-Columns = dict[Name, Ints]
+"""A column of a pool: a run ("" for the inputs), an array, and another cell's offset, if any."""
 UNKNOWN = np.iinfo(np.int32).min
 
 
 class Wire(NamedTuple):
-    """A port: its place in a kind of cell, and what it reads, which for a marker is nothing."""
+    """A port. `flag` is its number in an `EdgeCase`, and a marker has no `array`."""
 
     flag: int
     array: str | None = None
@@ -48,7 +59,7 @@ class CellwiseRun:
     program: Program
     wires: dict[str, list[Wire]]
     rule: ExactRule | None = None
-    """For a model. Otherwise a value out of range has been shown never to occur."""
+    """None for recurrences, whose values out of range are dropped, since they never occur."""
     net: Rule | None = None
 
     @property
@@ -65,10 +76,10 @@ class CellwiseRun:
         assert wire.array is not None
         return self.name if wire.array in self.wires else "", wire.array
 
-    def computed(self, kind: Sequence[bool], rows: Columns) -> tuple[Columns, Bools]:
+    def computed(self, kind: Sequence[bool], rows: Pool) -> tuple[Pool, Bools]:
         """Return a cell's new fields, and whether they are in range. `UNKNOWN` spreads."""
-        count = len(next(iter(rows.values())))
-        found, is_valid = Columns(), np.ones(count, bool)
+        count = count_rows(rows)
+        found, is_valid = Pool(), np.ones(count, bool)
         for recurrence in self.program.recurrences:
             window = np.zeros((len(recurrence.ports), count), np.int64)
             for row, wire in zip(window, self.wires[recurrence.name], strict=True):
@@ -89,29 +100,30 @@ class CellwiseRun:
         if self.rule is None or recurrence.name not in self.rule.registers:
             return values_on(recurrence, window)
         values = self.rule.decide_alone(recurrence, window)
-        if self.net is not None:
-            is_same = self.net.decide_alone(recurrence, window) == values
-            if not (is_same & self.net.is_certain(recurrence, window)).all():
-                raise NoPairingError(f"the net may differ from its table for {recurrence.name}")
+        if not net_gives(self.net, recurrence, window, values):
+            raise NoProofError(f"the net may differ from its table for {recurrence.name}")
         return values
 
 
 class CellwisePair:
-    def __init__(self, reference: Program, learned: Program, net: Rule | None, sizes: Expr) -> None:
+    """The two programs of a goal. Making one also proves that the recurrences stay in range."""
+
+    def __init__(self, goal: Equality) -> None:
+        reference, learned, net, sizes = goal.recurrences, goal.learned, goal.net, goal.sizes
+        if doubts := overflows(goal.reference, sizes):
+            raise NoProofError("; ".join(doubts.values()))
         self.shape, self.inputs = reference.signature.outputs[0].shape, reference.signature.inputs
         self.cell = tuple(Symbol(f"#{axis}") for axis in range(len(self.shape)))
         if any(len(array.shape) != len(self.shape) for array in self.inputs):
-            raise NoPairingError("the inputs and the outputs have different axes")
+            raise NoProofError("the inputs and the outputs have different axes")
         self._ports = {str(a[self.cell]): Port(a[self.cell]) for a in self.inputs}
         self.reference = CellwiseRun("reference", reference, self._wires(reference))
         self.learned = CellwiseRun(
             "learned", learned, self._wires(learned), ExactRule(learned), net
         )
         # Where an input is shorter than the lattice, a state may depend on its having ended.
-        runs, short = (
-            (self.reference, self.learned),
-            [a for a in self.inputs if not self._has_the_shape(a)],
-        )
+        runs = self.reference, self.learned
+        short = [array for array in self.inputs if not self._has_the_shape(array)]
         offsets = {
             w.offset for run in runs for wires in run.wires.values() for w in wires if w.array
         }
@@ -123,12 +135,12 @@ class CellwisePair:
             for offset in {(0,) * len(self.cell), *offsets}
         }
         if short and any(w.wraps for run in runs for wires in run.wires.values() for w in wires):
-            raise NoPairingError(f"{short[0].name} does not have the shape of the output")
+            raise NoProofError(f"{short[0].name} does not have the shape of the output")
         first = reference.recurrences[0]
         every = replace(first, indices=tuple(map(str, self.cell)), ports=(*self._ports.values(),))
         kinds = edge_cases(replace(reference, registers=(every,), readouts=()), sizes)
         if first.name not in kinds:
-            raise NoPairingError("the kinds of cell could not be listed")
+            raise NoProofError("the kinds of cell could not be listed")
         self.kinds, self.work = kinds[first.name], 0
 
     def _has_the_shape(self, array: Array) -> bool:
@@ -138,7 +150,7 @@ class CellwisePair:
         found: dict[str, list[Wire]] = {}
         for recurrence in program.recurrences:
             if not self._has_the_shape(recurrence.array):
-                raise NoPairingError(f"{recurrence.name} does not have the shape of the output")
+                raise NoProofError(f"{recurrence.name} does not have the shape of the output")
             names = dict(zip(recurrence.indices, self.cell, strict=True))
             ports = [
                 Port(p.source.substitute(names), p.guard.substitute(names))
@@ -150,7 +162,7 @@ class CellwisePair:
                 is_ready = wire.previous or (wire.array in found and not any(wire.offset))
                 is_swept = any(wire.offset) and not program.uses_previous
                 if wire.previous if wire.array in given else not (is_ready or is_swept):
-                    raise NoPairingError(f"a step of {recurrence.name} takes more than one tick")
+                    raise NoProofError(f"a step of {recurrence.name} takes more than one tick")
             found[recurrence.name] = wires
         return found
 
@@ -164,7 +176,7 @@ class CellwisePair:
             return Wire(flag)
         offset, wraps = zip(*(self._step(port.read, k) for k in range(len(self.cell))), strict=True)
         if (any(offset) or any(wraps)) and not self._has_the_shape(port.read.array):
-            raise NoPairingError(f"{port.read.array.name} does not have the shape of the output")
+            raise NoProofError(f"{port.read.array.name} does not have the shape of the output")
         return Wire(
             flag,
             port.read.array.name,
@@ -181,27 +193,28 @@ class CellwisePair:
         )
         form = linear_form((index.args[0] if wraps else index) - self.cell[axis], {})
         if form is None or form[1]:
-            raise NoPairingError(f"{read.array.name} is not read at a fixed offset")
+            raise NoProofError(f"{read.array.name} is not read at a fixed offset")
         return form[0], wraps
 
-    def any_inputs(self) -> Columns:
-        parts: list[Columns] = [{("", a.name): a.alphabet.readable} for a in self.inputs]
+    def any_inputs(self) -> Pool:
+        parts: list[Pool] = [{("", a.name): a.alphabet.readable} for a in self.inputs]
         parts += [{name: np.arange(2)} for name in self._presence[(0,) * len(self.cell)]]
         return crossed(*parts)
 
-    def _of_kind(self, kind: Sequence[bool], offset: Cell, pool: Columns) -> Columns:
+    def _of_kind(self, kind: Sequence[bool], offset: Cell, pool: Pool) -> Pool:
         """Return the states that the cell at this offset from one of this kind can have."""
         for name, flag in self._presence[offset].items():
             pool = selected(pool, pool[name] == kind[flag])
         return pool
 
     def situations(
-        self, pool: Columns, runs: Sequence[CellwiseRun], own: Sequence[Name]
-    ) -> Iterator[tuple[Sequence[bool], Columns]]:
+        self, pool: Pool, runs: Sequence[CellwiseRun], own: Sequence[Name]
+    ) -> Iterator[tuple[Sequence[bool], Pool]]:
         """Yield each kind with every way to take its cell and its neighbours from the pool.
 
-        Of the cell itself, a row has the inputs, `own` and what the runs read at the last tick. A
-        neighbour brings what the runs read of it, and what the pool says it read of this cell.
+        A row has the cell's inputs, its fields `own`, and those that the runs read from the last
+        tick. For each neighbour it has the fields that the runs read and, under "... seen", what
+        the pool says that the neighbour read from this cell.
         """
         for kind in self.kinds:
             wanted: dict[Cell, list[Name]] = {}
@@ -231,50 +244,28 @@ class CellwisePair:
                     }
                 )
             rows = crossed(*parts)
-            self.work += (count := len(next(iter(rows.values()))))
-            if self.work > limits.CLOSURE_VALUES:
-                raise NoPairingError("there are too many pairs of states to list")
+            self.work += (count := count_rows(rows))
+            require_few(self.work, limits.CLOSURE_VALUES)
             if count:
                 yield kind, rows
 
+    def stepped(
+        self, pool: Pool, runs: Sequence[CellwiseRun], own: Sequence[Name]
+    ) -> Iterator[tuple[Sequence[bool], Pool, Pool]]:
+        """Yield each kind, its `situations` that keep every value in range, and their results."""
+        for kind, rows in self.situations(pool, runs, own):
+            new, is_valid = {name: rows[name] for name in self.any_inputs()}, list[Bools]()
+            for run in runs:
+                fields, is_in_range = run.computed(kind, rows)
+                new, is_valid = new | fields, [*is_valid, is_in_range]
+            kept = np.all(is_valid, 0)
+            yield kind, selected(rows, kept), selected(new, kept)
 
-def crossed(*parts: Columns) -> Columns:
-    """Return every combination of a row from each part."""
-    counts = [len(next(iter(part.values()))) for part in parts]
-    if np.prod(counts, dtype=float) > limits.WINDOWS:
-        raise NoPairingError("there are too many pairs of states to list")
-    chosen = np.indices(counts, np.int32).reshape(len(counts), int(np.prod(counts)))
-    pairs = zip(parts, chosen, strict=True)
-    return {name: column[rows] for part, rows in pairs for name, column in part.items()}
+    def start(self, *runs: CellwiseRun) -> Pool:
+        """Return the states before the first tick."""
+        return crossed(self.any_inputs(), filled([name for r in runs for name in r.fields], 0))
 
-
-def selected(columns: Columns, rows: Bools | Ints) -> Columns:
-    return {name: column[rows] for name, column in columns.items()}
-
-
-def row_numbers(*columns: Ints) -> Ints:
-    """Return a number for each row, the same just where the rows are."""
-    numbers = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        values, codes = np.unique(column, return_inverse=True)
-        if int(numbers.max(initial=0)) * len(values) > 1 << 60:
-            numbers = np.unique(numbers, return_inverse=True)[1]
-        numbers = numbers * len(values) + codes
-    return numbers
-
-
-def distinct_rows(columns: Columns, names: Sequence[Name]) -> Columns:
-    some = {name: columns[name] for name in names}
-    return selected(some, np.unique(row_numbers(*some.values()), return_index=True)[1])
-
-
-def united(parts: Sequence[Columns]) -> Columns:
-    """Return the distinct rows of all the parts, in order."""
-    if not parts:
-        raise NoPairingError("the lattice has no cell")
-    every = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return distinct_rows(every, list(every))
-
-
-def count_rows(columns: Columns) -> int:
-    return len(next(iter(columns.values())))
+    def require_equal_outputs(self, pool: Pool) -> None:
+        for name in (array.name for array in self.reference.program.signature.outputs):
+            if (pool[self.reference.name, name] != pool[self.learned.name, name]).any():
+                raise NoProofError(f"some pair of states that might occur disagrees on {name}")

@@ -5,14 +5,14 @@ in the same place. islpy lists the kinds, and which may lie beside which, for al
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spacetime.analysis.affine.isolation import isolated
+from spacetime.analysis.affine.isolation import ProofTimeoutError, isolated
 from spacetime.analysis.affine.relations import AffineLayout, NotAffineError, Relation
 from spacetime.automata.slots import cell_space, slots
 from spacetime.automata.sweep_order import sweep_direction
@@ -22,34 +22,29 @@ from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Cell
+from spacetime.proofs.kinds import Kind, keep_live, split_into_kinds
+from spacetime.proofs.provers import NoProofError
 
 INPUT, REFERENCE, LEARNED = range(3)
-_MOST_KINDS, _REACH = 400, {1: 12, 2: 3, 3: 1}
+_REACH = {1: 12, 2: 3, 3: 1}
 Facts = dict[Any, Any]
-"""Of a kind of cell. By slot, True if held. By slot and port, the field read or a marker's 1."""
-
-
-class NoPairingError(Exception):
-    """Why the two programs cannot be compared cell by cell."""
+"""A kind of cell: True under each slot that it holds, and under a slot and the number of a port,
+the field that the port reads, or 1 for a marker that holds."""
 
 
 class PairedSlot(NamedTuple):
+    """A cell's first element of an array, or its second, and so on, in one of the programs."""
+
     side: int
     array: str
     number: int
 
 
 class SlotAt(NamedTuple):
-    """A slot of the cell at an offset."""
+    """A *field*: a slot of the cell at an offset."""
 
     slot: PairedSlot
     offset: Cell
-
-
-@dataclass
-class _Region:
-    cells: Relation
-    facts: Facts = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,9 +53,9 @@ class Pairing:
 
     here: Cell
     slots: list[PairedSlot]
-    """By name alone, since this crosses from the process that runs isl."""
+    """Arrays are named, not held, because a pairing is sent from the process that runs isl."""
     outputs: list[tuple[PairedSlot, PairedSlot]]
-    """The reference's and the learned program's."""
+    """Each slot of an output, in the reference and in the learned program."""
     kinds: list[Facts]
     contents: dict[Cell, list[SlotAt]]
     """By offset, the sender's fields that a message holds."""
@@ -76,7 +71,12 @@ def pair_programs(
     programs: tuple[Program, Program], encodings: list[Encoding | None], sizes: Expr | None
 ) -> Pairing:
     """Return the kinds of cell, at the sizes that meet the condition, or else at all from 1."""
-    return isolated(lambda: _Pairer(programs, encodings, sizes).pairing())
+    try:
+        return isolated(lambda: _Pairer(programs, encodings, sizes).pairing())
+    except ProofTimeoutError:
+        raise NoProofError("listing the kinds of cell took too long") from None
+    except NotAffineError:
+        raise NoProofError("the recurrences have no affine layout on this lattice") from None
 
 
 class _Pairer:
@@ -86,8 +86,6 @@ class _Pairer:
         encodings: list[Encoding | None],
         sizes: Expr | None,
     ) -> None:
-        if any(program.uses_previous for program in programs):
-            raise NoPairingError("the recurrences run for many ticks, and the model sweeps once")
         self.layouts: dict[int, AffineLayout] = {}
         self.recurrences: dict[PairedSlot, Recurrence] = {}
         self.relations: dict[PairedSlot, Relation] = {}
@@ -100,18 +98,19 @@ class _Pairer:
             self._place(side, program, AffineLayout(program.signature, encoding, sizes))
         reference, learned = self.layouts.values()
         if str(reference.box.lengths) != str(learned.box.lengths):
-            raise NoPairingError("the model and the recurrences lie on different lattices")
+            raise NoProofError("the model and the recurrences lie on different lattices")
         self.space, self.cell = cell_space(reference)
         self.here: Cell = (0,) * reference.axes
         self.shift = cache(self._shift)
         self.outputs = [pair for a in programs[0].signature.outputs for pair in self._outputs(a)]
-        self.kinds = [_Region(self.space.points)]
-        for slot, relation in self.relations.items():
-            self._split(slot, relation.domain(), True)
-        for slot, recurrence in self.recurrences.items():
-            for number, port in enumerate(recurrence.ports):
-                for cells, value in self._routes(slot, port):
-                    self._split((slot, number), cells, value)
+        held = ((slot, relation.domain(), True) for slot, relation in self.relations.items())
+        reads = (
+            ((slot, number), cells, value)
+            for slot, recurrence in self.recurrences.items()
+            for number, port in enumerate(recurrence.ports)
+            for cells, value in self._routes(slot, port)
+        )
+        self.kinds = split_into_kinds(self.space.points, chain(held, reads))
 
     def pairing(self) -> Pairing:
         facts = (fact for kind in self.kinds for fact in kind.facts.values())
@@ -119,7 +118,7 @@ class _Pairer:
         for read in sorted(fields, key=lambda f: (sum(map(abs, f.offset)), f)):
             self._carry(read)
         if sweep_direction(list(self.contents)) is None:
-            raise NoPairingError("the model and the recurrences do not sweep the same way")
+            raise NoProofError("the model and the recurrences do not sweep the same way")
         shared = {o: [SlotAt(s, self.here) for s in self._broadcast(o)] for o in self.contents}
         return Pairing(
             *(self.here, list(self.relations), self.outputs),
@@ -131,7 +130,7 @@ class _Pairer:
         )
 
     def _carry(self, read: SlotAt) -> None:
-        """A far field is relayed by the cells between, so that it stays tied to their states."""
+        """Put a field in a message. The cells between relay a far one, tied to their states."""
         if read.offset == self.here or read in self.carriers:
             return
         way, far = read.offset, np.array(read.offset)
@@ -149,7 +148,7 @@ class _Pairer:
         own = {recurrence.name: recurrence for recurrence in program.recurrences}
         for array in program.arrays if side == REFERENCE else (r.array for r in own.values()):
             if not layout.is_whole(array):
-                raise NoPairingError(f"{layout.layout.name} does not place all of {array.name}")
+                raise NoProofError(f"{layout.layout.name} does not place all of {array.name}")
             for number, relation in enumerate(slots(layout, array)):
                 slot = PairedSlot(side if array.name in own else INPUT, array.name, number)
                 self.relations[slot] = relation
@@ -167,7 +166,7 @@ class _Pairer:
         if len(theirs) != len(ours) or not all(
             self.relations[a].is_equal(self.relations[b]) for a, b in pairs
         ):
-            raise NoPairingError(f"the model and the recurrences read {array.name} in other cells")
+            raise NoProofError(f"the model and the recurrences read {array.name} in other cells")
         return pairs
 
     def _shift(self, offset: Cell) -> Relation:
@@ -175,14 +174,13 @@ class _Pairer:
         return self.space.mapping([c + o for c, o in zip(self.cell, offset, strict=True)])
 
     def _routes(self, slot: PairedSlot, port: Port) -> Iterator[tuple[Relation, SlotAt | int]]:
-        """The cells in which the port is not simply 0, by what it is there."""
+        """Yield each field that the port reads, or 1 for a marker, with the cells that do so."""
         recurrence, own = self.recurrences[slot], self.relations[slot]
         space = self.layouts[slot.side].elements(recurrence.array, recurrence.indices)
-        space.require(port.source if port.read is None else port.guard)
+        keep_live(space, port)
         if port.read is None:
             yield own.intersect_range(space.points).domain(), 1
             return
-        space.within(port.read.args, port.read.array.shape)
         wanted, reach = own.apply_range(space.mapping(port.read.args)), _REACH[len(self.here)]
         offsets = product(range(-reach, reach + 1), repeat=len(self.here))
         for offset in sorted(offsets, key=lambda o: sum(map(abs, o))):
@@ -193,19 +191,9 @@ class _Pairer:
                     wanted = wanted.subtract(found)
             if wanted.is_empty():
                 return
-        raise NoPairingError(f"{recurrence.name} reads {port.source} from far across the lattice")
+        raise NoProofError(f"{recurrence.name} reads {port.source} from far across the lattice")
 
-    def _split(self, fact: object, cells: Relation, value: object) -> None:
-        for kind in list(self.kinds):
-            if not (inside := kind.cells.intersect(cells)).is_empty():
-                if not (outside := kind.cells.subtract(cells)).is_empty():
-                    self.kinds.append(_Region(outside.coalesce(), dict(kind.facts)))
-                    kind.cells = inside.coalesce()
-                kind.facts[fact] = value
-        if len(self.kinds) > _MOST_KINDS:
-            raise NoPairingError(f"the lattice has over {_MOST_KINDS} kinds of cell")
-
-    def _beside(self, kind: _Region, offset: Cell) -> list[int | None]:
+    def _beside(self, kind: Kind, offset: Cell) -> list[int | None]:
         there = kind.cells.apply(self.shift(offset))
         kinds = [k for k, other in enumerate(self.kinds) if not there.is_disjoint(other.cells)]
         return [*kinds] if there.is_subset(self.space.points) else [*kinds, None]

@@ -6,13 +6,9 @@ from typing import Any
 
 from spacetime.core.notation.arrays import Array, Read
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
-from spacetime.core.notation.indexing import tidy
+from spacetime.core.notation.indexing import linear_form, tidy
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence, slot
-
-
-class NoCertificateError(Exception):
-    """Why no certificate was found."""
 
 
 def expr_to_data(expr: Expr) -> Any:
@@ -57,16 +53,17 @@ def axis(number: int) -> Symbol:
 
 
 def numbered(recurrence: Recurrence) -> Recurrence:
-    """Return it with its indices named as the checker names them."""
+    """Return the recurrence with its indices named as the checker names them."""
     names = {name: axis(k) for k, name in enumerate(recurrence.indices)}
     ports = (Port(p.source.substitute(names), p.guard.substitute(names)) for p in recurrence.ports)
     return replace(recurrence, indices=tuple(map(str, names.values())), ports=tuple(ports))
 
 
 def parted(program: Program, prefix: str = "") -> tuple[list[Recurrence], list[Recurrence]]:
-    """Return the registers, and a recurrence for each output that no other reads.
+    """Return the registers and the outputs, in the form that a sweep needs.
 
-    The names of all but the inputs get the prefix. A register that is an output gets a copy.
+    There an output only reads the registers of one cell. An output y that does more, or that is
+    itself read, becomes a copy of a new register y'. All names but the inputs' get the prefix.
     """
     own = {r.name: numbered(r) for r in program.recurrences}
     read = {x.array.name for r in own.values() for x in r.reads}
@@ -75,7 +72,10 @@ def parted(program: Program, prefix: str = "") -> tuple[list[Recurrence], list[R
 
     def is_register(r: Recurrence) -> bool:
         reads_inputs = any(x.array.name in inputs for x in r.reads)
-        return r.name in read or (reads_inputs and str(r.array.shape) == str(widest))
+        is_gathered = len({str(x.args) for x in r.reads}) > 1 and _is_local(r)
+        return r.name in read or (
+            (reads_inputs or is_gathered) and str(r.array.shape) == str(widest)
+        )
 
     names = {array.name for array in program.signature.outputs}
     arrays = {
@@ -109,6 +109,13 @@ def parted(program: Program, prefix: str = "") -> tuple[list[Recurrence], list[R
             r = replace(r, ports=(Port(output[tuple(map(Symbol, r.indices))]),), body=slot(0))
         outputs.append(renamed(r, array))
     return [renamed(own[name], array) for name, array in arrays.items()], outputs
+
+
+def _is_local(recurrence: Recurrence) -> bool:
+    """Whether every read of a numbered recurrence is at a fixed offset."""
+    reads = recurrence.reads
+    forms = (linear_form(k - axis(number), {}) for x in reads for number, k in enumerate(x.args))
+    return all(form is not None and not form[1] for form in forms)
 
 
 def rule_to_data(

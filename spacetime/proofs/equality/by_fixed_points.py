@@ -1,7 +1,7 @@
 """Prove that two programs end in the same answer, though their timing differs.
 
-Each must reach a fixed point. Then one is held at its fixed point while the other runs from its
-start, and the pool gathers every pair of states that a cell can pass through. Doing that both ways
+Both must reach a fixed point. Then one is held at its fixed point while the other runs from its
+start, and a pool gathers every pair of states that a cell can pass through. Doing that both ways
 leaves the pairs that a cell can end with. The pool mixes the states of all ticks, so the answer is
 also the same in whatever order the cells take their steps, after the first.
 """
@@ -11,56 +11,54 @@ from dataclasses import replace
 
 import numpy as np
 
-from spacetime.automata.rules import Rule
-from spacetime.automata.splitting import split_wide_registers
-from spacetime.core.notation.expressions import Expr
-from spacetime.core.notation.programs import Program
 from spacetime.core.types import Bools
-from spacetime.proofs.by_ticks import (
-    agree_in_step,
-    require_equal_outputs,
-    require_fixed_point,
-)
-from spacetime.proofs.by_windows import ProofAttempt
-from spacetime.proofs.cellwise import (
-    UNKNOWN,
-    CellwisePair,
-    CellwiseRun,
-    Columns,
-    Name,
+from spacetime.proofs.equality.cellwise import UNKNOWN, CellwisePair, CellwiseRun
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.equality.termination import require_fixed_point
+from spacetime.proofs.pools import (
+    Pool,
+    close_pool,
     count_rows,
     crossed,
     distinct_rows,
-    row_numbers,
+    filled,
+    joined,
     selected,
     united,
 )
-from spacetime.proofs.pairing import NoPairingError
-from spacetime.proofs.ranges import overflows
+from spacetime.proofs.provers import NOT_FINITE, Proof, Prover
 
 
-def compare_runs(
-    recurrences: Program, learned: Program, net: Rule | None, sizes: Expr
-) -> ProofAttempt:
-    """Try a proof tick by tick if both count their ticks, and otherwise by fixed points."""
-    if doubts := overflows(split_wide_registers(recurrences), sizes):
-        return ProofAttempt(obstacles=list(doubts.values()))
-    try:
-        pair = CellwisePair(recurrences, learned, net, sizes)
-        if learned.uses_previous and recurrences.uses_previous and not learned.must_settle:
-            return ProofAttempt(pairs=agree_in_step(pair), method="ticks")
-        return ProofAttempt(pairs=_agree_at_the_end(pair), method="fixed points")
-    except NoPairingError as error:
-        return ProofAttempt(obstacles=[str(error)])
+class ByFixedPoints(Prover[Equality]):
+    def objection(self, goal: Equality) -> str | None:
+        if not goal.is_finite:
+            return NOT_FINITE
+        if goal.both_count_ticks:
+            return "the model stops after a set number of ticks, and not at a fixed point"
+        if goal.is_one_sweep and not goal.recurrences.uses_previous:
+            return "neither the model nor the recurrences run to a fixed point"
+        return None
+
+    def prove(self, goal: Equality) -> Proof:
+        count = _agree_at_the_end(CellwisePair(goal))
+        return Proof(
+            [
+                "both reach a fixed point within their ticks, and the outputs agree on all "
+                f"{count:,} pairs of learned and reference states that a cell can end with",
+                "the answer is the same in whatever order the cells take their steps, after the "
+                "first",
+            ]
+        )
 
 
 def _agree_at_the_end(pair: CellwisePair) -> int:
+    """Prove the outputs equal at the fixed points, and return the number of pairs of states."""
     reference, learned = pair.reference, pair.learned
     for run in (learned, reference):
         require_fixed_point(pair, run)
     wires = (wire for wires in reference.wires.values() for wire in wires)
     read = {wire.array for wire in wires if wire.previous or any(wire.offset)}
-    values: list[Columns] = [
+    values: list[Pool] = [
         {(reference.name, r.name): r.array.alphabet.readable}
         for r in reference.program.registers
         if r.name in read
@@ -72,7 +70,7 @@ def _agree_at_the_end(pair: CellwisePair) -> int:
         pool = _Passage(pair, [reference, learned], again, ends).pool(ends)
         is_last = [pool[name] == pool[again.name, name[1]] for name in reference.fields]
         pool = selected(pool, np.all(is_last, 0))
-    require_equal_outputs(pair, pool)
+    pair.require_equal_outputs(pool)
     return count_rows(pool)
 
 
@@ -87,10 +85,10 @@ class _Passage:
         pair: CellwisePair,
         held: Sequence[CellwiseRun],
         moving: CellwiseRun,
-        allowed: Columns | None,
+        allowed: Pool | None,
     ) -> None:
         self.pair, self.held, self.moving, self.allowed = pair, held, moving, allowed
-        # A sweep's state relates to what comes the other way, so each cell notes what it read.
+        # A held sweep's state is tied to its neighbours', so each cell notes what it read of them.
         every = [(run, w) for run in (*held, moving) for some in run.wires.values() for w in some]
         self.noted = {
             (*run.source(wire)[:2], wire.offset): wire
@@ -99,23 +97,19 @@ class _Passage:
             if not any(other.wraps for _, other in every)
         }
 
-    def pool(self, guesses: Columns) -> Columns:
+    def pool(self, guesses: Pool) -> Pool:
         """Return the closed pool, given a superset of the held states."""
         start = 0 if self.moving.program.uses_previous else UNKNOWN
-        pool = crossed(self._step(guesses), {n: np.full(1, start) for n in self.moving.fields})
-        pool, count = self._step(pool, self.moving), 0  # all cells take the first tick together
-        while count < (count := count_rows(pool)):
-            pool = united([pool, self._step(pool, self.moving)])
+        pool = crossed(self._step(guesses), filled(self.moving.fields, start))
+        pool = self._step(pool, self.moving)  # all cells take the first tick together
+        pool = close_pool(pool, lambda so_far: self._step(so_far, self.moving))
         return selected(pool, np.all([pool[name] != UNKNOWN for name in self.moving.fields], 0))
 
-    def _step(self, pool: Columns, *moving: CellwiseRun) -> Columns:
+    def _step(self, pool: Pool, *moving: CellwiseRun) -> Pool:
         found, remembers = [], any(run.program.uses_previous for run in moving)
         own = [name for run in self.held for name in run.fields if remembers]
-        for kind, rows in self.pair.situations(pool, [*self.held, *moving], own):
-            new, is_possible = {name: rows[name] for name in self.pair.any_inputs()}, list[Bools]()
-            for run in (*self.held, *moving):
-                fields, is_valid = run.computed(kind, rows)
-                new, is_possible = new | fields, [*is_possible, is_valid]
+        for kind, rows, new in self.pair.stepped(pool, [*self.held, *moving], own):
+            is_possible: list[Bools] = [np.ones(count_rows(rows), bool)]
             is_possible += [new[n] == rows[n] for run in self.held for n in run.fields if n in rows]
             for name in (name for name in rows if name[0].endswith(" seen")):
                 source = name[0].removesuffix(" seen"), name[1]
@@ -125,12 +119,6 @@ class _Passage:
                 is_possible.append((rows[name] == actual) | (rows[name] == UNKNOWN) & may_not_read)
             for name, wire in self.noted.items():
                 new[name] = rows[name] if kind[wire.flag] else np.full(count_rows(rows), UNKNOWN)
-            new = distinct_rows(selected(new, np.all(is_possible, 0)), list(new))
-            found.append(new if self.allowed is None else selected(new, _among(new, self.allowed)))
+            new = distinct_rows(selected(new, np.all(is_possible, 0)), new)
+            found.append(new if self.allowed is None else joined(new, self.allowed))
         return united(found)
-
-
-def _among(rows: Columns, allowed: Columns) -> Bools:
-    names: list[Name] = list(allowed)
-    numbers = row_numbers(*(np.append(rows[name], allowed[name]) for name in names))
-    return np.isin(numbers[: count_rows(rows)], numbers[count_rows(rows) :])

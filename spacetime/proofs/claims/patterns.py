@@ -1,6 +1,7 @@
-"""A pattern over a recogniser's own letters, and a shortest word on which the two differ."""
+"""Prove that a recogniser accepts just a pattern's words, or find a shortest word it misjudges."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,13 +14,44 @@ from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.types import Ints
 from spacetime.grammar.regular import Regular, pattern_to_regular
-from spacetime.proofs.claims.exporting import NoCertificateError, parted
-from spacetime.proofs.claims.sweeping import SweepPlan, at_end
+from spacetime.proofs.certificates.exporting import parted, rule_to_data
+from spacetime.proofs.certificates.issuing import checked, sweep_sizes
+from spacetime.proofs.certificates.sweep_plans import SweepPlan, slope_along
+from spacetime.proofs.provers import NoProofError, Proof, Prover, first_proof
 
 _MOST_WORDS = 200_000
 
 
+@dataclass(frozen=True)
+class PatternGoal:
+    program: Program
+    pattern: str
+    letters: Sequence[str]
+    has_empty: bool
+
+
+def certify_pattern(
+    program: Program, pattern: str, letters: Sequence[str], *, has_empty: bool
+) -> Proof:
+    return first_proof(PatternGoal(program, pattern, letters, has_empty), [ByAcceptor()])
+
+
+class ByAcceptor(Prover[PatternGoal]):
+    """The checker makes the pattern's automaton itself, so only the model is described."""
+
+    def objection(self, goal: PatternGoal) -> str | None:
+        if goal.program.uses_previous:
+            return "it runs for many ticks, and only a sweep can be followed"
+        return None
+
+    def prove(self, goal: PatternGoal) -> Proof:
+        parts, sizes = parted(goal.program), sweep_sizes(goal.program.signature, goal.has_empty)
+        head = {"method": "pattern", "pattern": goal.pattern, "letters": list(goal.letters)}
+        return checked(head | sizes | rule_to_data(goal.program, *parts) | SweepPlan(*parts).data())
+
+
 def claimed_language(pattern: str, signature: Signature) -> Regular:
+    """Return the pattern's automaton, over the letters of the model's word."""
     word, *others = signature.inputs
     if (
         others
@@ -39,7 +71,7 @@ def claimed_language(pattern: str, signature: Signature) -> Regular:
 
 
 def _backwards(language: Regular) -> Regular:
-    """Return the language of the words reversed. A state is the set from which the rest accepts."""
+    """Return the automaton of the reversed words. Its states are sets of the original's."""
     sets, numbers, moves = [language.accepting], {language.accepting.tobytes(): 0}, []
     for accepted in sets:
         for following in accepted[language.moves].T:
@@ -47,18 +79,18 @@ def _backwards(language: Regular) -> Regular:
                 sets.append(following)
             moves.append(numbers[following.tobytes()])
         if len(sets) > limits.STATES:
-            raise NoCertificateError("the pattern has too many states when it is read backwards")
+            raise NoProofError("the pattern has too many states when it is read backwards")
     table = np.reshape(moves, (len(sets), -1))
     return Regular(language.alphabet, table, np.array([accepted[0] for accepted in sets]))
 
 
-def _chain(program: Program) -> tuple[SweepPlan, int, int, Expr]:
-    """Return the plan, the offset that is read, and the slope and the rest of a symbol's index."""
+def _chain(program: Program) -> tuple[int, int, Expr]:
+    """Return the offset that a cell reads, and the slope and the rest of its symbol's index."""
     plan = SweepPlan(*parted(program))
-    line = at_end(plan.digits[0].args[0], 0) if len(plan.digits) == plan.axes == 1 else None
-    if line is None or abs(line[0]) != 1 or len(plan.channels) > 1:
-        raise NoCertificateError("the model is not a chain of cells with one symbol each")
-    return plan, next(iter(plan.channels), (-1,))[0], *line
+    line = slope_along(plan.digits[0].args[0], 0) if len(plan.digits) == plan.axes == 1 else None
+    if program.uses_previous or line is None or abs(line[0]) != 1 or len(plan.channels) > 1:
+        raise NoProofError("the model is not a chain of cells with one symbol each")
+    return next(iter(plan.channels), (-1,))[0], *line
 
 
 def shortest_difference(
@@ -71,17 +103,16 @@ def shortest_difference(
     """
     (word,), symbols, seen = program.signature.inputs, len(language.alphabet), set[bytes]()
     try:
-        _, step, slope, rest = _chain(program)
+        step, slope, rest = _chain(program)
         own = language if (is_forward := slope * step < 0) else _backwards(language)
-    except NoCertificateError:
+    except NoProofError:
         own, is_forward, step = language, True, 0
     grown, states, tried = np.zeros((1, 0), np.int64), np.zeros(1, np.int64), 0
     while len(grown) and (tried := tried + len(grown)) < _MOST_WORDS:
         words = grown if is_forward else grown[:, ::-1]
-        if len(
-            wrong := np.flatnonzero(answers(word.alphabet.decoded(words)) != own.accepting[states])
-        ):
-            return np.asarray(words[wrong[0]])
+        is_wrong = answers(word.alphabet.decoded(words)) != own.accepting[states]
+        if is_wrong.any():
+            return np.asarray(words[is_wrong.argmax()])
         if step and (size := words.shape[1]):
             sizes = {str(word.shape[0]): size}
             cell = slope * ((size - 1) * is_forward - int(rest.evaluate(sizes)))

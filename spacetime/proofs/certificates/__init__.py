@@ -1,0 +1,1 @@
+"""Certificates: proofs as plain data, which the checker in `../checker` judges."""

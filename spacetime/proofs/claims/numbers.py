@@ -1,0 +1,97 @@
+"""Prove a claim about numbers, by showing that every cell conserves it."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from spacetime.core.notation.programs import Program
+from spacetime.core.types import Sizes
+from spacetime.proofs.certificates.exporting import parted, rule_to_data
+from spacetime.proofs.certificates.issuing import as_read, checked, least_sizes
+from spacetime.proofs.certificates.sweep_plans import SweepPlan
+from spacetime.proofs.checker.rules import read_rule
+from spacetime.proofs.checker.sweeps import read_sweep
+from spacetime.proofs.checker.unrolling import read_unrolled_sweep
+from spacetime.proofs.claims.conserving import with_values
+from spacetime.proofs.claims.parsing import Claim
+from spacetime.proofs.claims.systolic import unrolled_data
+from spacetime.proofs.claims.weights import weigh_along_axes
+from spacetime.proofs.provers import Proof, Prover, first_proof
+
+_SCALES, _MOST_SIZES = (1, 2, 3, 4, 6), 3
+
+
+@dataclass(frozen=True)
+class NumberGoal:
+    program: Program
+    claim: Claim
+
+    @property
+    def bases(self) -> set[int]:
+        """The bases of the claim's numbers, apart from those of a fixed length."""
+        numbers = (a for a in self.program.signature.arrays if a.name in self.claim.numbers)
+        return {len(array.alphabet) for array in numbers if array.shape[0].symbols}
+
+    @property
+    def small_sizes(self) -> list[Sizes]:
+        """The sizes at which the prover looks, to make its guesses."""
+        names = self.program.signature.sizes
+        return [dict(zip(names, some, strict=True)) for some in product(_SCALES, repeat=len(names))]
+
+    @property
+    def input_terms(self) -> list[tuple[str, ...]]:
+        """The claim's terms that have no output, as the names that each multiplies."""
+        outputs = {array.name for array in self.program.signature.outputs}
+        return [names for names in self.claim.terms if outputs.isdisjoint(names)]
+
+    def objection(self) -> str | None:
+        """Return why no rule could be shown to conserve the claim, or None."""
+        if len(self.bases) != 1:
+            return "the numbers in the claim do not have one base"
+        if len(self.program.signature.sizes) > _MOST_SIZES:
+            return f"it has more than {_MOST_SIZES} sizes"
+        if any(len(names) > 1 for names in self.claim.terms if names not in self.input_terms):
+            return "the claim multiplies an output by another number"
+        return None if any(self.input_terms) else "the claim has no input"
+
+    def data(self, method: str) -> dict[str, object]:
+        """Return the part of a certificate that states the rule and the claim."""
+        rule = rule_to_data(self.program, *parted(self.program))
+        claim = {"claim": self.claim.plain, "base": min(self.bases)}
+        return {"method": method} | least_sizes(self.program.signature, 1) | rule | claim
+
+
+def certify_claim(program: Program, claim: Claim) -> Proof:
+    return first_proof(NumberGoal(program, claim), [BySweep(), ByUnrolling()])
+
+
+class BySweep(Prover[NumberGoal]):
+    def objection(self, goal: NumberGoal) -> str | None:
+        if goal.program.uses_previous:
+            return "it runs for many ticks, so it is not a sweep"
+        return goal.objection()
+
+    def prove(self, goal: NumberGoal) -> Proof:
+        plan = SweepPlan(*parted(goal.program))
+        weights = weigh_along_axes(plan, goal.input_terms, goal.small_sizes)
+        data = goal.data(goal.claim.form) | plan.data() | weights.data(plan, goal.small_sizes)
+        given = as_read(data)
+        return checked(with_values(data, read_sweep(given, read_rule(given))))
+
+
+class ByUnrolling(Prover[NumberGoal]):
+    """With time as a second axis, a line that ticks is a sweep."""
+
+    def objection(self, goal: NumberGoal) -> str | None:
+        program, terms = goal.program, goal.input_terms
+        is_line = all(len(register.array.shape) == 1 for register in program.registers)
+        if not (program.uses_previous and is_line) or program.must_settle:
+            return "it is not a line of cells that runs for a set number of ticks"
+        if goal.claim.form != "exact" or list(map(len, terms)) != [2]:
+            return "a line that ticks can be proved to give only a product of two numbers"
+        return goal.objection()
+
+    def prove(self, goal: NumberGoal) -> Proof:
+        (names,) = goal.input_terms
+        data = goal.data("unrolled") | unrolled_data(goal.program, names, goal.small_sizes)
+        given = as_read(data)
+        return checked(with_values(data, read_unrolled_sweep(given, read_rule(given))))

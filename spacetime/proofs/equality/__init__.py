@@ -1,0 +1,1 @@
+"""Proofs that an automaton gives the same answers as recurrences, or as another automaton."""

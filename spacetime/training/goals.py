@@ -1,0 +1,91 @@
+"""Put a model to the provers, which know only programs and nets."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from spacetime.automata.rules import as_tables
+from spacetime.automata.splitting import split_wide_registers
+from spacetime.core.empty_inputs import (
+    Zeros,
+    answered_zeros,
+    empties_a_number,
+    every_zeros,
+    size_condition,
+)
+from spacetime.core.notation.programs import Program
+from spacetime.core.tasks import Task
+from spacetime.grammar.membership import Parser
+from spacetime.proofs.claims.grammars import prove_grammar
+from spacetime.proofs.claims.numbers import certify_claim
+from spacetime.proofs.claims.parsing import Claim
+from spacetime.proofs.equality.choice import prove_equal
+from spacetime.proofs.equality.goal import Equality
+from spacetime.proofs.nets import net_is_its_tables
+from spacetime.proofs.provers import NOT_FINITE, Proof
+from spacetime.proofs.ranges import overflows
+from spacetime.supervision.learners import NoNetError
+from spacetime.training.models import Automaton, Model
+
+NET_MAY_DIFFER = "the tables are run, as by default: the net may differ from them"
+_NO_STATE = "the model has no discrete state to reason about"
+_HAS_A_DIGIT = "a number has at least one digit"
+
+
+def on_tables(model: Model, prove: Callable[[Program], Proof]) -> Proof:
+    """Try a proof about the model's tables, and note if it says nothing of the model's net."""
+    if not isinstance(model, Automaton) or model.rule is None:
+        return Proof(obstacles=[_NO_STATE])
+    if not model.rule.program.is_finite:
+        return Proof(obstacles=[NOT_FINITE])
+    if model.range_check:  # a value out of range would stop the run, whatever the tables say
+        sizes = size_condition(model.signature, [(), *every_zeros(model.signature)])
+        if doubts := overflows(split_wide_registers(model.range_check.recurrences), sizes):
+            return Proof(obstacles=list(doubts.values()))
+    proof = prove(as_tables(model.rule).program)
+    if model.weights and not proof.obstacles:
+        with suppress(NoNetError):
+            if net_is_its_tables(model.net, model.rule):
+                return proof
+        proof.assumptions.append(NET_MAY_DIFFER)
+    return proof
+
+
+def against_claim(model: Model, claim: Claim) -> Proof:
+    proof = on_tables(model, lambda program: certify_claim(program, claim))
+    proof.assumptions.append(_HAS_A_DIGIT)
+    return proof
+
+
+def against_grammar(model: Model, task: Task) -> Proof:
+    """The prover leaves out the empty word, so that word is run."""
+    proof = on_tables(model, lambda program: prove_grammar(program, task.grammar))
+    if not proof.obstacles and model.predict([]) != [int(Parser(task.grammar).accepts([]))]:
+        proof.obstacles.append("the empty word is answered wrongly")
+    return proof
+
+
+def against_recurrences(
+    model: Model, recurrences: Program | None, given: Task | None, unanswered: Sequence[Zeros]
+) -> Proof:
+    """`given` is the task that the recurrences come from, if they are not the model's own."""
+    if not isinstance(model, Automaton):
+        return Proof(obstacles=[_NO_STATE])
+    if recurrences is None:
+        return Proof(obstacles=["the task is a black box, with no recurrences"])
+    net, assumptions, substrate, signature = None, [], model.substrate, model.signature
+    try:
+        net = model.net if model.weights else None
+    except NoNetError as error:
+        assumptions.append(f"only the projected rule is run, for {error.cause}")
+    if any(empties_a_number(signature, zeros) for zeros in every_zeros(signature)):
+        assumptions.append(_HAS_A_DIGIT)
+    for zeros in unanswered:
+        where = " and ".join(f"{name}=0" for name in zeros)
+        assumptions.append(f"no input has {where}, where the task defines no answer")
+    named = [e for e in given.encodings if e.name == substrate.encoding_name] if given else []
+    placement, empty = [*named, model.placement][0], answered_zeros(signature, unanswered)
+    proof = prove_equal(Equality(recurrences, placement, substrate, net, empty))
+    if model.rule is None and net is None:
+        proof.obstacles.append("the net is not at hand, and no table stands for it")
+    proof.assumptions[:0] = assumptions
+    return proof
