@@ -21,10 +21,10 @@ from spacetime.learners.stages.relaxation.efforts import Effort
 from spacetime.learners.stages.tables.repair import repair
 from spacetime.learners.stages.tables.table import Table
 from spacetime.nn.loop import seeded
-from spacetime.search import CellularSpace, Sweep
 from spacetime.proofs.equality.by_closure import ByClosure
 from spacetime.proofs.equality.goal import Equality
 from spacetime.proofs.provers import first_proof
+from spacetime.search import CellularSpace, Sweep
 
 
 def space_of(name, size):
