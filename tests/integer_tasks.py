@@ -58,11 +58,10 @@ def running_majority():
 
 def running_maximum():
     """Integer inputs, and ticks."""
-    x, y = Array("x", int, n), Array("y", int, n)
-    y[i] = maximum(
-        x[i], where(i == 0, -inf, where(y.previous[i] == 0, x[i - 1], y.previous[i - 1]))
-    )
-    layouts = in_place(Box(n), x, y)
+    x, y, started = Array("x", int, n), Array("y", int, n), Array("started", 2, n)
+    started[i] = 1
+    y[i] = maximum(x[i], where(i == 0, -inf, where(started.previous[i], y.previous[i - 1], -inf)))
+    layouts = in_place(Box(n), x, y, started)
     return Task([x], [y], lambda x: list(accumulate(x, max)), encodings=layouts, steps=n)
 
 

@@ -54,14 +54,23 @@ def training_advice(report: Report) -> Advice:
 
 
 def _command(report: Report, layout: str | None = None) -> str:
+    # No net can be shown every window of a step on integers, so those steps are compiled.
+    is_compiled = _has_integer_steps(report) and not report.is_learned
     if report.source is None:  # the task is a Python object
         chosen = f", encoding={layout!r}" if layout else ""
+        chosen += ", learner='exact'" if is_compiled else ""
         return f"model = spacetime.train(task{chosen}{_settings(report)})"
     flags = [
         word for name, value in report.settings.items() for word in ("--set", f"{name}={value}")
     ]
     flags += ["--out", f"{report.task}.model", *(["--encoding", layout] if layout else [])]
+    flags += ["--learner", "exact"] if is_compiled else []
     return shlex.join(["spacetime", "train", report.source, *flags])
+
+
+def _has_integer_steps(report: Report) -> bool:
+    program = report.subject and report.subject.program
+    return program is not None and not program.is_finite
 
 
 def _command_with_model(report: Report) -> str:
@@ -78,6 +87,8 @@ def decoder_advice(report: Report) -> Advice | None:
     """Return what a decoder should write, and the lines of Python that give it that."""
     if report.subject is None or not any(e.next_symbol for e in report.encodings):
         return None
+    if _has_integer_steps(report) or not report.subject.signature.is_finite:
+        return None  # an integer has no token
     fair, how = [e for e in report.encodings if e.fair], ""
     if direct := [e for e in fair if e.next_symbol and e.next_symbol.radius is not None]:
         best = min(direct, key=_radius)
