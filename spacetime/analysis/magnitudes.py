@@ -6,14 +6,14 @@ of brackets, kept as a number, stays small on almost every word.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 import numpy as np
 
 from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, UndefinedError
 from spacetime.core.notation.dataflow import Dataflow
 from spacetime.core.notation.expressions import Apply, Expr, Symbol, is_infinite
 from spacetime.core.notation.integers import UNDEFINED, is_finite
@@ -113,11 +113,24 @@ def _gain(expr: Expr, gains: Mapping[str, float], spans: Mapping[str, Interval])
     return 0
 
 
+@contextmanager
+def explaining_overflow(program: Program | None) -> Iterator[None]:
+    """Add the likely cause to an overflow, since more bits would not cure it."""
+    try:
+        yield
+    except UndefinedError as error:
+        if program and (name := seen_exponential(program, unproved_registers(program))):
+            why = f"The values of {name} grow exponentially, so a cell can hold any input"
+            cause = f"{error.cause}. {why}, and every layout is unfair. Keep a digit in each cell"
+            raise UndefinedError(cause, error.place, error.problem) from None
+        raise
+
+
 @lru_cache(16)
 def seen_exponential(program: Program, names: Sequence[str]) -> str | None:
     """Return one of these registers that overflows, or whose bits grow in step with the size."""
     with suppress(SpacetimeError):
-        by_size = [_bits(program, size) for size in _SIZES]
+        by_size = [_bits(program, size) for size in _SIZES if names]
         for name in names:
             small, middle, large = (bits.get(name, 0) for bits in by_size)
             if large == math.inf or large - middle > 1.5 * (middle - small) + 2:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, InstanceOf
 
 from spacetime.analysis.fairness import Fairness
 from spacetime.analysis.growth import Evidence
+from spacetime.analysis.magnitudes import explaining_overflow
 from spacetime.analysis.measures import Measure, StepMeasure
 from spacetime.analysis.mirage import Finding, Judgement, Verdict, overall
 from spacetime.analysis.next_symbol.radius import NextSymbol, measure_next_symbol, note_proofs
@@ -95,7 +96,9 @@ def analyze(task: Task, *, sizes: Sequence[int] = (), budget: float = BUDGET) ->
     """
     validate(task, sizes, budget)
     clock = Budget(budget)
-    return make_report(task, check_agreement(task, clock, 0.4), clock, sizes, for_decoders=True)
+    with explaining_overflow(task.program):
+        agreement = check_agreement(task, clock, 0.4)
+        return make_report(task, agreement, clock, sizes, for_decoders=True)
 
 
 def make_report(

@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
+from spacetime.analysis.magnitudes import explaining_overflow
 from spacetime.automata.engines.choice import check_device
 from spacetime.automata.generation import task_to_substrate
 from spacetime.automata.rules import Rule
@@ -98,7 +99,8 @@ def task_to_model(
         )
     facts: dict[str, Any] = {"supervision": supervision, "seed": seed}
     if supervision == "steps":
-        facts["agreement"] = agreement = require_agreement(task)
+        with explaining_overflow(task.program):
+            facts["agreement"] = agreement = require_agreement(task)
         for warning in agreement.warnings:
             warn(warning)
     try:

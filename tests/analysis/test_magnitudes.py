@@ -71,7 +71,7 @@ def rarely_packing():
     """It packs only after a prefix that no draw has, so no run sees it grow."""
     x, run, packed, y = (Array(*pair, n) for pair in (("x", 2), ("run", int), ("p", int), ("y", 2)))
     run[i] = where(run[i - 1] >= 40, 40, where(x[i] == i % 2 * 1, run[i - 1] + 1, 0))
-    packed[i] = where(run[i] == 40, 2 * packed[i - 1] + x[i], 0)
+    packed[i] = where(run[i] == 40, (2 * packed[i - 1] + x[i]) % 2 ** minimum(n, 60), 0)
     y[i] = (packed[i] % 2) ^ x[i]
     return Task([x], [y], None, encodings=in_place(Box(n), x, run, packed, y))
 
@@ -87,11 +87,22 @@ def test_packing_that_is_never_seen_gives_no_verdict():
 
 
 def test_packing_gives_no_verdict():
-    assert spacetime.analyze(on_a_line(PACKING["doubled"]), budget=3).verdict == "undetermined"
+    task = on_a_line(lambda y, x: (2 * y + x) % 2 ** minimum(n, 60))
+    assert spacetime.analyze(task, budget=3).verdict == "undetermined"
+
+
+def test_packing_gives_no_verdict_through_a_model():
+    model = spacetime.train(task := rarely_packing(), learner="exact")
+    assert spacetime.analyze(task.black_box(), model=model, budget=5).verdict == "undetermined"
+
+
+def test_packing_that_overflows_is_called_unfair():
+    with pytest.raises(SpacetimeError, match=r"grow exponentially.*every layout is unfair"):
+        spacetime.analyze(on_a_line(PACKING["doubled"]))
 
 
 def test_packing_is_not_trained():
-    with pytest.raises(SpacetimeError, match="unfair|overflows"):
+    with pytest.raises(SpacetimeError, match="unfair"):
         spacetime.train(on_a_line(PACKING["doubled"]), learner="exact")
 
 
