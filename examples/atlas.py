@@ -57,7 +57,9 @@ for title, entry in ATLAS.items():
     report = spacetime.analyze(task)
     local = [e for e in report.encodings if e.fair and e.step and e.step.growth == "bounded"]
     best = min(local, key=lambda e: (e.step.largest.diameter, e.price.cells))
-    model = spacetime.train(task, encoding=best.name)
+    # No net can be shown every step on integers, so such recurrences are compiled instead.
+    learner = {} if task.program.is_finite else {"learner": "exact"}
+    model = spacetime.train(task, encoding=best.name, **learner)
     row = [title, report.verdict, report.verdicts.one_shot, report.verdicts.step, best.name]
     row += [f"{model.training.parameters:,}", judged(model, operands)]
     row.append(from_answers(task, operands) if given.seconds else "not run")

@@ -2,6 +2,7 @@
 
 from spacetime import Array, Box, Layout, Task, minimum, symbols, where
 from spacetime.encodings.sequence import sequence
+from spacetime.tasks import levenshtein
 
 n, m, i, j = symbols("n m i j")
 a, b, y = Array("a", "ACGT", n), Array("b", "ACGT", m), Array("y", 2, n + m)
@@ -19,17 +20,7 @@ y[i] = where(m == 0, 1, tally[i, m - 1])
 
 
 def solve(a: list[int], b: list[int]) -> list[bool]:
-    """By Myers's method (1999), in which integers hold a whole column's rises and falls."""
-    places = [0] * 4
-    for k, base in enumerate(a):
-        places[base] |= 1 << k
-    whole = rises = (1 << len(a)) - 1
-    falls = 0
-    for base in b:
-        same = ((places[base] & rises) + rises) ^ rises | places[base] | falls
-        up, back = (falls | ~(same | rises)) << 1 | 1, (rises & same) << 1
-        rises, falls = (back | ~(same | up)) & whole, up & same & whole
-    distance = len(b) + rises.bit_count() - falls.bit_count()
+    (distance,) = levenshtein.solve(a, b)
     return [True] * distance + [False] * (len(a) + len(b) - distance)
 
 

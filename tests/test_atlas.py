@@ -15,7 +15,7 @@ from spacetime.core.sampling import random_problem
 
 NAMES = """even_pairs modular_arithmetic cycle_navigation stack_manipulation modular_brackets
 solve_equation duplicate missing_duplicate odds_first square_root bucket_sort sort edit_distance
-rule110 multiply_line""".split()  # noqa: SIM905
+rule110 multiply_line levenshtein""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -90,8 +90,9 @@ def python_value(text):
         return eval(text) % 5
 
 
-def test_edit_distance():
-    assert all(nltk.edit_distance(a, b) == ones for a, b, ones in samples("edit_distance"))
+@pytest.mark.parametrize("name", ["levenshtein", "edit_distance"])
+def test_edit_distance(name):
+    assert all(nltk.edit_distance(a, b) == total for a, b, total in samples(name))
 
 
 def test_the_multiplier_on_a_line_is_linear_in_space_and_time():

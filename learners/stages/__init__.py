@@ -6,6 +6,9 @@ from spacetime import SpacetimeError
 from spacetime.learners.stages.annealing import Annealing
 from spacetime.learners.stages.decision_trees import DecisionTree
 from spacetime.learners.stages.gathering import Gathering
+from spacetime.learners.stages.grids.dynamic_programs import DynamicProgram, Subproblems
+from spacetime.learners.stages.grids.fixed_points import FixedPoint
+from spacetime.learners.stages.grids.stencils import Stencil
 from spacetime.learners.stages.iteration import Iteration
 from spacetime.learners.stages.merging.chains import StateMerging
 from spacetime.learners.stages.merging.peeling import Peeling
@@ -38,6 +41,10 @@ STAGES: tuple[Stage, ...] = (
     Relaxation(QUICK, is_for_chains=True),
     Relaxation(MIDDLING, compares=True),
     *(Relaxation(effort, sweep=k) for k in range(3) for effort in (WIDE, LONG)),
+    Stencil(),
+    DynamicProgram(),
+    Subproblems(),
+    FixedPoint(),
 )
 """A stage that is listed twice gets two tries, with different random numbers."""
 

@@ -53,7 +53,7 @@ class Windows(Stage):
     def cost(self, space: CellularSpace) -> float | str:
         if not space.is_answered_everywhere or space.signature.has_blanks:
             return "windows need an answer in nearly every cell"
-        if not any(_offset_sets(space)):
+        if not any(offset_sets(space)):
             return "an output depends on inputs that are far from it"
         return 0.7 if space.axes == 1 else 0.2
 
@@ -63,7 +63,7 @@ class Windows(Stage):
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
     ) -> Proposal | str:
-        for offsets in _offset_sets(space):
+        for offsets in offset_sets(space):
             reach = max(int(np.abs(offsets).max()), 1)
             fields = [*map(Field, offsets), *edge_markers(space, reach)]
             kept = _needed(space, thinned(problems, _SAMPLE, rng), fields)
@@ -74,7 +74,7 @@ class Windows(Stage):
         return "no small window decides a cell's answer"
 
 
-def _offset_sets(space: CellularSpace) -> Iterator[list[Cell]]:
+def offset_sets(space: CellularSpace) -> Iterator[list[Cell]]:
     """Yield the windows to try: the one that a function shows, or else ever wider squares."""
     here = (0,) * space.axes
     choices = [Moore(radius).offsets(space.axes) for radius in (1, 2, 4)]

@@ -63,7 +63,11 @@ def _rounds(
         is_measured = True
         yield [_under_its_usual_name(parts, layout)]
     if not is_measured:
+        # An integer is often a dynamic program's, and words of two lengths seldom share a line.
+        tables = [] if parts.signature.is_finite else list(shapes.tables(parts))
+        yield tables if len(parts.signature.sizes) > 1 else []
         yield shapes.lines(parts, STRAIGHT, [0])
+        yield tables
         yield (_under_its_usual_name(parts, layout) for layout in matched_layouts(parts))
     yield product_grids(parts, dependencies)
     for layouts in _shape_rounds(parts):

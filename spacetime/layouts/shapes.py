@@ -71,7 +71,11 @@ def tables(parts: Parts) -> Iterator[Layout]:
         return
     (i, j), first, last = index(2), parts.inputs[0], parts.inputs[-1]
     (n,), (m,) = first.shape, last.shape
-    if not parts.outputs and first is last:  # cell (i, j) stands for the word from i up to j
+    if not parts.outputs and first is last and not parts.signature.is_finite:
+        # Cell (i, j) stands for the word from i up to j, and holds its first and last symbols.
+        placed = [first[i].at(i, j), first[j].at(i, j + 1), *parts.verdicts_at(0, n)]
+        yield parts.layout("spans", (n + 1, n + 1), placed)
+    elif not parts.outputs and first is last:  # the same cells, to which messages bring the symbols
         chart = parts.layout("chart", (n + 1, n + 1), [first[i].at(i, i), *parts.verdicts_at(0, n)])
         yield Layout("chart", chart.lattice, *chart.placements, adjacency=VonNeumann())
     elif not parts.outputs:

@@ -12,6 +12,7 @@ from spacetime.core.examples import distinct_rows, row_count, select, thinned
 from spacetime.core.mutation import mutate
 from spacetime.core.notation.dataflow import levels
 from spacetime.core.notation.expressions import as_expr
+from spacetime.core.notation.indexing import tidy, tidy_comparisons
 from spacetime.core.notation.integers import INF
 from spacetime.grammar.pushdown import Pushdown
 from spacetime.grammar.trellis import Trellis
@@ -43,4 +44,6 @@ __all__ = [
     "row_count",
     "select",
     "thinned",
+    "tidy",
+    "tidy_comparisons",
 ]

@@ -96,6 +96,13 @@ class AutomatonWriter:
                 tests = [other for other in tests if other is not test]
         return where(reduce(and_, tests), held.read, 0) if tests else held.read
 
+    def input_array(self, number: int) -> Array:
+        """Return an array on the lattice with this slot's values, or the input if it is one."""
+        held = self._space.input_slots[number]
+        if self._is_in_place(held):
+            return held.array
+        return self.register(f"input {number + 1}", int, self.input(number))
+
     def _holds_the_same(self, one: Slot, other: Slot) -> bool:
         signature = self._space.signature
         for scales in product((1, 2, 5), repeat=len(signature.sizes)):

@@ -73,17 +73,17 @@ def is_function(columns: Sequence[Ints] | Sequence[Floats], wanted: Ints | Float
 def _pruned(found: Formula, columns: Mapping[str, Floats], wanted: Floats) -> Formula:
     """Return the formula without needless operations, which a greedy choice may leave."""
     with np.errstate(all="ignore"):
-        for smaller in sorted(_prunings(found), key=lambda some: some.size):
+        for smaller in sorted(prunings(found), key=lambda some: some.size):
             if np.all(smaller.compute(columns) == wanted):
                 return _pruned(smaller, columns, wanted)
     return found
 
 
-def _prunings(whole: Formula) -> Iterator[Formula]:
+def prunings(whole: Formula) -> Iterator[Formula]:
     """Yield the formula with each operation in turn replaced by one of its operands."""
     yield from whole.args
     for number, arg in enumerate(whole.args):
-        for part in _prunings(arg):
+        for part in prunings(arg):
             yield Formula(whole.head, (*whole.args[:number], part, *whole.args[number + 1 :]))
 
 
