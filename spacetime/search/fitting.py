@@ -104,11 +104,14 @@ class FittingToFunction(Fitting):
         super().__init__(space, stage, supply, rng)
         self.counterexamples, self.finish = counterexamples, finish
         self.problems, self.refits = list[Batch](), 0
+        self.cost = float(stage.cost(space))
+        # A costly stage mends its rule, which is quick. The others start afresh each time.
+        self.most_refits = _REFITS if self.cost >= COSTLY else _REFITS / max(self.cost, 1)
 
     def results(self) -> Iterator[Fitted | str]:
-        supply, cost = self.supply, self.stage.cost(self.space)
+        supply = self.supply
         # A cheap stage starts from the sampler alone, in case only those problems have a rule.
-        is_narrow = bool(supply.problem_set.task.sample) and float(cost) < COSTLY
+        is_narrow = bool(supply.problem_set.task.sample) and self.cost < COSTLY
         first = supply.sampled if is_narrow else supply.admitted
         self.problems = joined([*first(self.count, 0), *self.counterexamples])
         if isinstance(found := self._fit(self.problems), str) or found.wrong:
@@ -128,7 +131,9 @@ class FittingToFunction(Fitting):
         """Return a rule that fits these problems as well as the others, if the stage finds one."""
         self.refits += 1
         problems = joined([*self.problems, *more])
-        if self.refits > _REFITS or isinstance(other := self._fit(problems, found.proposal), str):
+        if self.refits > self.most_refits or isinstance(
+            other := self._fit(problems, found.proposal), str
+        ):
             return None
         self.problems = self.problems if other.wrong else problems
         return None if other.wrong else other

@@ -87,7 +87,7 @@ def test_a_rare_answer_is_sought_and_learned(function, words):
 )
 def test_a_rule_that_misses_a_rare_answer_is_not_exact(function, inputs):
     layouts = {anbncn: "line-answer-last", special: "line", contains: "line-answer-last"}
-    how = {"stages": ["merging-states"], "layouts": [layouts[function]]}
+    how = {"stages": ["merging-states", "two-sweeps"], "layouts": [layouts[function]]}
     assert not is_falsely_exact(spacetime.train(function, **how, **QUICK), function, inputs)
 
 
