@@ -1,0 +1,78 @@
+"""Given the hidden registers, find the answer's step, and how its sweep begins."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
+from spacetime.learners.stages.formulas.folds.evidence import Evidence
+from spacetime.learners.stages.formulas.folds.leads import Lead
+from spacetime.learners.stages.formulas.folds.lines import input_name
+from spacetime.learners.stages.formulas.folds.registers import ANSWER, BEFORE, FINAL, FIRST, OWN, OWN_EARLIER, ZERO, Fold, Register, needed, run
+from spacetime.learners.stages.formulas.operations import Formula, formula
+
+_STARTS = (0, -math.inf, math.inf, 1, -1)
+
+
+class AnswerFitting:
+    """The search for the answer's step, given the hidden registers."""
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        lead: Lead,
+        hidden: Sequence[Register]
+    ) -> None:
+        _, goal, features = lead
+        letters = {input_name(k) for k, given in enumerate(evidence.inputs) if given.has_letters}
+        self._lines, self._goal, self._hidden = evidence.every, goal, hidden
+        columns = run(hidden, self._lines)
+        is_plain = evidence.direction and not goal.depth and features
+        names = [] if is_plain else list(self._lines.inputs)
+        for _, register, is_final in features:
+            is_copy = not register.step.args
+            views = [FINAL] if is_final else [""] if is_plain else [BEFORE] if is_copy else ["", BEFORE]
+            names += [register.name + view for view in views]
+        self._columns = goal.columns(self._lines) | {name: columns[name] for name in names}
+        copies = {r.name for r in hidden if str(r.step) in letters}
+        self._letters = letters | {name for name in names if name.partition(".")[0] in copies}
+        rows = goal.rows(self._lines)
+        self._given = {name: column[rows] for name, column in self._columns.items()}
+        self._wanted = self._lines.answers[rows]
+
+    @property
+    def is_determined(self) -> bool:
+        return is_function(list(self._given.values()), self._wanted)
+
+    def fold(self, most: int, constants: Sequence[float]) -> Fold | None:
+        step = fit_formula(
+            self._given, self._wanted, most=most, constants=constants, letters=self._letters
+        )
+        for answer in self._answers(step) if step else ():
+            known = {register.name: register for register in (*self._hidden, answer)}
+            if (found := Fold(tuple(needed([ANSWER], known)))).is_right(self._lines):
+                return self._with_plain_starts(found)
+        return None
+
+    def _answers(self, step: Formula) -> Iterator[Register]:
+        """Yield the answer's register with each way to begin: a start, or a first step of its own."""
+        direction, lines = self._goal.direction, self._lines
+        for start in _STARTS if self._goal.depth else (0,):
+            yield Register(ANSWER, step, direction, formula(start))
+        rows = np.flatnonzero((lines.before[direction] < 0) & ~np.isnan(lines.answers))
+        given = {n: c[rows] for n, c in self._columns.items() if n not in (OWN, OWN_EARLIER)}
+        if first := fit_formula(given, lines.answers[rows], most=7, letters=self._letters):
+            for start in _STARTS if OWN_EARLIER in step.names else (0,):
+                whole = formula("where", FIRST, first, step)
+                yield Register(ANSWER, whole, direction, formula(start))
+
+    def _with_plain_starts(self, fold: Fold) -> Fold:
+        """Start each register from 0, which needs no test for the edge, if the answers stay."""
+        for number in range(len(fold.registers)):
+            registers = list(fold.registers)
+            if registers[number].start != ZERO:
+                registers[number] = replace(registers[number], start=ZERO)
+                fold = plain if (plain := Fold(tuple(registers))).is_right(self._lines) else fold
+        return fold

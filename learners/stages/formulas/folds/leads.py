@@ -1,0 +1,163 @@
+"""Leads: small sets of candidate registers that determine the answer, and so may give a formula."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from spacetime import Floats, Ints
+from spacetime.learners.stages.formulas.enumeration import behaviours
+from spacetime.learners.stages.formulas.folds.candidates import Pool
+from spacetime.learners.stages.formulas.folds.determining import Question
+from spacetime.learners.stages.formulas.folds.evidence import Evidence
+from spacetime.learners.stages.formulas.folds.lines import Lines
+from spacetime.learners.stages.formulas.folds.registers import OWN, OWN_EARLIER, Register, needed, run
+
+_HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
+_PROMISE = 3
+"""A lead that chance is unlikely to have made has its rank divided by this."""
+
+
+class Goal(NamedTuple):
+    """How the answer is made: in which direction, and from how many of the answers before."""
+
+    direction: int
+    depth: int
+
+    def columns(self, lines: Lines) -> dict[str, Floats]:
+        found, values = {}, lines.answers
+        for name in (OWN, OWN_EARLIER)[: self.depth]:
+            found[name] = values = lines.brought(values, self.direction, math.nan)
+        return found
+
+    def rows(self, lines: Lines) -> Ints:
+        """Return the cells in which the answer is known, and those before that it reads."""
+        return np.flatnonzero(~np.isnan([lines.answers, *self.columns(lines).values()]).any(0))
+
+
+class Feature(NamedTuple):
+    weight: float
+    register: Register
+    is_final: bool
+
+
+class Lead(NamedTuple):
+    """Features that determine the answer in the sample. The lowest `rank` is tried first."""
+
+    rank: float
+    goal: Goal
+    features: tuple[Feature, ...]
+
+
+class Leads:
+    """The candidates for one piece of evidence, and the sets of them that are worth following."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, sample = evidence, evidence.sample
+        directions = [evidence.direction] if evidence.direction else [1, -1]
+        recursive = (Goal(direction, depth) for depth in (1, 2) for direction in directions)
+        self.goals = [Goal(directions[0], 0), *(g for g in recursive if len(g.rows(sample)))]
+        is_sparse = len(self.goals) == 1 and evidence.direction
+        cells = self.goals[0].rows(sample) if is_sparse else np.arange(len(sample))
+        self._place = np.zeros(len(sample), np.int64)
+        self._place[cells] = np.arange(len(cells))
+        self.known = dict[str, Register]()
+        self._pools = [Pool(sample, cells, evidence.inputs, d) for d in directions]
+
+    def find(self, depth: int, reach: int, most: int) -> list[Lead]:
+        """Return the leads whose registers are no larger than `most`, the most promising first.
+
+        `depth` limits the registers that read another, and `reach` the pairs and triples.
+        """
+        for pool in self._pools:
+            pool.grow(depth, most)
+            self.known |= pool.named
+        values = np.array([row for pool in self._pools for row in pool.values])
+        (features, places), found = self._features(most), list[Lead]()
+        for goal in self.goals:
+            question = self._question(goal, values)
+            for chosen, agreeing in question.sets(places, reach, 1 if goal.depth > 1 else 3):
+                lead = _lead(goal, [features[k] for k in chosen])
+                found.append(lead._replace(rank=lead.rank + _DOUBT * (agreeing < _WELL_SHOWN)))
+            if not goal.depth:
+                sure = self._equal(question, features, places)
+                sure += self._conditions(question, features, places, reach)
+                found += [_lead(goal, some, _PROMISE) for some in sure]
+        return found
+
+    def _features(self, most: int) -> tuple[list[Feature], Ints]:
+        """Return the features, the simplest first, and each one's row of values and view."""
+        found, first = [], 0
+        for number, pool in enumerate(self._pools):
+            for k, (register, weight) in enumerate(zip(pool.registers, pool.weights, strict=True)):
+                found.append((Feature(weight, register, is_final=False), (first + k, 2 * number)))
+                if not self._evidence.direction and k < _HANDED_BACK:
+                    final = Feature(weight + 2 * number, register, is_final=True)
+                    found.append((final, (first + k, 2 * number + 1)))
+            first += len(pool.registers)
+        found = [pair for pair in found if pair[0].register.size <= most]
+        found.sort(key=lambda pair: pair[0].weight)
+        return [f for f, _ in found], np.array([p for _, p in found], np.int64).reshape(-1, 2)
+
+    def _question(self, goal: Goal, values: np.ndarray) -> Question:
+        sample = self._evidence.sample
+        rows = np.random.default_rng(0).permutation(goal.rows(sample))
+        # One answer that is made from registers alone needs only their last values.
+        is_plain = self._evidence.direction and not goal.depth
+        given = [] if is_plain else [*sample.inputs.values(), *goal.columns(sample).values()]
+        keys = behaviours(np.column_stack([np.zeros(len(sample)), *given])[rows])
+        views = []
+        for pool in self._pools:
+            before = sample.before[pool.direction][rows]
+            views.append([rows, rows if is_plain else np.where(before < 0, rows, before)])
+            views.append([sample.end[pool.direction][rows]] * 2)
+        groups, seen = np.unique(keys, return_inverse=True)[1], self._place[np.array(views)]
+        return Question(groups, sample.answers[rows], values, seen.transpose(0, 2, 1))
+
+    def _equal(
+        self, question: Question, features: Sequence[Feature], places: Ints
+    ) -> list[list[Feature]]:
+        """Return the features that are the answer. Among large values, any would determine it."""
+        rows = np.arange(len(question.answers))[:_PROBED_ROWS]
+        is_equal = question.seen(places, rows) == question.answers[rows].astype(np.float32)
+        return [[features[k]] for k in np.flatnonzero(is_equal.all(1))]
+
+    def _conditions(
+        self, question: Question, features: Sequence[Feature], places: Ints, reach: int
+    ) -> list[list[Feature]]:
+        """Return sets of features that have given values exactly when one verdict holds.
+
+        A rare verdict is determined by many sets by chance, so these are tested on every line.
+        """
+        every, found = self._evidence.every, list[list[Feature]]()
+        rows = np.flatnonzero(~np.isnan(every.answers))
+        verdicts = np.unique(every.answers[rows])
+        for verdict in verdicts if len(verdicts) == 2 and self._evidence.direction else ():
+            seen = question.seen(places, np.flatnonzero(question.answers == verdict)[:_PROBED_ROWS])
+            holds, conditions = every.answers[rows] == verdict, dict[bytes, Feature]()
+            for k in np.flatnonzero((seen == seen[:, :1]).all(1))[:_MOST_CONDITIONS]:
+                name = features[k].register.name
+                values = run(needed([name], self.known), every)[name][rows]
+                if (is_met := values == values[holds.argmax()])[holds].all():
+                    conditions.setdefault(is_met.tobytes(), features[k])
+            if conditions:
+                table = np.array([np.frombuffer(key, bool) for key in conditions])
+                kept = list(conditions.values())
+                found += [[kept[k] for k in some] for some in _conjunctions(table, holds, reach)]
+        return found
+
+
+def _lead(goal: Goal, features: Sequence[Feature], promise: float = 1) -> Lead:
+    rank = sum(1 + feature.weight for feature in features) + goal.depth
+    return Lead(rank / promise, goal, tuple(features[::-1]))
+
+
+def _conjunctions(table: np.ndarray, holds: np.ndarray, reach: int) -> Iterator[Ints]:
+    """Yield sets of the conditions (conditions, rows) that are all met only where it `holds`."""
+    rows = np.unique(behaviours(np.column_stack([table.T, holds]) * 1.0), return_index=True)[1]
+    views = np.arange(len(rows)).repeat(2).reshape(1, -1, 2)
+    values = np.ascontiguousarray(table[:, rows], np.float32)
+    question = Question(np.zeros(len(rows), np.int64), holds[rows] * 1.0, values, views)
+    places = np.column_stack([np.arange(len(table)), np.zeros(len(table), np.int64)])
+    return (chosen for chosen, _ in question.sets(places, 10 * reach))

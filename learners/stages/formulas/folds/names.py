@@ -1,0 +1,61 @@
+"""Name a register by what its step does."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from spacetime.learners.stages.formulas.folds.registers import OWN, ZERO, Register
+from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
+
+_OWN, _UP, _DOWN = formula(OWN), formula("+", OWN, 1), formula("-", OWN, 1)
+
+
+def role(register: Register, letters: Mapping[str, Sequence[str]]) -> str:
+    """Return a name such as `total` or `count_a`. `letters` has those of each input that has any.
+
+    >>> role(Register("r", formula("+", OWN, formula("==", "x0", 1))), {"x0": "abc"})
+    'count_b'
+    """
+    step = register.step
+    if OWN not in step.names:
+        return "held"
+    if step.head == "+" and step.args[0] == _OWN:
+        return _sum_role(step.args[1], letters)
+    if step.head in ("max", "min"):
+        extreme = "greatest" if step.head == "max" else "least"
+        if step.args[0] == _OWN:
+            return extreme
+        return "depth" if step.args[0].head == "where" else f"{extreme}_suffix"
+    if step.head == "where":
+        return _choice_role(register)
+    if step.head == "%":
+        return "parity" if step.args[1].head == 2 else "remainder"
+    return "alternating_sum" if step.head == "-" else "state"
+
+
+def _sum_role(term: Formula, letters: Mapping[str, Sequence[str]]) -> str:
+    if not term.names:
+        return "position"
+    if term.head == "==" and not term.args[1].names and str(term.args[0]) in letters:
+        letter = letters[str(term.args[0])][int(term.args[1].head)]
+        return f"count_{letter}" if letter.isascii() and letter.isalnum() else "count"
+    if term.head == "-" and all(map(_is_test, term.args)):
+        return "balance"
+    is_count = _is_test(term) or (term.head == "*" and all(map(_is_test, term.args)))
+    return "count" if is_count else "total"
+
+
+def _choice_role(register: Register) -> str:
+    arms = set(register.step.args[1:])
+    if arms == {_UP, _DOWN}:
+        return "balance"
+    if _OWN in arms:
+        (other,) = arms - {_OWN}
+        kinds = {"max": "greatest", "min": "least", "+": "total", "-": "total"}
+        return "count" if other in (_UP, _DOWN) else kinds.get(str(other.head), "latest")
+    if _UP in arms and arms & {ZERO, formula(1)}:
+        return "distance" if register.start.head == math.inf else "run"
+    return "state"
+
+
+def _is_test(term: Formula) -> bool:
+    return bool(term.args) and OPERATIONS[str(term.head)].is_comparison

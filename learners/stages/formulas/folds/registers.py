@@ -1,0 +1,97 @@
+"""A register that sweeps a line, and a program of such registers.
+
+A register's step reads columns: an input; its own value in the cell before; or another register's
+value here, in the cell before, or at the end of that register's sweep.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacetime import Floats
+from spacetime.learners.stages.formulas.folds.lines import Lines
+from spacetime.learners.stages.formulas.operations import Formula, formula
+
+OWN, OWN_EARLIER, FIRST = "own", "own_earlier", "first"
+"""A register's own value one cell and two cells before, and whether its sweep starts here."""
+BEFORE, FINAL = ".before", ".final"
+ANSWER = "answer"
+ZERO = formula(0)
+
+
+@dataclass(frozen=True)
+class Register:
+    name: str
+    step: Formula
+    direction: int = 1
+    start: Formula = ZERO
+    """What the first cell of the sweep takes for the value before it."""
+
+    @property
+    def size(self) -> int:
+        return self.step.size + (self.start != ZERO)
+
+    @property
+    def reads(self) -> set[str]:
+        """The inputs and the other registers that it reads."""
+        return {name.partition(".")[0] for name in self.step.names} - {OWN, OWN_EARLIER, FIRST}
+
+    def sweep(self, lines: Lines, columns: Mapping[str, Floats]) -> Floats:
+        """Return its value in every cell. NaN marks one that is undefined."""
+        order, values = lines.order[self.direction], np.empty(len(lines))
+        names = (self.step.names | self.start.names) - {OWN, OWN_EARLIER, FIRST}
+        read = {name: columns[name][order] if self.direction < 0 else columns[name] for name in names}
+        own = earlier = np.broadcast_to(self.start.compute(read), len(lines))
+        for wave in lines.waves:
+            count = wave.stop - wave.start
+            here = {name: column[wave] for name, column in read.items()}
+            here[OWN], here[OWN_EARLIER] = own[:count], earlier[:count]
+            values[wave] = self.step.compute({FIRST: float(not wave.start), **here})
+            own, earlier = values[wave], own
+        return values[order] if self.direction < 0 else values
+
+    def views(self, lines: Lines, values: Floats) -> dict[str, Floats]:
+        """Return the columns that others may read, given its value in every cell."""
+        start = self.start.compute(lines.inputs)
+        return {
+            self.name: values,
+            self.name + BEFORE: lines.brought(values, self.direction, start),
+            self.name + FINAL: values[lines.end[self.direction]],
+        }
+
+
+def run(registers: Iterable[Register], lines: Lines) -> dict[str, Floats]:
+    """Return all the columns. Each register must come after those that it reads."""
+    columns = dict(lines.inputs)
+    for register in registers:
+        columns |= register.views(lines, register.sweep(lines, columns))
+    return columns
+
+
+def needed(names: Iterable[str], known: Mapping[str, Register]) -> list[Register]:
+    """Return the registers with these names, each after all those that it reads."""
+    found = dict[str, Register]()
+    for name in sorted(known.keys() & names):
+        found |= {r.name: r for r in (*needed(known[name].reads, known), known[name])}
+    return list(found.values())
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A program: some hidden registers, and then the one that holds the answer."""
+
+    registers: tuple[Register, ...]
+
+    @property
+    def size(self) -> int:
+        """The sizes of the steps, with one more for each register and each value handed back."""
+        finals = {name for r in self.registers for name in r.step.names if name.endswith(FINAL)}
+        return sum(1 + register.size for register in self.registers) + len(finals)
+
+    def is_right(self, lines: Lines) -> bool:
+        """Return whether it gives every known answer, and no register is ever undefined."""
+        columns = run(self.registers, lines)
+        if any(np.isnan(columns[register.name]).any() for register in self.registers):
+            return False
+        return bool(((columns[ANSWER] == lines.answers) | np.isnan(lines.answers)).all())

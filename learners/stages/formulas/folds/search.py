@@ -1,0 +1,95 @@
+"""Search for the smallest fold that gives the answers on some lines.
+
+Candidate registers are run on a sample of the lines. For each small set of them that determines the
+answer, a formula is sought: from those registers alone, or with the answer in the cell before.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from spacetime.learners.stages.formulas.enumeration import CONSTANTS
+from spacetime.learners.stages.formulas.folds.answers import AnswerFitting
+from spacetime.learners.stages.formulas.folds.evidence import Evidence
+from spacetime.learners.stages.formulas.folds.leads import Lead, Leads
+from spacetime.learners.stages.formulas.folds.registers import Fold, needed
+
+_MORE_CONSTANTS = (*CONSTANTS, -1, *range(3, 11))
+_LARGEST_FOLD, _LARGEST_STEP, _MOST_HIDDEN = 60, 21, 3
+_BESIDE_A_REGISTER = 3
+"""The least that a fold's size exceeds that of a hidden register."""
+_REJECTION = 0.1
+"""The work of finding that a lead does not determine the answer, as a share of a fit."""
+
+
+class _Effort(NamedTuple):
+    depth: int
+    reach: int
+    """These two are as in `Leads.find`."""
+    fits: int
+    """The most leads for which a formula is sought."""
+
+
+_EFFORTS = (_Effort(150, 6_000, 40), _Effort(2_000, 60_000, 100))
+
+
+def smallest_fold(evidence: Sequence[Evidence]) -> Fold | None:
+    """Return the smallest fold found for any of the evidence. Of equal ones, the first wins."""
+    search = _Search(evidence)
+    with np.errstate(all="ignore"):
+        search.without_hidden_registers()
+        for effort in _EFFORTS:
+            search.with_hidden_registers(effort)
+            if search.best:
+                break
+    return search.best
+
+
+class _Search:
+    def __init__(self, evidence: Sequence[Evidence]) -> None:
+        self._evidence, self._leads = evidence, [Leads(some) for some in evidence]
+        self._tried = set[tuple[object, ...]]()
+        self.best: Fold | None = None
+
+    @property
+    def _room(self) -> int:
+        """The size that a fold may have, to be smaller than the best."""
+        return self.best.size - 1 if self.best else _LARGEST_FOLD
+
+    def without_hidden_registers(self) -> None:
+        for side, leads in enumerate(self._leads):
+            for goal in leads.goals:
+                self._follow(side, Lead(0, goal, ()), may_widen=True)
+
+    def with_hidden_registers(self, effort: _Effort) -> None:
+        if (most := self._room - _BESIDE_A_REGISTER) < _BESIDE_A_REGISTER:
+            return
+        found = [
+            (side, lead)
+            for side, leads in enumerate(self._leads)
+            for lead in leads.find(effort.depth, effort.reach, most)
+        ]
+        work = 0.0
+        for side, lead in sorted(found, key=lambda pair: pair[1].rank):
+            work += self._follow(side, lead, may_widen=work < 2)
+            if work >= effort.fits:
+                break
+
+    def _follow(self, side: int, lead: Lead, *, may_widen: bool) -> float:
+        """Seek a formula, with more constants too if it `may_widen`, and return the work spent."""
+        hidden = needed([f.register.name for f in lead.features], self._leads[side].known)
+        most = min(self._room - Fold(tuple(hidden)).size - 1, _LARGEST_STEP)
+        key = side, lead.goal, lead.features
+        if most < 1 or key in self._tried or sum(bool(r.step.args) for r in hidden) > _MOST_HIDDEN:
+            return 0
+        self._tried.add(key)
+        fitting = AnswerFitting(self._evidence[side], lead, hidden)
+        if not fitting.is_determined:
+            return _REJECTION
+        found = fitting.fold(most, CONSTANTS)
+        if may_widen and not self.best:
+            found = fitting.fold(found.registers[-1].step.size - 1 if found else most, _MORE_CONSTANTS) or found
+        if found and found.size <= self._room:
+            self.best = found
+        return 1

@@ -1,0 +1,53 @@
+"""The stage that learns a fold: formulas over the integers that sweep a line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spacetime import Batch
+from spacetime.learners.stages.formulas.folds.evidence import Gatherer
+from spacetime.learners.stages.formulas.folds.search import smallest_fold
+from spacetime.learners.stages.formulas.folds.writing import FoldWriter, answer_end
+from spacetime.search import CellularSpace, Proposal, Stage
+
+_MOST_INPUTS, _PROBE, _ROWS_OF_ONE_ANSWER = 2, 5, 4000
+
+
+class Folds(Stage):
+    """If it `asks`, it is for one answer from a function, which it asks about prefixes and suffixes."""
+
+    takes_integers = True
+
+    def __init__(self, *, asks: bool) -> None:
+        self._asks = asks
+        self.name = "a fold, from sub-problems" if asks else "a fold"
+
+    def cost(self, space: CellularSpace) -> float | str:
+        if space.axes != 1 or any(space.wrap) or space.is_crowded:
+            return "a fold needs a plain line, with one symbol of each array in a cell"
+        if len(space.output_slots) != 1 or len(space.input_slots) > _MOST_INPUTS:
+            return f"a fold needs one output, and at most {_MOST_INPUTS} inputs"
+        contents = space.at(space.signature.equal_sizes(_PROBE))
+        if contents.shape != (_PROBE,) or (contents.inputs < 0).any():
+            return "a fold needs each input in every cell"
+        if not (space.has_one_answer or (contents.outputs >= 0).all()):
+            return "a fold needs one answer, or an answer in every cell"
+        if self._asks != (space.has_one_answer and not space.problem_set.examples):
+            return "only a function with one answer is asked about sub-problems"
+        return 5.0 if space.is_finite else 0.5
+
+    def problem_count(self, space: CellularSpace) -> int:
+        is_sparse = space.has_one_answer and space.problem_set.examples
+        return _ROWS_OF_ONE_ANSWER if is_sparse else super().problem_count(space)
+
+    def fit(
+        self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
+    ) -> Proposal | str:
+        if not any(batch.inputs.size for batch in problems):
+            return "a fold needs problems that are not empty"
+        gatherer, end = Gatherer(space, problems, rng), answer_end(space) or 1
+        directions = (end, -end) if space.has_one_answer else (0,)
+
+        if fold := smallest_fold([gatherer.evidence(direction) for direction in directions]):
+            return Proposal(FoldWriter(space, fold).substrate())
+        return "no fold of up to three hidden registers gives the answers"
