@@ -10,9 +10,9 @@ from spacetime.learners.stages.formulas.folds.lines import Block, Lines
 from spacetime.learners.stages.formulas.operations import to_floats, to_integers
 from spacetime.search import CellularSpace, distinct_rows
 
-_SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES = 3600, 30_000, 3000
+_SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES, _FEWEST_LENGTHS = 3600, 30_000, 3000, 4
 _FEW_VALUES, _SHORT_LENGTHS, _SHORT_LINES = 5, (4, 5, 6, 7), 200
-_RARE, _PARENTS, _CHILDREN = 0.1, 12, 300
+_RARE, _PARENTS, _CHILDREN, _PROBE = 0.1, 12, 300, 5
 
 
 @dataclass(frozen=True)
@@ -35,86 +35,95 @@ class Evidence:
     """That of the one sweep whose end has the answer; or 0 if each cell has its own."""
 
 
-class Gatherer:
-    """Makes the evidence for each direction from one set of problems."""
+def answer_direction(space: CellularSpace) -> int | None:
+    """Return the direction in which the one answer lies, or 0 for one in each cell of the input.
 
-    def __init__(
-        self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> None:
-        self._space, self._rng = space, rng
+    The result is None unless the inputs fill the line, but for a cell at one end for the answer.
+    """
+    contents = space.at(space.signature.equal_sizes(_PROBE))
+    is_full, is_read = (contents.inputs >= 0).all(1), contents.outputs[:, 0] >= 0
+    if is_full.sum() != _PROBE or not (is_full | is_read).all():
+        return None
+    if is_read.all():
+        return 0 if is_full.all() else None
+    return (int(is_read[-1]) - int(is_read[0]) or None) if is_read.sum() == 1 else None
+
+
+class Gatherer:
+    """Makes the evidence for a space that has an `answer_direction`."""
+
+    def __init__(self, space: CellularSpace, rng: np.random.Generator) -> None:
+        self._space, self._problem_set, self._rng = space, space.problem_set, rng
+        self._direction = answer_direction(space) or 0
         alphabets = [slot.array.alphabet for slot in space.input_slots]
         self._inputs = [Input(some.drawn, some.letters is not None) for some in alphabets]
-        self._given = [block for batch in problems if (block := self._block(batch)).length]
-        self._short = list[Block]()
-        if not space.problem_set.examples:
-            self._short = [self._asked(words) for words in self._short_words()]
-            self._given += [self._asked(words) for words in self._near_misses()]
 
-    def evidence(self, direction: int) -> Evidence:
-        """Return the evidence for one answer at the end of this sweep, or with 0 for one a cell."""
-        problem_set = self._space.problem_set
-        given, short = (
-            [self._placed(block, direction) for block in some if len(block.answers)]
-            for some in (self._given, self._short)
-        )
-        if problem_set.examples:
-            sample = _shortest(given, *(_SPARSE_CELLS, _SPARSE_LINES) if direction else (_SAMPLE_CELLS,) * 2)
-        else:
-            usual = [block for block in given if block.length <= problem_set.size]
-            share = _SAMPLE_CELLS // 4 if short else _SAMPLE_CELLS
-            sample = [*self._some(usual, share), *self._some(short, _SAMPLE_CELLS - share)]
-        return Evidence(Lines(sample), Lines([*given, *short]), self._inputs, direction)
+    def evidence(self, problems: Sequence[Batch]) -> Evidence:
+        given = [self._block(batch) for batch in problems if batch.inputs.size]
+        if self._problem_set.examples:
+            limits = (_SPARSE_CELLS, _SPARSE_LINES) if self._direction else (_SAMPLE_CELLS,) * 2
+            return Evidence(Lines(_shortest(given, *limits)), Lines(given), self._inputs, self._direction)
+        given = self._completed([*given, *map(self._asked, self._near_misses(given))])
+        short = self._completed([*map(self._asked, self._short_words())])
+        usual = [block for block in given if block.length <= self._problem_set.size]
+        share = _SAMPLE_CELLS // 4 if short else _SAMPLE_CELLS
+        sample = [*self._some(usual, share), *self._some(short, _SAMPLE_CELLS - share)]
+        return Evidence(Lines(sample), Lines([*given, *short]), self._inputs, self._direction)
 
     def _block(self, batch: Batch) -> Block:
-        """Return the problems as lines. One answer is put in every cell of its line."""
+        """Return the cells that hold inputs. One answer goes in the last that the sweep visits."""
         contents = self._space.at(batch.sizes)
-        inputs = np.pad(to_floats(batch.inputs), ((0, 0), (0, 1)))[:, contents.inputs]
-        places = contents.outputs[:, 0] * (not self._space.has_one_answer)
+        is_held = (contents.inputs >= 0).any(1)
+        inputs = np.pad(to_floats(batch.inputs), ((0, 0), (0, 1)))[:, contents.inputs[is_held]]
         outputs = np.pad(to_floats(batch.outputs), ((0, 0), (0, 1)), constant_values=np.nan)
+        places = contents.outputs[is_held, 0]
+        if self._direction:
+            places[-1 if self._direction > 0 else 0] = 0
         return Block(inputs, outputs[:, places])
 
     def _asked(self, words: Floats) -> Block:
-        """Return these lines (lines, cells, slots) with their answers, or NaN outside the domain."""
-        space = self._space
-        sizes = space.signature.equal_sizes(words.shape[1])
-        rows = np.zeros((len(words), space.signature.symbol_count(sizes)), np.int64)
-        rows[:, space.at(sizes).inputs] = to_integers(words)
-        outputs, is_answered = space.problem_set.answered(sizes, rows)
+        """Return these lines (lines, cells, slots) with their answers, or NaN for none."""
+        signature = self._space.signature
+        sizes = signature.equal_sizes(words.shape[1])
+        numbers = self._space.at(sizes).inputs
+        rows = np.zeros((len(words), signature.symbol_count(sizes)), np.int64)
+        rows[:, numbers[(numbers >= 0).any(1)]] = to_integers(words)
+        outputs, is_answered = self._problem_set.answered(sizes, rows)
         block = self._block(Batch(sizes, rows, outputs))
         block.answers[~is_answered] = np.nan
         return block
 
-    def _placed(self, block: Block, direction: int) -> Block:
-        """Return the lines with one answer where the sweep ends, and before it any sub-problem's."""
-        problem_set = self._space.problem_set
-        block = block.select(np.flatnonzero(~np.isnan(block.answers).all(1)))
-        if not direction:
-            return block
-        answers, words = np.full_like(block.answers, np.nan), block.inputs[:, ::direction]
-        answers[:, -1] = block.answers[:, 0]
-        for cell in range(0 if problem_set.examples else min(block.length - 1, problem_set.size)):
-            answers[:, cell] = self._asked(words[:, : cell + 1][:, ::direction]).answers[:, 0]
-        return Block(block.inputs, answers[:, ::direction])
+    def _completed(self, blocks: Sequence[Block]) -> list[Block]:
+        """Return the answered lines. With one answer, a cell gets that of the line up to it."""
+        answered = (b.select(np.flatnonzero(~np.isnan(b.answers).all(1))) for b in blocks)
+        blocks, way = [block for block in answered if len(block.answers)], self._direction
+        for length in range(1, self._problem_set.size + 1) if way else ():
+            if longer := [block for block in blocks if block.length > length]:
+                words = np.concatenate([b.inputs[:, ::way][:, :length][:, ::way] for b in longer])
+                answers = self._asked(words).answers[:, ::way][:, -1]
+                ends = np.cumsum([len(block.answers) for block in longer])
+                for block, part in zip(longer, np.split(answers, ends[:-1]), strict=True):
+                    block.answers[:, ::way][:, length - 1] = part
+        return blocks
 
     def _short_words(self) -> Iterator[Floats]:
         """Yield short lines of few values, on which different lines often reach the same state."""
         if all(len(given.values) <= _FEW_VALUES for given in self._inputs):
             return
-        few = [sorted(given.values, key=abs)[:_FEW_VALUES] for given in self._inputs]
-        for length in {min(n, self._space.problem_set.size) for n in _SHORT_LENGTHS}:
-            yield np.stack([self._rng.choice(some, (_SHORT_LINES, length)) for some in few], -1) * 1.0
+        few = [np.array(sorted(x.values, key=abs)[:_FEW_VALUES], float) for x in self._inputs]
+        for length in {min(n, self._problem_set.size) for n in _SHORT_LENGTHS}:
+            yield np.stack([self._rng.choice(some, (_SHORT_LINES, length)) for some in few], -1)
 
-    def _near_misses(self) -> Iterator[Floats]:
+    def _near_misses(self, blocks: Sequence[Block]) -> Iterator[Floats]:
         """Yield lines like those with a rare verdict, since random ones differ in every way."""
-        answers, counts = np.unique(
-            np.concatenate([block.answers[:, 0] for block in self._given]), return_counts=True
-        )
-        if not self._space.has_one_answer or len(answers) != 2 or counts.min() > _RARE * counts.sum():
+        verdicts = [np.nanmax(block.answers, 1) for block in blocks]
+        kinds, counts = np.unique(np.concatenate(verdicts), return_counts=True)
+        if not self._direction or len(kinds) != 2 or counts.min() > _RARE * counts.sum():
             return
-        for block in self._given:
-            parents = block.inputs[block.answers[:, 0] == answers[counts.argmin()]][:_PARENTS]
+        for block, own in zip(blocks, verdicts, strict=True):
+            parents = block.inputs[own == kinds[counts.argmin()]][:_PARENTS]
             lengths = range(max(block.length - 2, 1), block.length + 3) if len(parents) else ()
-            for length in (n for n in lengths if n <= self._space.problem_set.size):
+            for length in (n for n in lengths if n <= self._problem_set.size):
                 places = _rearranged(block.length, length, self._rng)
                 children = parents[self._rng.integers(len(parents), size=(len(places), 1)), places]
                 yield children[distinct_rows(to_integers(children).reshape(len(places), -1))[0]]
@@ -134,7 +143,7 @@ class Gatherer:
 def _shortest(blocks: Sequence[Block], cells: int, lines: int) -> list[Block]:
     """Return the shortest lines, up to both limits. No length takes over a quarter of either."""
     found = list[Block]()
-    share = min(4, len(blocks))
+    share = min(_FEWEST_LENGTHS, len(blocks))
     cells_each, lines_each = cells // share, lines // share
     for block in sorted(blocks, key=lambda block: block.length):
         count = min(min(cells, cells_each) // block.length + 1, lines_each, len(block.answers))

@@ -84,7 +84,7 @@ class Leads:
                 sure = self._equal(question, features, places)
                 sure += self._conditions(question, features, places, reach)
                 found += [_lead(goal, some, _PROMISE) for some in sure]
-        return found
+        return sorted(found, key=lambda lead: lead.rank)
 
     def _features(self, most: int) -> tuple[list[Feature], Ints]:
         """Return the features, the simplest first, and each one's row of values and view."""

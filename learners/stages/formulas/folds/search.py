@@ -4,7 +4,6 @@ Candidate registers are run on a sample of the lines. For each small set of them
 answer, a formula is sought: from those registers alone, or with the answer in the cell before.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +33,8 @@ class _Effort(NamedTuple):
 _EFFORTS = (_Effort(150, 6_000, 40), _Effort(2_000, 60_000, 100))
 
 
-def smallest_fold(evidence: Sequence[Evidence]) -> Fold | None:
-    """Return the smallest fold found for any of the evidence. Of equal ones, the first wins."""
+def smallest_fold(evidence: Evidence) -> Fold | None:
+    """Return the smallest fold found that gives every answer, or None."""
     search = _Search(evidence)
     with np.errstate(all="ignore"):
         search.without_hidden_registers()
@@ -47,8 +46,8 @@ def smallest_fold(evidence: Sequence[Evidence]) -> Fold | None:
 
 
 class _Search:
-    def __init__(self, evidence: Sequence[Evidence]) -> None:
-        self._evidence, self._leads = evidence, [Leads(some) for some in evidence]
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._leads = evidence, Leads(evidence)
         self._tried = set[tuple[object, ...]]()
         self.best: Fold | None = None
 
@@ -58,33 +57,28 @@ class _Search:
         return self.best.size - 1 if self.best else _LARGEST_FOLD
 
     def without_hidden_registers(self) -> None:
-        for side, leads in enumerate(self._leads):
-            for goal in leads.goals:
-                self._follow(side, Lead(0, goal, ()), may_widen=True)
+        for goal in self._leads.goals:
+            self._follow(Lead(0, goal, ()), may_widen=True)
 
     def with_hidden_registers(self, effort: _Effort) -> None:
         if (most := self._room - _BESIDE_A_REGISTER) < _BESIDE_A_REGISTER:
             return
-        found = [
-            (side, lead)
-            for side, leads in enumerate(self._leads)
-            for lead in leads.find(effort.depth, effort.reach, most)
-        ]
+        leads = self._leads.find(effort.depth, effort.reach, most)
         work = 0.0
-        for side, lead in sorted(found, key=lambda pair: pair[1].rank):
-            work += self._follow(side, lead, may_widen=work < 2)
+        for lead in leads:
+            work += self._follow(lead, may_widen=work < 2)
             if work >= effort.fits:
                 break
 
-    def _follow(self, side: int, lead: Lead, *, may_widen: bool) -> float:
+    def _follow(self, lead: Lead, *, may_widen: bool) -> float:
         """Seek a formula, with more constants too if it `may_widen`, and return the work spent."""
-        hidden = needed([f.register.name for f in lead.features], self._leads[side].known)
+        hidden = needed([f.register.name for f in lead.features], self._leads.known)
         most = min(self._room - Fold(tuple(hidden)).size - 1, _LARGEST_STEP)
-        key = side, lead.goal, lead.features
+        key = lead.goal, lead.features
         if most < 1 or key in self._tried or sum(bool(r.step.args) for r in hidden) > _MOST_HIDDEN:
             return 0
         self._tried.add(key)
-        fitting = AnswerFitting(self._evidence[side], lead, hidden)
+        fitting = AnswerFitting(self._evidence, lead, hidden)
         if not fitting.is_determined:
             return _REJECTION
         found = fitting.fold(most, CONSTANTS)

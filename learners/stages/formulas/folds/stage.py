@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from spacetime import Batch
-from spacetime.learners.stages.formulas.folds.evidence import Gatherer
+from spacetime.learners.stages.formulas.folds.evidence import Gatherer, answer_direction
 from spacetime.learners.stages.formulas.folds.search import smallest_fold
-from spacetime.learners.stages.formulas.folds.writing import FoldWriter, answer_end
+from spacetime.learners.stages.formulas.folds.writing import FoldWriter
 from spacetime.search import CellularSpace, Proposal, Stage
 
-_MOST_INPUTS, _PROBE, _ROWS_OF_ONE_ANSWER = 2, 5, 4000
+_MOST_INPUTS, _ROWS_OF_ONE_ANSWER = 2, 4000
 
 
 class Folds(Stage):
@@ -27,11 +27,8 @@ class Folds(Stage):
             return "a fold needs a plain line, with one symbol of each array in a cell"
         if len(space.output_slots) != 1 or len(space.input_slots) > _MOST_INPUTS:
             return f"a fold needs one output, and at most {_MOST_INPUTS} inputs"
-        contents = space.at(space.signature.equal_sizes(_PROBE))
-        if contents.shape != (_PROBE,) or (contents.inputs < 0).any():
-            return "a fold needs each input in every cell"
-        if not (space.has_one_answer or (contents.outputs >= 0).all()):
-            return "a fold needs one answer, or an answer in every cell"
+        if answer_direction(space) is None:
+            return "a fold needs each input in every cell, and an answer in each or at one end"
         if self._asks != (space.has_one_answer and not space.problem_set.examples):
             return "only a function with one answer is asked about sub-problems"
         return 5.0 if space.is_finite else 0.5
@@ -45,9 +42,6 @@ class Folds(Stage):
     ) -> Proposal | str:
         if not any(batch.inputs.size for batch in problems):
             return "a fold needs problems that are not empty"
-        gatherer, end = Gatherer(space, problems, rng), answer_end(space) or 1
-        directions = (end, -end) if space.has_one_answer else (0,)
-
-        if fold := smallest_fold([gatherer.evidence(direction) for direction in directions]):
+        if fold := smallest_fold(Gatherer(space, rng).evidence(problems)):
             return Proposal(FoldWriter(space, fold).substrate())
         return "no fold of up to three hidden registers gives the answers"

@@ -1,11 +1,11 @@
 """Write a fold in the notation."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from spacetime import Array, Expr, Floats, Substrate, where
+from spacetime import Alphabet, Array, Expr, Floats, Substrate, where
 from spacetime.learners.stages.formulas.folds.lines import input_name
 from spacetime.learners.stages.formulas.folds.names import role
 from spacetime.learners.stages.formulas.folds.registers import (
@@ -19,15 +19,11 @@ from spacetime.learners.stages.formulas.folds.registers import (
     Fold,
     Register,
 )
+from spacetime.learners.stages.formulas.operations import formula
 from spacetime.search import AutomatonWriter, CellularSpace
 
 _MOST_STATES, _MOST_WINDOWS = 32, 100_000
-
-
-def answer_end(space: CellularSpace) -> int:
-    """Return the direction of a sweep that ends in the cell of the one answer, or else 0."""
-    is_read = space.at(space.signature.equal_sizes(5)).outputs[:, 0] >= 0
-    return int(is_read[-1]) - int(is_read[0])
+_Values = range | type[int] | Alphabet
 
 
 class FoldWriter:
@@ -36,7 +32,8 @@ class FoldWriter:
     def __init__(self, space: CellularSpace, fold: Fold) -> None:
         self._space, self._fold, self._writer = space, fold, AutomatonWriter(space)
         self._meanings, self._names = dict[str, Expr](), set[str]()
-        self._letters, self._values = {}, dict[str, Floats]()
+        self._letters, self._values = dict[str, Sequence[str]](), dict[str, Floats]()
+        self._arrays = dict[str, Array]()
         for number, slot in enumerate(space.input_slots):
             name, alphabet = input_name(number), slot.array.alphabet
             self._meanings[name] = self._writer.input(number)
@@ -50,17 +47,35 @@ class FoldWriter:
         read = {name for register in self._fold.registers for name in register.step.names}
         for register in hidden:
             array = self._input_in_place(register) or self._swept(register, *self._kind(register))
+            self._arrays[register.name] = array
             self._meanings[register.name] = array[self._writer.cell]
             if register.name + BEFORE in read:
                 self._meanings[register.name + BEFORE] = self._brought(array, register)
             if register.name + FINAL in read:
                 final = self._handed_back(array, register.direction)
                 self._meanings[register.name + FINAL] = final[self._writer.cell]
-        alphabet = self._space.output_slots[0].array.alphabet
-        holder = self._swept(answer, ANSWER, alphabet if alphabet.is_finite else int)
-        if self._space.has_one_answer and answer_end(self._space) != answer.direction:
-            holder = self._handed_back(holder, answer.direction)
-        return self._writer.read_from([holder])
+        return self._writer.read_from([self._holder(answer)])
+
+    def _holder(self, answer: Register) -> Array:
+        """Return the register from which the answer is read."""
+        writer, alphabet = self._writer, self._space.output_slots[0].array.alphabet
+        kind = alphabet if alphabet.is_finite else int
+        if not self._space.has_one_answer:
+            return self._swept(answer, ANSWER, kind)
+        # The answer may have a cell of its own, past the last input.
+        is_past = (self._space.at(self._space.signature.equal_sizes(2)).inputs < 0).any()
+        offset = (-answer.direction if is_past else 0,)
+        if not answer.step.names <= self._arrays.keys():
+            self._arrays[ANSWER] = self._swept(answer, *self._kind(answer))
+            answer = Register(ANSWER, formula(ANSWER), answer.direction)
+        reads = {name: writer.beside(self._arrays[name], offset) for name in answer.step.names}
+        value = answer.step.write(reads)
+        if alphabet.is_finite and not (value.is_bit() and alphabet.holds(np.arange(2)).all()):
+            # In the other cells, the formula may give something that is no answer.
+            value = where(writer.is_outside((answer.direction,)), value, alphabet.values[0])
+        holder = self._new(ANSWER, kind)
+        holder[writer.cell] = value
+        return holder
 
     def _kind(self, register: Register) -> tuple[str, range | type[int]]:
         """Return its name, and its values."""
@@ -79,12 +94,12 @@ class FoldWriter:
                     return slot.array
         return None
 
-    def _new(self, name: str, values: object) -> Array:
+    def _new(self, name: str, values: _Values) -> Array:
         names = (name if k == 1 else f"{name}_{k}" for k in range(1, len(self._names) + 2))
         self._names.add(name := next(some for some in names if some not in self._names))
         return self._writer.register(name, values)
 
-    def _swept(self, register: Register, name: str, values: object) -> Array:
+    def _swept(self, register: Register, name: str, values: _Values) -> Array:
         array, writer = self._new(name, values), self._writer
         meanings = self._meanings | {FIRST: writer.is_outside((-register.direction,))}
         if {OWN, OWN_EARLIER} & register.step.names:
