@@ -25,7 +25,7 @@ class AnswerFitting:
         lead: Lead,
         hidden: Sequence[Register]
     ) -> None:
-        _, goal, features = lead
+        goal, features = lead.goal, lead.features
         letters = {input_name(k) for k, given in enumerate(evidence.inputs) if given.has_letters}
         self._lines, self._goal, self._hidden = evidence.every, goal, hidden
         columns = run(hidden, self._lines)
@@ -50,7 +50,11 @@ class AnswerFitting:
         step = fit_formula(
             self._given, self._wanted, most=most, constants=constants, letters=self._letters
         )
-        for answer in self._answers(step) if step else ():
+        return self.with_step(step) if step else None
+
+    def with_step(self, step: Formula) -> Fold | None:
+        """Return the fold that has this step for its answer, if it is right on every line."""
+        for answer in self._answers(step):
             known = {register.name: register for register in (*self._hidden, answer)}
             if (found := Fold(tuple(needed([ANSWER], known)))).is_right(self._lines):
                 return self._with_plain_starts(found)

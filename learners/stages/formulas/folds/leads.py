@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from spacetime.learners.stages.formulas.folds.candidates import Pool
 from spacetime.learners.stages.formulas.folds.determining import Question
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
 from spacetime.learners.stages.formulas.folds.lines import Lines
-from spacetime.learners.stages.formulas.folds.registers import OWN, OWN_EARLIER, Register, needed, run
+from spacetime.learners.stages.formulas.folds.registers import FINAL, OWN, OWN_EARLIER, Register, needed, run
+from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
 _PROMISE = 3
-"""A lead that chance is unlikely to have made has its rank divided by this."""
+"""A lead that comes with its step has its rank divided by this."""
 
 
 class Goal(NamedTuple):
@@ -41,6 +43,10 @@ class Feature(NamedTuple):
     register: Register
     is_final: bool
 
+    @property
+    def column(self) -> str:
+        return self.register.name + FINAL * self.is_final
+
 
 class Lead(NamedTuple):
     """Features that determine the answer in the sample. The lowest `rank` is tried first."""
@@ -48,6 +54,8 @@ class Lead(NamedTuple):
     rank: float
     goal: Goal
     features: tuple[Feature, ...]
+    step: Formula | None = None
+    """The answer's step, if the lead comes with one."""
 
 
 class Leads:
@@ -81,9 +89,8 @@ class Leads:
                 lead = _lead(goal, [features[k] for k in chosen])
                 found.append(lead._replace(rank=lead.rank + _DOUBT * (agreeing < _WELL_SHOWN)))
             if not goal.depth:
-                sure = self._equal(question, features, places)
-                sure += self._conditions(question, features, places, reach)
-                found += [_lead(goal, some, _PROMISE) for some in sure]
+                found += self._equal(question, features, places)
+                found += self._conditions(question, features, places, reach)
         return sorted(found, key=lambda lead: lead.rank)
 
     def _features(self, most: int) -> tuple[list[Feature], Ints]:
@@ -115,47 +122,51 @@ class Leads:
         groups, seen = np.unique(keys, return_inverse=True)[1], self._place[np.array(views)]
         return Question(groups, sample.answers[rows], values, seen.transpose(0, 2, 1))
 
-    def _equal(
-        self, question: Question, features: Sequence[Feature], places: Ints
-    ) -> list[list[Feature]]:
+    def _equal(self, question: Question, features: Sequence[Feature], places: Ints) -> list[Lead]:
         """Return the features that are the answer. Among large values, any would determine it."""
         rows = np.arange(len(question.answers))[:_PROBED_ROWS]
         is_equal = question.seen(places, rows) == question.answers[rows].astype(np.float32)
-        return [[features[k]] for k in np.flatnonzero(is_equal.all(1))]
+        equal = [features[k] for k in np.flatnonzero(is_equal.all(1))]
+        return [_lead(self.goals[0], [feature], formula(feature.column)) for feature in equal]
 
     def _conditions(
         self, question: Question, features: Sequence[Feature], places: Ints, reach: int
-    ) -> list[list[Feature]]:
-        """Return sets of features that have given values exactly when one verdict holds.
+    ) -> Iterator[Lead]:
+        """Yield sets of features that have given values exactly when one verdict holds.
 
         A rare verdict is determined by many sets by chance, so these are tested on every line.
         """
-        every, found = self._evidence.every, list[list[Feature]]()
+        every = self._evidence.every
         rows = np.flatnonzero(~np.isnan(every.answers))
-        verdicts = np.unique(every.answers[rows])
-        for verdict in verdicts if len(verdicts) == 2 and self._evidence.direction else ():
+        verdicts = np.unique(every.answers[rows]).tolist()
+        if len(verdicts) != 2 or not self._evidence.direction:
+            return
+        for verdict, other in (verdicts, verdicts[::-1]):
             seen = question.seen(places, np.flatnonzero(question.answers == verdict)[:_PROBED_ROWS])
-            holds, conditions = every.answers[rows] == verdict, dict[bytes, Feature]()
+            holds = every.answers[rows] == verdict
+            conditions = dict[bytes, tuple[Feature, Formula]]()
             for k in np.flatnonzero((seen == seen[:, :1]).all(1))[:_MOST_CONDITIONS]:
-                name = features[k].register.name
+                name = features[k].column
                 values = run(needed([name], self.known), every)[name][rows]
-                if (is_met := values == values[holds.argmax()])[holds].all():
-                    conditions.setdefault(is_met.tobytes(), features[k])
-            if conditions:
-                table = np.array([np.frombuffer(key, bool) for key in conditions])
-                kept = list(conditions.values())
-                found += [[kept[k] for k in some] for some in _conjunctions(table, holds, reach)]
-        return found
+                if (is_met := values == (value := values[holds.argmax()]))[holds].all():
+                    test = formula("==", name, float(value))
+                    conditions.setdefault(is_met.tobytes(), (features[k], test))
+            kept, table = list(conditions.values()), [np.frombuffer(c, bool) for c in conditions]
+            for some in _conjunctions(np.array(table), holds, reach) if kept else ():
+                step = reduce(partial(formula, "min"), [kept[k][1] for k in some[::-1]])
+                step = step if (verdict, other) == (1, 0) else formula("where", step, verdict, other)
+                yield _lead(self.goals[0], [kept[k][0] for k in some], step)
 
 
-def _lead(goal: Goal, features: Sequence[Feature], promise: float = 1) -> Lead:
+def _lead(goal: Goal, features: Sequence[Feature], step: Formula | None = None) -> Lead:
     rank = sum(1 + feature.weight for feature in features) + goal.depth
-    return Lead(rank / promise, goal, tuple(features[::-1]))
+    return Lead(rank / _PROMISE if step else rank, goal, tuple(features[::-1]), step)
 
 
 def _conjunctions(table: np.ndarray, holds: np.ndarray, reach: int) -> Iterator[Ints]:
     """Yield sets of the conditions (conditions, rows) that are all met only where it `holds`."""
     rows = np.unique(behaviours(np.column_stack([table.T, holds]) * 1.0), return_index=True)[1]
+    rows = rows[np.argsort(-table[:, rows].sum(0))]  # near misses first, since those clash
     views = np.arange(len(rows)).repeat(2).reshape(1, -1, 2)
     values = np.ascontiguousarray(table[:, rows], np.float32)
     question = Question(np.zeros(len(rows), np.int64), holds[rows] * 1.0, values, views)

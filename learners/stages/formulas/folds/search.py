@@ -53,8 +53,8 @@ class _Search:
 
     @property
     def _room(self) -> int:
-        """The size that a fold may have, to be smaller than the best."""
-        return self.best.size - 1 if self.best else _LARGEST_FOLD
+        """The size that a fold may have, to rival the best."""
+        return self.best.size if self.best else _LARGEST_FOLD
 
     def without_hidden_registers(self) -> None:
         for goal in self._leads.goals:
@@ -74,16 +74,22 @@ class _Search:
         """Seek a formula, with more constants too if it `may_widen`, and return the work spent."""
         hidden = needed([f.register.name for f in lead.features], self._leads.known)
         most = min(self._room - Fold(tuple(hidden)).size - 1, _LARGEST_STEP)
-        key = lead.goal, lead.features
+        key = lead.goal, lead.features, lead.step
         if most < 1 or key in self._tried or sum(bool(r.step.args) for r in hidden) > _MOST_HIDDEN:
             return 0
         self._tried.add(key)
         fitting = AnswerFitting(self._evidence, lead, hidden)
         if not fitting.is_determined:
             return _REJECTION
-        found = fitting.fold(most, CONSTANTS)
+        if lead.step and (found := fitting.with_step(lead.step)):
+            self._offer(found)
+            return _REJECTION
+        self._offer(fitting.fold(most, CONSTANTS))
         if may_widen and not self.best:
-            found = fitting.fold(found.registers[-1].step.size - 1 if found else most, _MORE_CONSTANTS) or found
-        if found and found.size <= self._room:
-            self.best = found
+            self._offer(fitting.fold(most, _MORE_CONSTANTS))
         return 1
+
+    def _offer(self, fold: Fold | None) -> None:
+        """Keep the smaller fold or, of two of one size, that whose answer has the smaller step."""
+        folds = [some for some in (self.best, fold) if some]
+        self.best = min(folds, key=lambda f: (f.size, f.registers[-1].size), default=None)
