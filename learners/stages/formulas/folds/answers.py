@@ -10,7 +10,19 @@ from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
 from spacetime.learners.stages.formulas.folds.leads import Lead
 from spacetime.learners.stages.formulas.folds.lines import input_name
-from spacetime.learners.stages.formulas.folds.registers import ANSWER, BEFORE, FINAL, FIRST, OWN, OWN_EARLIER, ZERO, Fold, Register, needed, run
+from spacetime.learners.stages.formulas.folds.registers import (
+    ANSWER,
+    BEFORE,
+    FINAL,
+    FIRST,
+    OWN,
+    OWN_EARLIER,
+    ZERO,
+    Fold,
+    Register,
+    needed,
+    run,
+)
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _STARTS = (0, -math.inf, math.inf, 1, -1)
@@ -19,12 +31,7 @@ _STARTS = (0, -math.inf, math.inf, 1, -1)
 class AnswerFitting:
     """The search for the answer's step, given the hidden registers."""
 
-    def __init__(
-        self,
-        evidence: Evidence,
-        lead: Lead,
-        hidden: Sequence[Register]
-    ) -> None:
+    def __init__(self, evidence: Evidence, lead: Lead, hidden: Sequence[Register]) -> None:
         goal, features = lead.goal, lead.features
         letters = {input_name(k) for k, given in enumerate(evidence.inputs) if given.has_letters}
         self._lines, self._goal, self._hidden = evidence.every, goal, hidden
@@ -32,8 +39,8 @@ class AnswerFitting:
         is_plain = evidence.direction and not goal.depth and features
         names = [] if is_plain else list(self._lines.inputs)
         for _, register, is_final in features:
-            is_copy = not register.step.args
-            views = [FINAL] if is_final else [""] if is_plain else [BEFORE] if is_copy else ["", BEFORE]
+            views = ["", BEFORE] if register.step.args else [BEFORE]  # a copy adds only its past
+            views = [FINAL] if is_final else [""] if is_plain else views
             names += [register.name + view for view in views]
         self._columns = goal.columns(self._lines) | {name: columns[name] for name in names}
         copies = {r.name for r in hidden if str(r.step) in letters}
@@ -61,7 +68,7 @@ class AnswerFitting:
         return None
 
     def _answers(self, step: Formula) -> Iterator[Register]:
-        """Yield the answer's register with each way to begin: a start, or a first step of its own."""
+        """Yield the answer's register with each way to begin: a start, or a first step."""
         direction, lines = self._goal.direction, self._lines
         for start in _STARTS if self._goal.depth else (0,):
             yield Register(ANSWER, step, direction, formula(start))

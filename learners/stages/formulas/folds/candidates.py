@@ -17,6 +17,7 @@ from spacetime.learners.stages.formulas.operations import Formula, formula
 _PARENT = "parent"
 _EXTRA_WEIGHTS = {"*": 1.0, "%": 1.0, "gap": 0.5, "==": -1.0, "!=": -0.5, "<": -1.0, "where": -1.0}
 _PROBE, _MOST_THRESHOLDS, _COMMON_TESTS, _MOST_STEPS = 400, 20, 14, 2500
+Columns = Mapping[str, Floats]
 Step = tuple[Formula, float]
 """A step, and the value from which it starts."""
 
@@ -92,7 +93,7 @@ def _reads_parent(step: Formula) -> bool:
     return bool({_PARENT, _PARENT + BEFORE} & step.names)
 
 
-def _tests(terms: Sequence[Formula], columns: Mapping[str, Floats]) -> list[Formula]:
+def _tests(terms: Sequence[Formula], columns: Columns) -> list[Formula]:
     """Return the terms that are 0 or 1, without repeats or negations."""
     found = dict[bytes, Formula]()
     for term in terms:
@@ -147,7 +148,7 @@ class Pool:
                     self._try(step.substitute(meanings), start, columns, total)
         self._depth = depth
 
-    def _try(self, step: Formula, start: float, columns: Mapping[str, Floats], total: float) -> None:
+    def _try(self, step: Formula, start: float, columns: Columns, total: float) -> None:
         name = f"{self._prefix}{len(self.registers)}"
         register = Register(name, step, self.direction, formula(start))
         values = register.sweep(self._lines, columns)

@@ -62,7 +62,9 @@ class Gatherer:
         given = [self._block(batch) for batch in problems if batch.inputs.size]
         if self._problem_set.examples:
             limits = (_SPARSE_CELLS, _SPARSE_LINES) if self._direction else (_SAMPLE_CELLS,) * 2
-            return Evidence(Lines(_shortest(given, *limits)), Lines(given), self._inputs, self._direction)
+            return Evidence(
+                Lines(_shortest(given, *limits)), Lines(given), self._inputs, self._direction
+            )
         given = self._completed([*given, *map(self._asked, self._near_misses(given))])
         short = self._completed([*map(self._asked, self._short_words())])
         usual = [block for block in given if block.length <= self._problem_set.size]
@@ -158,7 +160,8 @@ def _rearranged(given: int, length: int, rng: np.random.Generator) -> Ints:
     """Return ways to fill a line from another's cells: stretched, swapped, turned or shuffled."""
     count = _CHILDREN if length == given else _CHILDREN // 8
     spread = (np.arange(length) + rng.random((count, 1))) * given / length
-    places = (spread + rng.normal(0, 0.5, spread.shape) * (rng.random((count, 1)) < 0.4)).astype(int)
+    jitter = rng.normal(0, 0.5, spread.shape) * (rng.random((count, 1)) < 0.4)
+    places = (spread + jitter).astype(int)
     for row, way in zip(places, rng.integers(6, size=count), strict=True):
         a, b = np.sort(rng.integers(length, size=2))
         if way == 0:

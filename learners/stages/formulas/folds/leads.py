@@ -13,7 +13,14 @@ from spacetime.learners.stages.formulas.folds.candidates import Pool
 from spacetime.learners.stages.formulas.folds.determining import Question
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
 from spacetime.learners.stages.formulas.folds.lines import Lines
-from spacetime.learners.stages.formulas.folds.registers import FINAL, OWN, OWN_EARLIER, Register, needed, run
+from spacetime.learners.stages.formulas.folds.registers import (
+    FINAL,
+    OWN,
+    OWN_EARLIER,
+    Register,
+    needed,
+    run,
+)
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
@@ -154,7 +161,9 @@ class Leads:
             kept, table = list(conditions.values()), [np.frombuffer(c, bool) for c in conditions]
             for some in _conjunctions(np.array(table), holds, reach) if kept else ():
                 step = reduce(partial(formula, "min"), [kept[k][1] for k in some[::-1]])
-                step = step if (verdict, other) == (1, 0) else formula("where", step, verdict, other)
+                step = (
+                    step if (verdict, other) == (1, 0) else formula("where", step, verdict, other)
+                )
                 yield _lead(self.goals[0], [kept[k][0] for k in some], step)
 
 

@@ -15,6 +15,7 @@ from spacetime.learners.stages.formulas.operations import Formula, formula
 
 OWN, OWN_EARLIER, FIRST = "own", "own_earlier", "first"
 """A register's own value one cell and two cells before, and whether its sweep starts here."""
+_SWEPT = frozenset({OWN, OWN_EARLIER, FIRST})
 BEFORE, FINAL = ".before", ".final"
 ANSWER = "answer"
 ZERO = formula(0)
@@ -35,21 +36,31 @@ class Register:
     @property
     def reads(self) -> set[str]:
         """The inputs and the other registers that it reads."""
-        return {name.partition(".")[0] for name in self.step.names} - {OWN, OWN_EARLIER, FIRST}
+        return {name.partition(".")[0] for name in self.step.names} - _SWEPT
 
     def sweep(self, lines: Lines, columns: Mapping[str, Floats]) -> Floats:
         """Return its value in every cell. NaN marks one that is undefined."""
         order, values = lines.order[self.direction], np.empty(len(lines))
-        names = (self.step.names | self.start.names) - {OWN, OWN_EARLIER, FIRST}
-        read = {name: columns[name][order] if self.direction < 0 else columns[name] for name in names}
-        own = earlier = np.broadcast_to(self.start.compute(read), len(lines))
+        read = dict[str, Floats]()
+
+        def hoisted(part: Formula) -> Formula:
+            """Return the formula, with each part that needs no sweep computed for all cells."""
+            if part.names & _SWEPT:
+                return Formula(part.head, tuple(map(hoisted, part.args)))
+            if not part.names:
+                return part
+            read[name := str(len(read))] = part.compute(columns)[order]
+            return formula(name)
+
+        step, start = hoisted(self.step), hoisted(self.start)
+        own = earlier = np.broadcast_to(start.compute(read), len(lines))
         for wave in lines.waves:
             count = wave.stop - wave.start
-            here = {name: column[wave] for name, column in read.items()}
-            here[OWN], here[OWN_EARLIER] = own[:count], earlier[:count]
-            values[wave] = self.step.compute({FIRST: float(not wave.start), **here})
+            here: dict[str, Floats | bool] = {name: some[wave] for name, some in read.items()}
+            here |= {OWN: own[:count], OWN_EARLIER: earlier[:count], FIRST: not wave.start}
+            values[wave] = step.compute(here)
             own, earlier = values[wave], own
-        return values[order] if self.direction < 0 else values
+        return values[order]
 
     def views(self, lines: Lines, values: Floats) -> dict[str, Floats]:
         """Return the columns that others may read, given its value in every cell."""

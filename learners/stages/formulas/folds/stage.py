@@ -14,7 +14,7 @@ _MOST_INPUTS, _ROWS_OF_ONE_ANSWER = 2, 4000
 
 
 class Folds(Stage):
-    """If it `asks`, it is for one answer from a function, which it asks about prefixes and suffixes."""
+    """A stage that `asks` takes a function of one answer, and asks about prefixes or suffixes."""
 
     takes_integers = True
 

@@ -88,10 +88,10 @@ class FoldWriter:
     def _input_in_place(self, register: Register) -> Array | None:
         """Return the input, if the register only copies it and it lies along the cells as it is."""
         for number, slot in enumerate(self._space.input_slots):
-            if str(register.step) == input_name(number) and len(slot.array.shape) == 1:
-                if str(self._writer.input(number)) == str(slot.array[self._writer.cell]):
-                    self._kind(register)
-                    return slot.array
+            is_copy = str(register.step) == input_name(number) and len(slot.array.shape) == 1
+            if is_copy and str(self._writer.input(number)) == str(slot.array[self._writer.cell]):
+                self._kind(register)
+                return slot.array
         return None
 
     def _new(self, name: str, values: _Values) -> Array:
