@@ -29,6 +29,9 @@ class Folds(Stage):
             return f"a fold needs one output, and at most {_MOST_INPUTS} inputs"
         if answer_direction(space) is None:
             return "a fold needs each input in every cell, and an answer in each or at one end"
+        is_number = space.signature.styles[space.output_slots[0].array.name] == "number"
+        if is_number and not space.has_one_answer:
+            return "a fold does not write the digits of a number"
         if self._asks != (space.has_one_answer and not space.problem_set.examples):
             return "only a function with one answer is asked about sub-problems"
         return 5.0 if space.is_finite else 0.5
