@@ -8,7 +8,7 @@ from spacetime.learners.stages.decision_trees import DecisionTree
 from spacetime.learners.stages.formulas.folds.stage import Folds
 from spacetime.learners.stages.gathering import Gathering
 from spacetime.learners.stages.grids.dynamic_programs import DynamicProgram, Subproblems
-from spacetime.learners.stages.grids.fixed_points import FixedPoint
+from spacetime.learners.stages.grids.fixed_points import FixedPoint, FixedPointOfSubproblems
 from spacetime.learners.stages.grids.stencils import Stencil
 from spacetime.learners.stages.iteration import Iteration
 from spacetime.learners.stages.merging.chains import StateMerging
@@ -48,6 +48,7 @@ STAGES: tuple[Stage, ...] = (
     DynamicProgram(),
     Subproblems(),
     FixedPoint(),
+    FixedPointOfSubproblems(),
 )
 """A stage that is listed twice gets two tries, with different random numbers."""
 

@@ -27,6 +27,11 @@ class Cases:
     inner: Formula
     edges: tuple[tuple[str, Formula], ...] = ()
 
+    @property
+    def names(self) -> frozenset[str]:
+        """The columns that its formulas read."""
+        return self.inner.names.union(*(own.names for _, own in self.edges))
+
     def compute(self, columns: Mapping[str, Floats]) -> Floats:
         with np.errstate(all="ignore"):
             value = self.inner.compute(columns)
@@ -95,11 +100,15 @@ def smallest_formula(
         deeper = fit_formula(more, cells.wanted, constants=constants, letters=cells.letters)
         found.append(deeper.substitute(usable) if deeper else None)
     best = min(filter(None, found), key=lambda some: some.size, default=None)
-    return best and _plainly(best)
+    if best is None:
+        return None
+    with np.errstate(all="ignore"):
+        plain = _plainly(best)
+        return plain if np.all(plain.compute(columns) == cells.wanted) else best
 
 
 def _plainly(found: Formula) -> Formula:
-    """Return the formula as a person would write it: `a != b`, `2 * x`, and 1 for a true test."""
+    """Return the formula as people write one: `a != b`, `2 * x`, and a known value as a number."""
     args = [_plainly(arg) for arg in found.args]
     if found.head in ("==", "!=", "gap") and all(arg.names and not arg.args for arg in args):
         args.sort(key=str)
@@ -107,8 +116,10 @@ def _plainly(found: Formula) -> Formula:
         return formula("*", 2, args[0])
     if found.head == "+" and not args[0].names:
         args.reverse()
-    if found.head == "where" and not args[0].args:
-        args[1] = args[1].substitute({str(args[0].head): formula(1)})
+    if found.head == "where":
+        name, value = args[0].args if args[0].head == "==" else (args[0], formula(1))
+        if name.names and not name.args and not value.names:
+            args[1] = args[1].substitute({str(name.head): value})
     return Formula(found.head, tuple(args))
 
 

@@ -14,6 +14,18 @@ _FEW_ANSWERS, _FEW_SYMBOLS, _ON_FINITE_CELLS = 2, 4, 5.0
 
 
 @dataclass(frozen=True)
+class Table:
+    """One register's values in some problems of one size: (problems, cells)."""
+
+    batch: Batch
+    values: Floats
+
+    def with_infinity(self, stand_in: float) -> Self:
+        """Return the table with infinity in place of the value that stands for it."""
+        return replace(self, values=np.where(self.values == stand_in, np.inf, self.values))
+
+
+@dataclass(frozen=True)
 class Cells:
     """What some cells can read, and the value that each should take. `letters` are no amounts."""
 
@@ -34,7 +46,7 @@ class Cells:
             for name in parts[0].columns
         }
         every = cls(columns, np.concatenate([p.wanted.ravel() for p in parts]), parts[0].letters)
-        return every.only(~np.isnan([every.wanted, *columns.values()]).any(0))
+        return every.only(np.isnan([every.wanted, *columns.values()]).sum(0) == 0)
 
     def only(self, rows: Bools) -> Self:
         columns = {name: column[rows] for name, column in self.columns.items()}
@@ -64,6 +76,11 @@ def input_columns(space: CellularSpace, batch: Batch) -> dict[str, Floats]:
     return {name: values[:, slot] for name, slot in zip(input_names(space), slots, strict=True)}
 
 
+def cell_answers(space: CellularSpace, batch: Batch) -> Floats:
+    """Return the output that is read from each cell (problems, cells), or NaN."""
+    return padded(to_floats(batch.outputs), np.nan)[:, space.at(batch.sizes).outputs[:, 0]]
+
+
 def input_meanings(space: CellularSpace, writer: AutomatonWriter) -> dict[str, Expr]:
     return {name: writer.input(number) for number, name in enumerate(input_names(space))}
 
@@ -78,9 +95,9 @@ def padded(values: Floats, outside: float = 0.0) -> Floats:
     return np.pad(values, ((0, 0), (0, 1)), constant_values=outside)
 
 
-def stand_ins(answers: Sequence[Floats]) -> Iterator[float]:
+def stand_ins(tables: Sequence[Table]) -> Iterator[float]:
     """Yield the answers that may stand for infinity. People often write -1 for "no way"."""
-    every = np.concatenate([some.ravel() for some in answers])
+    every = np.concatenate([table.values.ravel() for table in tables])
     if np.nanmin(every, initial=0) == -1 and not np.isinf(every).any():
         yield -1.0
     yield np.inf

@@ -12,10 +12,10 @@ import numpy as np
 from spacetime import Batch
 from spacetime.learners.stages.formulas.operations import formula
 from spacetime.learners.stages.grids.cases import Cases
-from spacetime.learners.stages.grids.cells import formula_cost, shown, stand_ins
+from spacetime.learners.stages.grids.cells import Table, formula_cost, shown, stand_ins
 from spacetime.learners.stages.grids.hidden import running_best
-from spacetime.learners.stages.grids.subproblems import answer_tables, flows
-from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid, Table
+from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
+from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
 from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, select, thinned
 
 _FIRST_CELLS, _FEWEST_PROBLEMS, _ADDED_PROBLEMS, _ROUNDS = 6000, 40, 12, 5
@@ -56,11 +56,7 @@ class Subproblems(DynamicProgram):
     name = "a recurrence, from sub-problems"
 
     def _obstacle(self, space: CellularSpace) -> str | None:
-        if not space.has_one_answer or len(space.signature.sizes) > 2:
-            return "sub-problems need one answer, and at most two sizes"
-        if space.problem_set.examples:
-            return "a file cannot be asked about sub-problems: give a function instead"
-        return None
+        return why_not_asked(space)
 
 
 def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> Proposal | None:
@@ -90,9 +86,8 @@ def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> 
 
 
 def _proposals(grid: Grid, tables: Sequence[Table]) -> Iterator[Proposal]:
-    for stand_in in stand_ins([table.values for table in tables]):
-        own = [replace(t, values=np.where(t.values == stand_in, np.inf, t.values)) for t in tables]
-        if answer := grid.recurrence(own):
+    for stand_in in stand_ins(tables):
+        if answer := grid.recurrence([table.with_infinity(stand_in) for table in tables]):
             yield _written(grid, answer, stand_in=stand_in)
     if np.isinf(np.concatenate([table.values.ravel() for table in tables])).any():
         return
@@ -116,8 +111,8 @@ def _written(
     writer, more = AutomatonWriter(grid.space), {}
     if hidden:
         register = writer.register("ending_here", int)
-        register[writer.cell] = hidden.write(grid.meanings(writer, register))
+        grid.define(writer, register, hidden)
         more["hidden"] = register[writer.cell]
     table = writer.register(name, int)
-    table[writer.cell] = answer.write({**grid.meanings(writer, table), **more})
+    grid.define(writer, table, answer, **more)
     return Proposal(writer.read_from([shown(writer, table, stand_in)]))

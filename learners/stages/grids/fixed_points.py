@@ -5,18 +5,20 @@ Many tables may obey it, so the value that the cells start from is part of the s
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 from operator import and_
 
 import numpy as np
 
-from spacetime import Batch, Cell, Expr, Floats, where
-from spacetime.learners.stages.formulas.operations import OPERATIONS, to_floats
+from spacetime import Batch, Cell, Expr, where
+from spacetime.learners.stages.formulas.operations import OPERATIONS
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
     Cells,
+    Table,
+    cell_answers,
     formula_cost,
     input_columns,
     input_meanings,
@@ -26,9 +28,10 @@ from spacetime.learners.stages.grids.cells import (
     shown,
     stand_ins,
 )
+from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
 from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, thinned
 
-_PROBLEMS, _TRIED_ON = 600, 60
+_PROBLEMS, _TRIED_ON, _SMALL_SIDE = 600, 60, 3
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class _Extreme:
 
 
 class FixedPoint(Stage):
+    """The stage for pictures with an answer in each cell."""
+
     name = "a fixed point"
     takes_integers = True
 
@@ -52,9 +57,8 @@ class FixedPoint(Stage):
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
     ) -> Proposal | str:
-        batches, few = thinned(problems, _PROBLEMS, rng), thinned(problems, _TRIED_ON, rng)
-        best = None
-        for found in _proposals(space, batches):
+        few, best = thinned(problems, _TRIED_ON, rng), None
+        for found in _proposals(space, *self._evidence(space, problems, rng)):
             if found.wrong_share(few):
                 continue
             if not found.wrong_share(problems):
@@ -62,20 +66,50 @@ class FixedPoint(Stage):
             best = best or found
         return best or "no small equation between neighbours has the answers as its fixed point"
 
+    def _evidence(
+        self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
+    ) -> tuple[list[Table], Sequence[Cell]]:
+        """Return tables that obey the equation, and the neighbours whose answers they show."""
+        batches = thinned(problems, _PROBLEMS, rng)
+        return [Table(b, cell_answers(space, b)) for b in batches], space.neighbourhoods[-1]
 
-def _proposals(space: CellularSpace, batches: Sequence[Batch]) -> Iterator[Proposal]:
-    answers = [
-        padded(to_floats(batch.outputs), np.nan)[:, space.at(batch.sizes).outputs[:, 0]]
-        for batch in batches
-    ]
-    corners, names = list(_corners(space)), ["nearest", *input_names(space)]
-    for stand_in, extreme in product(stand_ins(answers), _extremes(space)):
+
+class FixedPointOfSubproblems(FixedPoint):
+    """The stage for pictures with one answer, such as the length of the way through a maze.
+
+    In a small picture no best path turns back, so there the answers to the sub-problems obey the
+    equation, if each cell reads only the neighbours before it.
+    """
+
+    name = "a fixed point, from sub-problems"
+
+    def cost(self, space: CellularSpace) -> float | str:
+        if space.axes != 2 or any(len(slot.array.shape) != 2 for slot in space.input_slots):
+            return "a fixed point needs a picture"
+        if isinstance(cost := formula_cost(space, 0.3), str):
+            return cost
+        if reason := why_not_asked(space):
+            return reason
+        return cost if any(flows(space)) else "the answer is in no corner of the picture"
+
+    def _evidence(
+        self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
+    ) -> tuple[list[Table], Sequence[Cell]]:
+        flow, side = next(flows(space)), min(_SMALL_SIDE, space.problem_set.size)
+        batch = space.problem_set.draw(space.signature.equal_sizes(side), _PROBLEMS, rng)
+        return [Table(batch, answer_tables(space, flow, batch))], flow.offsets
+
+
+def _proposals(
+    space: CellularSpace, tables: Sequence[Table], visible: Sequence[Cell]
+) -> Iterator[Proposal]:
+    corners, inputs = list(_corners(space)), input_names(space)
+    for stand_in, extreme in product(stand_ins(tables), _extremes(space)):
         space.problem_set.progress("equations", 0, 1)
-        tables = [np.where(some == stand_in, np.inf, some) for some in answers]
-        pairs = zip(batches, tables, strict=True)
-        cells = Cells.joined([_cells(space, batch, table, extreme) for batch, table in pairs])
-        inner = smallest_formula(cells.only(~on_edges(cells, corners)), names)
-        if inner and (equation := with_edges(cells, inner, corners, names[1:])):
+        seen = replace(extreme, offsets=[o for o in extreme.offsets if o in visible])
+        cells = Cells.joined([_cells(space, t.with_infinity(stand_in), seen) for t in tables])
+        inner = smallest_formula(cells.only(~on_edges(cells, corners)), ["nearest", *inputs])
+        if inner and (equation := with_edges(cells, inner, corners, inputs)):
             for start in (np.inf, 0) if extreme.name == "min" else (0, -np.inf):
                 yield _written(space, extreme, equation, start, stand_in)
 
@@ -93,8 +127,9 @@ def _corners(space: CellularSpace) -> dict[str, list[Cell]]:
     return {f"corner {c}": [space.along(*pair) for pair in enumerate(c)] for c in every}
 
 
-def _cells(space: CellularSpace, batch: Batch, table: Floats, extreme: _Extreme) -> Cells:
-    near = padded(table, extreme.outside).T[space.neighbours(batch.sizes, extreme.offsets).T]
+def _cells(space: CellularSpace, table: Table, extreme: _Extreme) -> Cells:
+    batch, values = table.batch, padded(table.values, extreme.outside)
+    near = values.T[space.neighbours(batch.sizes, extreme.offsets).T]
     columns = {
         "nearest": reduce(OPERATIONS[extreme.name].compute, near).T,
         **input_columns(space, batch),
@@ -103,7 +138,7 @@ def _cells(space: CellularSpace, batch: Batch, table: Floats, extreme: _Extreme)
             for name, offsets in _corners(space).items()
         },
     }
-    return Cells(columns, table, letter_names(space))
+    return Cells(columns, table.values, letter_names(space))
 
 
 def _written(

@@ -9,7 +9,7 @@ changed one term at a time, the nearest rule first.
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations, count, product
 
 import numpy as np
@@ -18,7 +18,8 @@ from spacetime.learners.stages.formulas.enumeration import CONSTANTS
 from spacetime.learners.stages.formulas.fitting import prunings
 from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, with_edges
-from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid, Table
+from spacetime.learners.stages.grids.cells import Table
+from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
 
 _MOST_RUNS, _MOST_TESTS = 12_000, 4
 
@@ -50,7 +51,7 @@ def running_best(grid: Grid, tables: Sequence[Table]) -> RunningBest | None:
         if (extreme(record, inside.wanted) == inside.wanted).all():
             # NaN is wrong everywhere, so every edge gets a case.
             edges = with_edges(cells, formula(np.nan), border, [*grid.extents, *grid.inputs])
-            return edges and _climb(grid, tables, RunningBest(best, edges))
+            return _climb(grid, tables, RunningBest(best, edges)) if edges else None
     return None
 
 
@@ -66,7 +67,7 @@ class _Runner:
         border = np.broadcast_to(start.hidden.compute(given), table.values.shape).T
         self._border, self._is_inside = np.pad(border, ((0, 1), (0, 0))), np.isnan(border[:, 0])
         self._is_scored = self._is_inside[:, None] & ~np.isnan(self._wanted + self._record)
-        times = sum(given[name] for name in grid.extents)
+        times = np.sum([given[name] for name in grid.extents], 0)
         fronts = (self._is_inside & (times == time) for time in np.unique(times[self._is_inside]))
         self._fronts = [
             (cells, near[:, cells], {name: given[name].T[cells] for name in grid.inputs})
@@ -117,12 +118,13 @@ def _tests(grid: Grid) -> list[Formula]:
 
 def _terms(grid: Grid, worst: float) -> Iterator[Formula]:
     """Yield the least or greatest of some neighbours, or nothing, plus or minus one amount."""
-    steps = [*filter(None, CONSTANTS), *(name for name in grid.inputs if name not in grid.letters)]
-    yield from map(formula, (0, worst, *steps))
+    steps = [formula(constant) for constant in CONSTANTS if constant]
+    steps += [formula(name) for name in grid.inputs if name not in grid.letters]
+    yield from (formula(0), formula(worst), *steps)
     bases = [formula(name) for name in NEIGHBOURS]
     for name, size in product(("min", "max"), (2, 3)):
         groups = combinations(bases[:3], size)
-        bases += [reduce(lambda a, b, name=name: formula(name, a, b), some) for some in groups]
+        bases += [reduce(partial(formula, name), some) for some in groups]
     yield from bases
     yield from (formula(sign, base, step) for base in bases for step in steps for sign in "+-")
 

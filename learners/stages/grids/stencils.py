@@ -11,10 +11,11 @@ from itertools import product
 import numpy as np
 
 from spacetime import Batch, Cell, Expr
-from spacetime.learners.stages.formulas.operations import Formula, formula, to_floats
+from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import linear_formula, smallest_formula
 from spacetime.learners.stages.grids.cells import (
     Cells,
+    cell_answers,
     formula_cost,
     input_columns,
     input_names,
@@ -70,9 +71,8 @@ def _cells(space: CellularSpace, batch: Batch, window: Sequence[Cell]) -> Cells:
         columns[_read("outside", offset)] = 1.0 * (there < 0)
         for name, values in input_columns(space, batch).items():
             columns[_read(name, offset)] = padded(values)[:, there]
-    wanted = padded(to_floats(batch.outputs), np.nan)[:, space.at(batch.sizes).outputs[:, 0]]
     letters = frozenset(_read(*pair) for pair in product(letter_names(space), window))
-    return Cells(columns, wanted, letters)
+    return Cells(columns, cell_answers(space, batch), letters)
 
 
 def _formulas(space: CellularSpace, cells: Cells, window: Sequence[Cell]) -> Iterator[Formula]:

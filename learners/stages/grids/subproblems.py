@@ -14,6 +14,7 @@ import numpy as np
 
 from spacetime import Batch, Cell, Expr, Floats, Ints, Sizes
 from spacetime.learners.stages.formulas.operations import to_floats
+from spacetime.learners.stages.grids.cells import cell_answers
 from spacetime.search import CellularSpace, Sweep, as_expr, tidy
 
 _PROBES = (3, 4)
@@ -48,6 +49,15 @@ class Flow:
         ]
 
 
+def why_not_asked(space: CellularSpace) -> str | None:
+    """Return the reason why this space has no sub-problems to ask about, or None."""
+    if not space.has_one_answer or len(space.signature.sizes) > 2:
+        return "sub-problems need one answer, and at most two sizes"
+    if space.problem_set.examples:
+        return "a file cannot be asked about sub-problems, so give a function instead"
+    return None
+
+
 def flows(space: CellularSpace) -> Iterator[Flow]:
     """Yield the ways in which the answers may be built up, from a corner of the lattice."""
     if space.has_one_answer:
@@ -67,10 +77,9 @@ def answer_tables(space: CellularSpace, flow: Flow, batch: Batch) -> Floats:
     If the layout has one answer, the function is asked about every sub-problem. A cell whose
     sub-problem is empty, and is never answered, holds 0.
     """
-    contents = space.at(batch.sizes)
     if not space.has_one_answer:
-        read = contents.outputs[:, 0]
-        return np.where(read < 0, np.nan, to_floats(batch.outputs)[:, read])
+        return cell_answers(space, batch)
+    contents = space.at(batch.sizes)
     tables = np.zeros((len(batch.inputs), len(contents.inputs)))
     kinds, kind = np.unique(flow.at(contents.shape).clip(0).T, axis=0, return_inverse=True)
     for number, extents in enumerate(kinds.tolist()):
@@ -108,6 +117,8 @@ def _flow_of_subproblems(space: CellularSpace) -> Flow | None:
                     positions.append(position)
                     extents.append(some)
                     break
+    if not positions:
+        return None
     # Simpler columns come first, and one that they add up to is left out: a chart is square.
     matrix, kept = np.array(positions), list[int]()
     for column in (0, 1, 4, 2, 3):

@@ -1,7 +1,6 @@
 """Tables of answers, as the columns from which a dynamic program computes each cell."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import combinations
 from operator import and_
@@ -12,6 +11,7 @@ from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
     Cells,
+    Table,
     input_columns,
     input_meanings,
     input_names,
@@ -23,14 +23,6 @@ from spacetime.search import AutomatonWriter, CellularSpace, tidy_comparisons
 
 NEIGHBOURS = ("above", "beside", "diagonal")
 """The columns that hold a register of the cells at a flow's offsets."""
-
-
-@dataclass(frozen=True)
-class Table:
-    """One register's values in some problems of one size: (problems, cells)."""
-
-    batch: Batch
-    values: Floats
 
 
 class Grid:
@@ -48,7 +40,7 @@ class Grid:
         return list(self._edge_tests([0] * len(self.extents), depth))
 
     def _edge_tests(self, extents: Sequence[Any], depth: int) -> dict[str, Any]:
-        found = {}
+        found: dict[str, Any] = {}
         for size in range(depth + 1):
             can_be_less = size == 0 and len(extents) == 1
             tests = [extent <= size if can_be_less else extent == size for extent in extents]
@@ -76,17 +68,18 @@ class Grid:
         own = [Cells(self.around(t) | self.given(t.batch), t.values, self.letters) for t in tables]
         return Cells.joined(own)
 
-    def meanings(self, writer: AutomatonWriter, register: Array) -> Mapping[str, Expr]:
-        """Return every column in the notation, with the neighbours read from this register."""
+    def define(self, writer: AutomatonWriter, register: Array, rule: Cases, **more: Expr) -> None:
+        """Define a register by a rule, which reads it from the neighbours, and `more` columns."""
         extents = self.flow.written(writer.cell, writer.lengths)
-        near = (writer.beside(register, offset) for offset in self.flow.offsets)
         edges, indices = self._edge_tests(extents, self.depth), list(map(str, writer.cell))
-        return {
-            **dict(zip(NEIGHBOURS, near, strict=True)),
+        near = zip(NEIGHBOURS, self.flow.offsets, strict=True)
+        meanings = {
+            **{name: writer.beside(register, o) for name, o in near if name in rule.names},
             **dict(zip(self.extents, extents, strict=True)),
             **input_meanings(self.space, writer),
             **{name: tidy_comparisons(test, indices) for name, test in edges.items()},
         }
+        register[writer.cell] = rule.write(meanings | more)
 
     @cached_property
     def terms(self) -> list[Formula]:
@@ -105,4 +98,6 @@ class Grid:
         inside, names = cells.only(~on_edges(cells, edges)), [*NEIGHBOURS, *self.inputs]
         inner = smallest_formula(inside, names, self.terms)
         inner = inner or smallest_formula(inside, [*names, *self.extents])
-        return inner and with_edges(cells, inner, edges, [*self.extents, *names], self.terms)
+        if inner is None:
+            return None
+        return with_edges(cells, inner, edges, [*self.extents, *names], self.terms)
