@@ -1,13 +1,15 @@
 """The `spacetime` program. It exits 0 on success, 1 when `verify` refutes, and 2 on bad input."""
 
 import gc
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from typer import Exit, Option, Typer
+from typer.core import TyperCommand, TyperOption
 
 import spacetime
 from spacetime.cli import models, studies, tasks
@@ -15,6 +17,28 @@ from spacetime.cli.output import drop_unwritable_output, emit
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.system.notices import printing_warnings
 from spacetime.report.text import printable
+
+_NEGATIVE = re.compile(r"-(\d|inf)", re.IGNORECASE)
+
+
+class _Command(TyperCommand):
+    """A command whose arguments may be negative numbers, which look like options."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args or not any(map(_NEGATIVE.match, args)):
+            return super().parse_args(ctx, args)
+        options = (p for p in self.params if isinstance(p, TyperOption) and not p.is_flag)
+        take_a_value = {name for option in options for name in option.opts}
+        flags, arguments, rest = list[str](), list[str](), iter(args)
+        for word in rest:
+            is_option = word.startswith("-") and word != "-" and not _NEGATIVE.match(word)
+            (flags if is_option else arguments).append(word)
+            if word in take_a_value:
+                if (value := next(rest, None)) is None:  # the usual message says that it is missing
+                    return super().parse_args(ctx, flags)
+                flags.append(value)
+        return super().parse_args(ctx, [*flags, "--", *arguments])
+
 
 app = Typer(
     add_completion=False,
@@ -37,7 +61,7 @@ for command in (
     tasks.discover,
     tasks.new,
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 app.command("list")(tasks.list_bundled)
 
 

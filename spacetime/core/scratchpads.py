@@ -4,16 +4,20 @@ The format is Deng et al.'s. Symbols are in index order, so a number's lowest di
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError, blame, defining_line
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.dataflow import Dataflow
+from spacetime.core.notation.integers import NO_VALUE, to_number
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Problem, Signature, flatten, unflatten
+from spacetime.core.notation.styles import text_to_values
 from spacetime.core.tasks import Task
 from spacetime.core.types import Floats, Ints, Sizes, describe_sizes
 
@@ -24,6 +28,16 @@ def spelling(array: Array) -> list[str]:
     """A token for each value. None holds a space, since spaces part them."""
     names = array.alphabet.letters or map(str, array.alphabet.values)
     return ["".join("\u2423" if c.isspace() else c for c in name) for name in names]
+
+
+def _tokens(array: Array, values: Ints) -> NDArray[Any]:
+    """Return the token of each value. An integer is one token, in decimal."""
+    if array.alphabet.is_finite:
+        return np.asarray(np.array(spelling(array), object)[array.alphabet.codes(values)])
+    if not array.alphabet.holds(values).all():
+        raise SpacetimeError(f"there is no scratchpad: a value of {array.name} {NO_VALUE}")
+    texts = [str(to_number(value)) for value in values.ravel().tolist()]
+    return np.array(texts, object).reshape(values.shape)
 
 
 def chains(task: Task, sizes: Sizes, inputs: Ints) -> list[list[str]]:
@@ -39,7 +53,7 @@ def chains(task: Task, sizes: Sizes, inputs: Ints) -> list[list[str]]:
     if task.program is None:
         raise SpacetimeError(f"{task.name} has no chain of thought. Give it recurrences, or chain=")
     steps = _working(task.program, sizes, inputs)
-    columns = [np.array(spelling(array), object)[array.alphabet.codes(v)] for array, v in steps]
+    columns = [_tokens(array, values) for array, values in steps]
     return list(np.vstack([np.zeros((0, len(inputs)), object), *columns]).T.tolist())
 
 
@@ -92,7 +106,7 @@ def intermediate_values(task: Task, sizes: Sizes, inputs: Ints) -> dict[str, Flo
 def problem_to_scratchpad(task: Task, problem: Problem) -> str:
     def spelt(arrays: Sequence[Array], values: Sequence[Ints]) -> list[str]:
         return [
-            " ".join(np.array(spelling(array), object)[array.alphabet.codes(part.ravel())])
+            " ".join(_tokens(array, part.ravel()))
             for array, part in zip(arrays, values, strict=True)
         ]
 
@@ -132,6 +146,8 @@ def scratchpad_to_parts(signature: Signature, line: str) -> tuple[Problem, list[
 
 
 def _read(array: Array, tokens: list[str]) -> Ints:
+    if not array.alphabet.is_finite:
+        return text_to_values(array, "symbols", " ".join(tokens)).ravel()
     known = dict(zip(spelling(array), array.alphabet.values, strict=True))
     try:
         return np.array([known[token] for token in tokens], np.int64)

@@ -73,7 +73,8 @@ def _row(encoding: EncodingReport) -> list[str]:
     ticks = [] if price.steps is None else [plural(price.steps, "tick")]
     width = plural(price.bits_per_cell, "bit")
     if price.integers_per_cell:
-        width = "O(log n) bits" if encoding.fairness.uncrowded.holds else "unbounded bits"
+        width = plural(price.integers_per_cell, "integer")
+        width = "O(log n) bits" if encoding.fairness.uncrowded.holds else width
     cost = [plural(price.cells, "cell"), *ticks, f"{width}/cell"]
     measures = [_summary(encoding.one_shot), _summary(encoding.step)]
     return [encoding.name, _FAIR[encoding.fair], *measures, ", ".join(cost)]

@@ -16,6 +16,7 @@ from spacetime import SpacetimeError
 from spacetime.core.conversion import to_problem
 from spacetime.core.notation.signatures import flatten
 from spacetime.core.sampling import uniform_problem
+from spacetime.core.scratchpads import problem_to_scratchpad, scratchpad_to_parts
 
 
 @cache
@@ -84,6 +85,20 @@ def test_a_run_is_drawn(tmp_path):
     spacetime.animate(compiled("distance_to_a_one"), "00100", out=tmp_path / "run.gif")
     with Image.open(tmp_path / "run.gif") as picture:
         assert picture.n_frames > 2
+
+
+def test_run_takes_a_negative_number_for_an_input(cli):
+    spacetime.save_model(compiled("running_maximum"), "a.model")
+    assert cli("run", "a.model", "--engine", "unrolled", "-3,-5,4").out == "-3,-3,4\n"
+    assert cli("run", "a.model", "-inf", "--inexact").out == "-inf\n"
+    assert "No such option" in cli("run", "a.model", "-3", "--typo").err
+    assert "requires an argument" in cli("run", "a.model", "-3", "--engine").err
+
+
+def test_a_scratchpad_has_a_token_for_each_integer():
+    task = TASKS["distance_to_a_one"]()
+    line = problem_to_scratchpad(task, to_problem(task.signature, ["01"]))
+    assert sorted(scratchpad_to_parts(task.signature, line)[1]) == ["0", "0", "1", "inf"]
 
 
 def test_the_example_in_the_docs(cli):
