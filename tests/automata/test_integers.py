@@ -130,6 +130,16 @@ def sums():
     return Task([x], [t], None, encodings=in_place(Box(n, m), x, t))
 
 
+def test_a_sweep_of_registers_that_differ_in_shape_and_kind():
+    x, t = Array("x", int, n, m), Array("t", int, n + 1, m)
+    kind = Array("kind", range(1, 6, 2), n, m - 1)
+    kind[i, j] = lookup([5, 1, 3], t[i - 1, j + 1] % 3)
+    t[i, j] = minimum(t[i - 1, j], t[i, j - 1]) + kind[i, j - 1] * x[i, j] + j - m
+    task = Task([x], [t], None, encodings=in_place(Box(n + 1, m), x, t, kind))
+    problem = uniform_problem(task.signature, {"n": 7, "m": 5}, np.random.default_rng(0))
+    assert run(task, "sweep", problem.inputs)[0].tolist() == flatten(task.answer(problem)).tolist()
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_inf_is_absorbing(engine):
     found = run(cheapest_path(), engine, [[[1, inf], [2, 3]]])

@@ -1,23 +1,23 @@
 """The arithmetic of core/notation/integers.py on single values, for generated kernels to call."""
 
-from numba.extending import register_jitable
+from numba import njit
 
 from spacetime.core.limits import MAGNITUDE
 from spacetime.core.notation.integers import INF, UNDEFINED
 
 
-@register_jitable
+@njit(nogil=True)
 def side(value: int) -> int:
     """Return 1 for inf, -1 for -inf, and else 0."""
     return (value == INF) - (value == -INF)
 
 
-@register_jitable
+@njit(nogil=True)
 def sign(value: int) -> int:
     return (value > 0) - (value < 0)
 
 
-@register_jitable
+@njit(nogil=True)
 def checked(wrapped: int, a: int, b: int, estimate: float, infinity: int) -> int:
     """Correct the `wrapped` result of an operation on a and b.
 

@@ -77,7 +77,8 @@ class Alphabet:
         if not self.is_finite:
             raise SpacetimeError(
                 "this needs arrays with finitely many values, and one here holds any integer. "
-                "Give it a count or a range of values in place of int"
+                "Bound it: a count or a range in place of int, or min(result, k) in a function. "
+                "To train on integers, use the default learner on answers, or exact on steps"
             )
         return self.drawn
 
@@ -105,7 +106,8 @@ class Alphabet:
 
     def holds(self, values: Ints) -> Bools:
         if not self.is_finite:
-            return (is_finite(values) | (abs(values) == INF)) & (values >= self.bounds[0])
+            is_number: Bools = is_finite(values) | (abs(values) == INF)
+            return is_number & (values >= self.bounds[0])
         first, last, step = self.values[0], self.values[-1], self.values.step
         inside = (values >= first) & (values <= last)
         return inside if step == 1 else inside & ((values - first) % step == 0)

@@ -145,7 +145,7 @@ class Dataflow:
         steps = program.step_count(self.sizes)
         for step in range(steps):
             for recurrence, nodes, sources in self.schedule:
-                window = state.take(sources, 0)
+                window: Ints = state.take(sources, 0)
                 if not recurrence.is_finite:
                     window = self.with_positions(recurrence, window, nodes)
                 state[nodes] = decide(recurrence, window, nodes)

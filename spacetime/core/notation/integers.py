@@ -6,6 +6,7 @@ arm that is not taken. An engine raises an error when it comes to store one.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def checked(name: str, *operands: Any) -> Ints:
     return np.asarray(result)
 
 
-def _or_overflow(name: str, args: list[Ints], wrapped: Ints) -> Ints:
+def _or_overflow(name: str, args: Sequence[Ints], wrapped: Ints) -> Ints:
     fits = is_finite(wrapped)
     if name in ("*", "**", "<<"):  # these can wrap all the way round, so floats tell their size
         a, b = (arg.astype(float) for arg in args)
