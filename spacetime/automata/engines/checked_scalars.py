@@ -6,18 +6,18 @@ from spacetime.core.limits import MAGNITUDE
 from spacetime.core.notation.integers import INF, UNDEFINED
 
 
-@njit(nogil=True)
+@njit
 def side(value: int) -> int:
     """Return 1 for inf, -1 for -inf, and else 0."""
     return (value == INF) - (value == -INF)
 
 
-@njit(nogil=True)
+@njit
 def sign(value: int) -> int:
     return (value > 0) - (value < 0)
 
 
-@njit(nogil=True)
+@njit
 def checked(wrapped: int, a: int, b: int, estimate: float, infinity: int) -> int:
     """Correct the `wrapped` result of an operation on a and b.
 
