@@ -20,6 +20,7 @@ from spacetime.decoding.greedy import GreedyDecoder, input_codes
 from spacetime.decoding.tokens import Tokeniser, TokenLine
 from spacetime.files.loading import attach_task
 from spacetime.files.plugins import configured_task
+from spacetime.problems.functions import is_partial
 from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.training.models import Model
 from spacetime.training.scoring import solved_task
@@ -68,7 +69,7 @@ class Format:
             attach_task(task)
             scratchpad = task if scratchpad in (None, True) else scratchpad
             task = solved_task(task)
-        self._task = own = configured_task(task, settings or {})
+        self._task = own = configured_task(task, settings or {}).for_tokens("a decoder")
         writer = choose_writer(
             own,
             encoding,
@@ -172,7 +173,7 @@ class Format:
         self, problems: ProblemSet, sizes: Sizes, count: int, rng: np.random.Generator
     ) -> tuple[Sizes, Ints, Ints | None]:
         """Return the task's own problems, or else uniform ones with a quarter that have runs."""
-        if self._task.examples or self._task.sample:
+        if self._task.examples or self._task.sample or is_partial(self._task):
             batch = problems.draw(sizes, count, rng)
             return batch.sizes, batch.inputs, batch.outputs
         inputs = problems.uniform(sizes, count, rng)

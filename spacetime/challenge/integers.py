@@ -1,4 +1,4 @@
-"""Inputs for a task that takes integers: zeros and ties, large values, and the code's constants."""
+"""Inputs for a rule on integers: zeros, ties, large values, the code's constants, long inputs."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
@@ -10,12 +10,13 @@ from spacetime.core.constants import Literal
 from spacetime.core.magnitudes import integer_symbols, large_rows, rows_from, with_integers
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.sampling import structured_problems, uniform_problem
 from spacetime.core.types import Ints, Sizes
 
 _SCALES = {1: (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 48, 130), 2: (1, 2, 3, 4, 6, 9, 16)}
 _NEAR_ZERO = (range(-3, 4), range(-2, 3), range(-1, 2))
 _MOST_ENUMERATED, _MOST_CONSTANTS, _COMBINED, _FOR_A_CONSTANT = 2500, 40, 6, 40
-_HUGE = (10**9, 10**12, 10**17)
+_HUGE, _LONG, _WIDE = (10**9, 10**12, 10**17), (1000, 20_000, 200_000), 200
 
 
 def integer_problems(
@@ -43,6 +44,18 @@ def integer_problems(
             yield problems(sizes, np.vstack(some))
     for most, sizes in product(_HUGE, short):
         yield problems(sizes, large_rows(signature, sizes, count // 8 + 1, rng, most))
+
+
+def long_problems(signature: Signature, literals: Sequence[Literal]) -> Iterator[list[Problem]]:
+    """Yield a few long problems, on which a count is high, and longer ones for a large constant."""
+    rng, is_line = np.random.default_rng(0), len(signature.sizes) == 1
+    has_constant = any(isinstance(k, int) and abs(k) > _LONG[0] for k in literals)
+    for size in (_LONG if has_constant else _LONG[:1]) if is_line else [_WIDE]:
+        sizes = signature.equal_sizes(size)
+        if signature.symbol_count(sizes) <= _LONG[-1]:
+            yield [uniform_problem(signature, sizes, rng)]
+            yield list(islice(structured_problems(signature, sizes, rng), 4))
+            yield Problem.of_rows(signature, sizes, large_rows(signature, sizes, 3, rng, 10**5))
 
 
 def _sizes(signature: Signature) -> list[Sizes]:

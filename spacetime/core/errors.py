@@ -41,7 +41,16 @@ class MisfitError(SpacetimeError):
 
 
 class OutsideDomainError(SpacetimeError):
-    """A function raised an error that says the input is not one that it answers."""
+    """A function has no answer to an input: it raised such an error, or the answer overflows.
+
+    Most callers pass over such an input. The message is for those that cannot.
+    """
+
+    def __init__(self, call: str, place: str | None, advice: str = "") -> None:
+        advice = advice or "This needs an answer to every input, so return some value there"
+        super().__init__(f"{call}. {advice}", place)
+        self.call = call
+        """The call, and what it raised."""
 
 
 class UndefinedError(SpacetimeError):

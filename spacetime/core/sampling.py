@@ -9,6 +9,7 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.magnitudes import large_rows
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.pictures import picture
@@ -68,7 +69,8 @@ def _scored_problem(task: Task, sizes: Sizes, rng: np.random.Generator, held_out
     where = describe_sizes(sizes)
     if is_any:
         raise SpacetimeError(f"there are too few problems at {where} to hold any out")
-    raise SpacetimeError(f"no input in the task's domain could be drawn at {where}")
+    advice = "Choose other sizes" + ("" if task.sample else ", or give the task a sampler: sample=")
+    raise SpacetimeError(f"no input in the task's domain could be drawn at {where}. {advice}")
 
 
 def balanced_problems(
@@ -160,6 +162,10 @@ def adversarial_problems(
     equal = signature.equal_sizes(size)
     problems = task.hard_problems(equal)
     problems += islice(structured_problems(signature, equal, rng), total)
+    if not all(array.alphabet.is_finite for array in signature.inputs):
+        problems += Problem.of_rows(
+            signature, equal, large_rows(signature, equal, total, rng, 10**5)
+        )
     for name, short in product(signature.sizes if len(equal) > 1 else (), (1, size // 3 + 1)):
         problems += mixed_problems(task, {**equal, name: short}, 2, rng)
     return list(filter(signature.admits, problems)) or [_scored_problem(task, equal, rng, False)]

@@ -117,6 +117,8 @@ class Task:
         """The bundled task, and its keywords, that would make this one again."""
         self.examples: Examples | None = None
         """If it is a file of examples, its rows. `solve` then knows only those for training."""
+        self.in_symbols: Callable[[], Task] | None = None
+        """If its answers were read as integers, this reads them in finitely many symbols."""
 
     @property
     def has_own_solve(self) -> bool:
@@ -144,6 +146,25 @@ class Task:
             e.of_only(box.signature.arrays) if isinstance(e, Layout) else e for e in self.encodings
         )
         return box
+
+    def for_tokens(self, user: str) -> "Task":
+        """Return the task over finite alphabets, as `user` needs, such as a count in its digits."""
+        if self.signature.is_finite:
+            return self
+        cause = f"{user} needs finitely many symbols, and {self.name} "
+        other = "The default learner, nca, takes integers as they are"
+        if not all(array.alphabet.is_finite for array in self.signature.inputs):
+            raise SpacetimeError(
+                f"{cause}takes integers with no bound. Give them a range, which for a function is "
+                f"--set values=-9..9 (a setting in Python). {other}"
+            )
+        if self.in_symbols is None:
+            raise SpacetimeError(f"{cause}gives integers with no bound. Give them a range. {other}")
+        try:
+            return self.in_symbols()
+        except SpacetimeError as error:
+            cause += f"gives integers with no bound: {error.cause}. {other}"
+            raise SpacetimeError(cause, error.place) from None
 
     def _check_encoding(self, encoding: Encoding) -> None:
         if not isinstance(encoding, Encoding):
@@ -296,6 +317,8 @@ class Task:
             raise type(error)(cause, defining_line(function)) from None
 
     def _to_problem(self, given: Any) -> Problem:
+        if isinstance(given, Problem):
+            return given
         arrays = self.signature.inputs
         is_bare = len(arrays) == 1 and not (isinstance(given, tuple) and len(given) == 1)
         if is_bare and isinstance(given, list) and len(given) == 1:

@@ -110,11 +110,12 @@ class AnswerWriter(ScriptWriter):
         script = self.script(sizes := signature.equal_sizes(max(size, self.offsets.max() + 2)))
         geometry, count = Geometry(signature, self.encoding, sizes), len(script.given)
         bases = varied_rows(signature, sizes, _BASES, rng)
-        answers, moved = self.task.answers(sizes, bases), []
+        (answers, is_answered), moved = self.task.answered(sizes, bases), []
         for place in range(bases.shape[1]):
             noise = uniform_rows(signature, sizes, _BASES, rng)
             changed = np.where(np.arange(bases.shape[1]) == place, noise, bases)
-            moved.append((self.task.answers(sizes, changed) != answers).any(0))
+            outputs, is_too = self.task.answered(sizes, changed)
+            moved.append((outputs != answers)[is_answered & is_too].any(0))
         moves = np.array(moved)[:, writing_order(geometry, self.order)]
         useful = []
         for symbol, reads in enumerate(script.reads):

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from spacetime.files.examples.formats import SUFFIXES, file_to_task, holds_examp
 from spacetime.files.examples.sources import FileSettings
 from spacetime.files.keywords import checked_keywords, taken_settings
 from spacetime.grammar.reading import GrammarError
+from spacetime.problems.calling import FunctionSolve
 from spacetime.problems.functions import function_to_task
 from spacetime.problems.parameters import function_name, settings_taker
 from spacetime.supervision.learners import Learner
@@ -86,6 +87,18 @@ def configured_task(
     For a model, give its `signature`. A function or examples are then read as its problems, and
     settings that the task does not take are dropped.
     """
+    made = _configured(source, settings, signature)
+    is_fitted = made.examples or isinstance(made.total_solve, FunctionSolve)
+    if is_fitted and not (isinstance(source, Task) or made.signature.is_finite):
+        made.in_symbols = partial(_configured, source, {**settings, "answers": "symbols"}, None)
+    return made
+
+
+def _configured(
+    source: Task | str | Path | Callable[..., Any],
+    settings: Mapping[str, Any],
+    signature: Signature | None,
+) -> Task:
     leniently = signature is not None
     if isinstance(source, Task):
         if settings and not leniently:

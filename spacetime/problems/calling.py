@@ -11,7 +11,6 @@ from spacetime.core import limits
 from spacetime.core.errors import (
     OutsideDomainError,
     SpacetimeError,
-    TooLargeError,
     blame,
     defining_line,
     shorten,
@@ -168,7 +167,8 @@ class FunctionSolve:
                 found.append(_values(array, signature.styles[array.name], letters, extent, result))
             except OverflowError:
                 cause = f"{function.describe(signature, inputs)} is past the limit of 2**62"
-                raise TooLargeError(cause, defining_line(function)) from None
+                advice = "Try smaller sizes, or take a remainder"
+                raise OutsideDomainError(cause, defining_line(function), advice) from None
             except (KeyError, TypeError, ValueError) as error:
                 raise function.fault(signature, inputs, _misfit(array, result, error)) from None
         return found[0] if len(found) == 1 else found

@@ -96,6 +96,8 @@ class Column:
     name: str
     kind: Kind
     base: int = 10
+    holds_integers: bool = False
+    """Whether its values have no bound, so that they need an alphabet of integers."""
     tokens: dict[str, int] = field(default_factory=dict)
     """The code of each token or label. The code of a word's letter is its code point."""
     counts: Counter[int] = field(default_factory=Counter)

@@ -91,6 +91,11 @@ def _fitted(
     return to_signature([(array, draft.styles[array.name]) for array in draft.inputs], outputs)
 
 
+def is_partial(task: Task) -> bool:
+    """Return whether the task is a function that is known to raise on some inputs."""
+    return isinstance(task.total_solve, FunctionSolve) and task.signature.domain is not None
+
+
 def require_quick(task: Task, size: int) -> None:
     """Refuse a function that would take too long over the answers that a layout search needs."""
     if not isinstance(solve := task.total_solve, FunctionSolve):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ import numpy as np
 from spacetime.core.conversion import padded_sizes, to_problem
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, ChosenFields, Examples, row_count, scale, select
+from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import UNDEFINED, to_number
 from spacetime.core.notation.signatures import Signature, unflatten
 from spacetime.core.notation.styles import characters
 from spacetime.core.sampling import problem_count
@@ -43,6 +45,8 @@ class Rows:
     """That of every column, if the format fixes one."""
     fields: ChosenFields | None = None
     """How the columns were chosen, if the format leaves a choice."""
+    may_be_natural: bool = True
+    """Whether an input of integers, none of them negative, is taken never to have one."""
 
     @property
     def chosen(self) -> ChosenFields:
@@ -104,6 +108,9 @@ def _fitted(rows: Rows) -> Signature:
         )
     names = [column.name for column in (*rows.inputs, *rows.outputs)]
     alphabets = dict.fromkeys(names, rows.alphabet) if rows.alphabet else {}
+    for column in rows.inputs:
+        if column.holds_integers and rows.may_be_natural and min(column.counts, default=0) >= 0:
+            alphabets[column.name] = Alphabet.integers(0)
     arrays = fit_inputs(rows.inputs, alphabets, names)
     inputs = [(a, input_style(column.kind)) for a, column in zip(arrays, rows.inputs, strict=True)]
     draft = to_signature(inputs)
@@ -166,7 +173,7 @@ class _ColumnReader:
 
     def __init__(self, column: Column, array: Array, signature: Signature) -> None:
         self.column, self.array, self.style = column, array, signature.styles[array.name]
-        self.is_input, values = array in signature.inputs, array.alphabet.values
+        self.is_input, values = array in signature.inputs, array.alphabet.drawn
         self.unknown, spelling = values[0] - 1, column.spelling()
         known: Mapping[str, int] = {str(value): value for value in values}
         letters = array.alphabet.letters or ""
@@ -178,18 +185,30 @@ class _ColumnReader:
         is_small = self.unknown >= -128 and values[-1] < 128
         found = [known.get(text, self.unknown) for text in self.texts]
         self.values = np.array([*found, self.unknown], np.int8 if is_small else np.int32)
+        if not array.alphabet.is_finite:
+            self.unknown, self.texts = UNDEFINED, [str(to_number(int(k))) for k in self.codes]
+            held = np.where(array.alphabet.holds(self.codes), self.codes, UNDEFINED)
+            self.values = np.append(held, UNDEFINED)
         if self.style == "blanks":
             self.values[self.values == values[-1]] = self.unknown
 
     def read(self, sizes: Sizes, numbers: Ints) -> Ints:
-        column, width = self.column, self.array.count(sizes)
+        if self.style != "signed":
+            return self._read(sizes, numbers, self.array.count(sizes), self.style)
+        digits = self._read(sizes, numbers, self.array.count(sizes) - 1, "number")
+        return np.column_stack([digits, self._signs[numbers] & digits.any(1)])
+
+    @cached_property
+    def _signs(self) -> Bools:
+        return np.resize(np.array(self.column.is_negative, bool), len(self.column.shapes))
+
+    def _read(self, sizes: Sizes, numbers: Ints, width: int, style: str) -> Ints:
+        column, is_numeral = self.column, self.column.kind in ("number", "signed")
         starts, place = column.starts[numbers, None], np.arange(width)
         lengths = column.starts[numbers + 1, None] - starts
-        is_reversed = (column.kind == "number") != (self.style == "number")
-        padding = {"number": 0, "blanks": self.array.alphabet.values[-1]}
-        found = np.full(
-            (len(numbers), width), padding.get(self.style, self.unknown), self.values.dtype
-        )
+        is_reversed = is_numeral != (style == "number")
+        padding = {"number": 0, "blanks": self.array.alphabet.drawn[-1]}
+        found = np.full((len(numbers), width), padding.get(style, self.unknown), self.values.dtype)
         is_given = place < lengths
         sources = (starts + (lengths - 1 - place if is_reversed else place))[is_given]
         ranks = self.ranks[sources]
@@ -203,7 +222,7 @@ class _ColumnReader:
             is_misshapen = (column.shapes[numbers] != self.array.extent(sizes)).any(1)
         for row in np.flatnonzero(is_misshapen):
             digits = column.codes[starts[row, 0] :][: lengths[row, 0]]
-            if column.kind != "number" or self.style != "number" or digits[width:].any():
+            if not is_numeral or style != "number" or digits[width:].any():
                 found[row] = self.unknown
         return found
 

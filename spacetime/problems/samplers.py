@@ -13,7 +13,6 @@ from spacetime.core.errors import SpacetimeError, blame, defining_line, shorten
 from spacetime.core.examples import scale
 from spacetime.core.notation.signatures import Problem, Signature
 from spacetime.core.system.calls import call
-from spacetime.core.types import Ints
 from spacetime.problems.parameters import function_name
 
 Generate = Callable[[random.Random, int], Any]
@@ -40,8 +39,8 @@ class FunctionSampler:
         self.generate, self.signature, self.__wrapped__ = generate, signature, generate
         self.name = function_name(generate)
 
-    def __call__(self, rng: np.random.Generator, /, *sizes: int, **named: int) -> tuple[Ints, ...]:
-        return self.problem(rng, max([1, *sizes, *named.values()])).inputs
+    def __call__(self, rng: np.random.Generator, /, *sizes: int, **named: int) -> Problem:
+        return self.problem(rng, max([1, *sizes, *named.values()]))
 
     def problem(self, rng: np.random.Generator, size: int) -> Problem:
         """Return a problem of at most this size, unless the generator makes none so small.

@@ -1,7 +1,7 @@
 """Draw a task's answered problems as records, which can be read back as examples."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, batch_problems, scale, thinned
+from spacetime.core.magnitudes import large_rows
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.integers import INF
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.notation.styles import has_words, values_to_text, without_blanks
@@ -18,7 +20,7 @@ from spacetime.core.sampling import every_problem, problem_count, random_problem
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes
 
-_TRIES, _MOST_SIZES, _LONGEST_INTEGER = 8, 4096, 4000
+_TRIES, _MOST_SIZES, _LONGEST_INTEGER, _ONE_LARGE_IN = 8, 4096, 4000, 16
 
 
 def sample_records(
@@ -67,11 +69,16 @@ def _distinct(task: Task, sizes: Sizes, count: int, rng: np.random.Generator) ->
             drawn = [every[k] for k in rng.permutation(len(every))]
         else:
             drawn = [random_problem(task, sizes, rng) for _ in range(count)]
+            if not (task.sample or all(array.alphabet.is_finite for array in signature.inputs)):
+                # These also tell whoever reads the rows that the inputs have no bound.
+                large = large_rows(signature, sizes, -(-count // _ONE_LARGE_IN), rng)
+                drawn[: len(large)] = Problem.of_rows(signature, sizes, large)
         # A number written with a leading zero would be read back at a smaller size.
         fresh = [p for p in drawn if signature.admits(p) and not _is_padded(signature, p)]
         for group in by_size(fresh):
             inputs = np.stack([fresh[k].flat for k in group])
-            for k, row in zip(group, task.answers(fresh[group[0]].sizes, inputs), strict=True):
+            outputs, is_answered = task.answered(fresh[group[0]].sizes, inputs)
+            for k, row in compress(zip(group, outputs, strict=True), is_answered):
                 found[*fresh[k].sizes.values(), fresh[k].flat.tobytes()] = fresh[k], row
         accepted = sum(int(row[0]) for _, row in found.values()) if signature.is_recognition else 0
         rarer = min(accepted, len(found) - accepted) if signature.is_recognition else count
@@ -94,7 +101,7 @@ def _distinct(task: Task, sizes: Sizes, count: int, rng: np.random.Generator) ->
 
 
 def _is_integer(signature: Signature, array: Array) -> bool:
-    numbers = [a for a in signature.arrays if signature.styles[a.name] == "number"]
+    numbers = [a for a in signature.arrays if signature.styles[a.name] in ("number", "signed")]
     return array in numbers and all(len(number.alphabet) == 10 for number in numbers)
 
 
@@ -118,9 +125,17 @@ def _field(signature: Signature, array: Array, values: Ints) -> Any:
     style = signature.styles[array.name]
     if style == "verdict":
         return bool(values.item())
+    if not array.alphabet.is_finite:
+        # JSON has no infinity.
+        spelt = np.where(
+            abs(values) == INF, np.where(values < 0, "-inf", "inf"), values.astype(object)
+        )
+        return spelt.item() if list(map(str, array.shape)) == ["1"] else spelt.tolist()
     if _is_integer(signature, array) and values.size < _LONGEST_INTEGER:
+        if style == "signed":
+            return digits_to_number(values[:-1].tolist(), 10) * (-1 if values[-1] else 1)
         return digits_to_number(values.ravel().tolist(), 10)
-    if values.ndim == 1 and (style == "number" or array.alphabet.letters):
+    if values.ndim == 1 and (style in ("number", "signed") or array.alphabet.letters):
         text = values_to_text(array, style, values, pad=True)
         is_label = list(map(str, array.shape)) == ["1"]
         return text.split() if has_words(array) and not is_label else text

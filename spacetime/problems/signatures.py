@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from spacetime.core import limits
-from spacetime.core.errors import SpacetimeError
+from spacetime.core.errors import SpacetimeError, TooLargeError
 from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Const, Expr, Symbol
@@ -37,9 +36,9 @@ def column_values(column: Column) -> Values:
         return sorted(column.spelling().values())
     if column.kind in _STYLES:
         return range(2 if column.kind == "verdict" else column.base)
+    if column.holds_integers:
+        return Alphabet.integers()
     codes = column.used_codes or [0]
-    if max(codes[-1], 0) - min(codes[0], 0) >= limits.VALUES:
-        return Alphabet.integers(None if codes[0] < 0 else 0)
     return range(min(codes[0], 0), max(codes[-1], 1) + 1)
 
 
@@ -79,7 +78,9 @@ def fit_output(
 ) -> tuple[Array, str]:
     """Return the output's array and its style, given each row's sizes."""
     if not sizes:
-        raise SpacetimeError("every input is a truth value, so there is no length to grow")
+        raise SpacetimeError(
+            "every input is a truth value, so there is no length to grow. Take a list or a word"
+        )
     values, style = column_values(column) if values is None else values, input_style(column.kind)
     if column.kind in ("verdict", "label", "value"):
         return _array(column, values, [Const(1)]), style
@@ -91,7 +92,8 @@ def fit_output(
     fitted = [np.broadcast_to(length.evaluate(sizes), len(column.shapes)) for length in shape]
     is_short = (np.maximum(np.column_stack(fitted), 0) != column.shapes).any(1)
     if is_short.any() and column.kind == "grid":
-        cause = f"the shape of {column.name} depends on the values, and only a list's length may"
+        cause = f"the shape of {column.name} depends on the values, and only a list's length may. "
+        cause += "Pad it to a shape that follows from the inputs'"
         raise BadValueError(cause, int(is_short.argmax()))
     if is_short.any() and column.kind != "number":
         style = "blanks"
@@ -135,4 +137,6 @@ def _array(column: Column, values: Values, shape: Sequence[Expr]) -> Array:
     try:
         return Array(column.name, values, *shape)
     except SpacetimeError as error:
-        raise SpacetimeError(f"in {column.name}: {error.cause}") from None
+        advice = ". To read integers with no bound, give --set values=all or --set answers=integers"
+        is_wide = isinstance(values, range) and isinstance(error, TooLargeError)
+        raise SpacetimeError(f"in {column.name}: {error.cause}{advice * is_wide}") from None

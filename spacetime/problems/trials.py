@@ -160,7 +160,7 @@ class Trials:
             extent = f"of a size over {longest}" if longest else "at all"
             advice = "If that is no fault in the function, check the settings symbols and values"
             advice += "" if self._sampler else f", or draw the inputs yourself. {USE_A_SAMPLER}"
-            cause = f"{self._refusal.cause}. It answered no trial input {extent}. {advice}"
+            cause = f"{self._refusal.call}. It answered no trial input {extent}. {advice}"
             raise SpacetimeError(cause, self._refusal.place)
 
     def _require_deterministic(self) -> None:

@@ -7,7 +7,7 @@ from spacetime.core.errors import shorten
 from spacetime.core.types import describe_sizes
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
-from spacetime.training.models import Automaton, Challenge, Model, Network, Training
+from spacetime.training.models import Automaton, Challenge, Model, Network, Refused, Training
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
 
@@ -35,11 +35,20 @@ def training_sentences(model: Model) -> list[str]:
     seconds = "" if training.seconds is None else f", {training.seconds:.1f} s"
     return [
         *([training.fields.describe()] if training.fields else []),
+        *(_refused(training.refused) if training.refused else []),
         _outline(model),
         f"{training.learner}: {parameters}, supervised on {supervision_text(training)}"
         f"{method}, seed {training.seed}{attempts}{seconds}.",
         _fit(model),
     ]
+
+
+def _refused(refused: Refused) -> list[str]:
+    return paragraph(
+        f"{refused.count:,} of {plural(refused.calls, 'input')} were outside the function's "
+        f"domain, and were left out. For one, {refused.example}. The model cannot tell such "
+        "inputs, so run needs --task."
+    )
 
 
 def supervision_text(training: Training) -> str:

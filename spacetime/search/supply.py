@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import product
+from itertools import cycle, islice, product
 
 import numpy as np
 
 from spacetime.challenge.breeding import Breeder
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.examples import Batch, joined, thinned
+from spacetime.core.examples import Batch, joined, scale, thinned
 from spacetime.core.mutation import mutate
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem
@@ -21,6 +21,7 @@ Source = Callable[[int, int], list[Batch]]
 """From a count and the number of a draw, to a batch at each of several sizes."""
 _FEWEST_SIZES, _PROBLEMS_A_SIZE, _AT_THE_LARGEST = 20, 500, 0.25
 _MOST_SAMPLED, _GENERATIONS, _CHILDREN = 1000, 8, 2500
+_SELDOM, _MOST_STRAYS = 0.3, 8000
 _MOST_ROW_SIZES, _MOST_SYMBOLS = 400, 2_000_000
 
 
@@ -63,8 +64,26 @@ class Supply:
             share = (1 - _AT_THE_LARGEST) / len(chosen) + _AT_THE_LARGEST * (sizes is chosen[0])
             if len(inputs := rows(sizes, int(share * count) + 1, rng)):
                 found.append(self.problem_set.solve(sizes, inputs))
-        found = joined(found)
+        found = joined([*found, *self._strays(count, rng)])
         return found if draw else joined([*self._empty, *found, *self._bred(found, count)])
+
+    @cached_property
+    def _misses_sizes(self) -> bool:
+        """Whether the task has a sampler that seldom gives the sizes that it is asked for."""
+        task, rng = self.problem_set.task, self.problem_set.rng(23)
+        asked = self._sizes[:_FEWEST_SIZES] * 2 if task.sample else []
+        hits = sum(
+            (p := task.sampled(sizes, rng)) is not None and p.sizes == sizes for sizes in asked
+        )
+        return hits < _SELDOM * len(asked)
+
+    def _strays(self, count: int, rng: np.random.Generator) -> list[Batch]:
+        """Return such a sampler's problems at whatever sizes it gives them."""
+        problem_set = self.problem_set
+        asked = islice(cycle(problem_set.sizes()), min(count, _MOST_STRAYS) * self._misses_sizes)
+        drawn = filter(None, (problem_set.task.sampled(sizes, rng) for sizes in asked))
+        kept = (problem for problem in drawn if scale(problem.sizes) <= problem_set.size)
+        return [problem_set.solve(sizes, inputs) for sizes, inputs in _by_size(kept)]
 
     def _sampled_rows(self, sizes: Sizes, count: int, rng: np.random.Generator) -> Ints:
         task = self.problem_set.task

@@ -10,7 +10,7 @@ from spacetime.automata.exploration import Exploration
 from spacetime.automata.splitting import split_wide_registers
 from spacetime.challenge.breeding import Breeder
 from spacetime.challenge.coverage import short_problems, varied_problems
-from spacetime.challenge.integers import integer_problems
+from spacetime.challenge.integers import integer_problems, long_problems
 from spacetime.challenge.literals import literal_problems
 from spacetime.core.agreement import Agreement, further_sizes, problems_at, usual_sizes
 from spacetime.core.constants import function_literals, other_constants
@@ -24,6 +24,7 @@ from spacetime.core.errors import (
     UndefinedError,
 )
 from spacetime.core.examples import Batch, Examples, batch_problems, select
+from spacetime.core.magnitudes import LARGEST
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Problem, unflatten
@@ -41,6 +42,7 @@ SECONDS = 30.0
 _SHORT, _VARIED, _GENERATIONS, _CHILDREN = 12_000, 6000, 8, 800
 _PROVED_SHARE, _ROWS, _AT_A_SIZE = 0.1, 10_000, 200
 _LONGEST_BRED = {1: 64, 2: 12}
+_MAY_OVERFLOW = 10 * LARGEST
 _MOST_ELEMENTS = 2_000_000
 """Problems made from literals are left out if one takes more work than this."""
 
@@ -84,8 +86,13 @@ class CounterexampleSearch:
         with self.budget.spending(0.6):
             if model.task or not is_proved:
                 self._run_ladder(unanswered)
+        counts = isinstance(model, Automaton) and not model.substrate.program.is_finite
+        with self.budget.spending(0.3), suppress(StalledError):
+            if counts and has_own_truth and not is_proved:
+                self._run_long()
         with self.budget.spending():
-            effort = _BESIDE_A_PROOF if is_proved else _UNGUIDED
+            # The guides choose sizes by the rule's work, which on a table is far the larger.
+            effort = _BESIDE_A_PROOF if is_proved or counts else _UNGUIDED
             self._run(Exploration(self.source, None, effort) if model.task else ())
             for guide in () if is_proved else self._guides():
                 self._run(Exploration(self.source, guide, _GUIDED))
@@ -117,6 +124,11 @@ class CounterexampleSearch:
         longest, rng = _LONGEST_BRED.get(len(signature.sizes), 6), np.random.default_rng(0)
         children = int(share * _CHILDREN)
         self._run_leniently(self._breeder.generations(_GENERATIONS, children, longest, rng))
+
+    def _run_long(self) -> None:
+        task = self.source
+        batches = long_problems(task.signature, function_literals(task.total_solve))
+        self._run_leniently(list(filter(self._is_small, batch)) for batch in batches)
 
     def _is_small(self, problem: Problem) -> bool:
         if not isinstance(self.model, Automaton):
@@ -216,6 +228,11 @@ class CounterexampleSearch:
             answers = self.model.answers(problems)
         except UndefinedError as error:
             number, answer = error.problem, f"an error: {error.cause}"
+            heights = np.array([np.abs(problem.flat).max(initial=0) for problem in problems])
+            if heights[number] > _MAY_OVERFLOW:  # that is a stated limit, and no wrong answer
+                if (is_lower := heights < heights[number]).any():
+                    self._compare(list(compress(problems, is_lower)), truths[is_lower])
+                return
         else:
             given = [np.reshape(part, (len(problems), -1)) for part in zip(*answers, strict=True)]
             is_wrong = (np.hstack(given) != truths).any(1)

@@ -17,7 +17,7 @@ from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.examples import ChosenFields
-from spacetime.core.notation.integers import to_lists
+from spacetime.core.notation.integers import is_finite, to_lists
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.reference import by_size
 from spacetime.core.notation.signatures import Answer, Problem, Signature, unflatten
@@ -69,6 +69,14 @@ class Challenge(BaseModel):
     """Why the search settles nothing, though it found no wrong answer."""
 
 
+class Refused(BaseModel):
+    """How many of training's `calls` to a function it raised on, and one such call."""
+
+    count: int
+    calls: int
+    example: str
+
+
 class Training(BaseModel):
     """How a model was trained: the JSON keys of `train`.
 
@@ -113,6 +121,8 @@ class Training(BaseModel):
     """What always giving the commonest answer of those would score on the held-out rows."""
     fields: ChosenFields | None = None
     """Which of a file's fields were read as the inputs and the outputs, and which were left out."""
+    refused: Refused | None = None
+    """The inputs that were outside a function's domain, if any were."""
     longest: Longest | None = None
     """The score on a file's longest held-out rows, or on a function's far longer problems."""
     layout: str | None = None
@@ -205,6 +215,8 @@ class Model(ABC):
         # A file of examples is silent on most inputs, so its silence on an empty one means nothing.
         unanswered = [] if inexact or self.training.examples else origin.unanswered
         for problem in problems:
+            if not inexact and self.training.supervision == "answers" and _holds_inf(problem):
+                raise SpacetimeError(f"the model was never tested on an input with inf. {_ANYWAY}")
             zeros = tuple(name for name in self.signature.sizes if not problem.sizes[name])
             if zeros in unanswered:
                 given = self.signature.describe(self.signature.inputs, problem.inputs)
@@ -356,6 +368,10 @@ class Network(Model):
         if engine != "auto":
             raise SpacetimeError(f"engines run automata, and {self.training.learner} makes none")
         return self.net.predict(sizes, inputs, check_device(device))
+
+
+def _holds_inf(problem: Problem) -> bool:
+    return not all(is_finite(values).all() for values in problem.inputs)
 
 
 def _fault(training: Training) -> str:

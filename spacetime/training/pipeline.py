@@ -28,6 +28,7 @@ from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.layouts.source import layout_to_source
+from spacetime.problems.calling import FunctionSolve, Refusals
 from spacetime.problems.functions import require_quick
 from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner, training_method
@@ -36,7 +37,7 @@ from spacetime.supervision.problem_sets import ProblemSet
 from spacetime.supervision.transitions import TransitionSet
 from spacetime.training.exactness import Challenged, challenge, with_near_misses
 from spacetime.training.held_out import score_longer, score_trained
-from spacetime.training.models import Model
+from spacetime.training.models import Model, Refused
 from spacetime.training.records import predictor_to_model, rule_to_model
 from spacetime.training.seen import SeenProblems
 from spacetime.training.sources import code_digest, fingerprint, input_digests
@@ -82,6 +83,8 @@ def task_to_model(
         )
     if layouts and encoding is not None:
         raise SpacetimeError("give either an encoding or layouts to search, and not both")
+    if has_training_size(learner, supervision) and not learner.takes_stages:
+        task = task.for_tokens(f"the learner {learner.name}")
     searches = bool(layouts) or (encoding is None and task.program is None)
     deadline = time.monotonic() + (
         budget or (SEARCH_BUDGET if searches and not task.encodings else inf)
@@ -244,6 +247,12 @@ def _from_problems(
     if problem_set.checkpoint.is_resumed:
         problem_set.progress("resuming from the checkpoint", 0, 1)
     seen = SeenProblems(problem_set.checkpoint)
+    refusals = (
+        solve.function.refusals
+        if isinstance(solve := task.total_solve, FunctionSolve)
+        else Refusals()
+    )
+    before = replace(refusals)
     problem_set.task.on_answers = seen.add
     facts = facts | {"sizes": task.signature.equal_sizes(problem_set.size)}
     referee = _Referee(task, learner, problem_set, facts)
@@ -281,4 +290,8 @@ def _from_problems(
             model.training.challenge, fits = found.record, found.is_exact
         fits &= score_longer(model, problem_set, referee.seconds_left)
     model.training.exact = is_exact and fits
+    if refusals.example:  # the last tests may have been the first to meet one
+        count, calls = refusals.count - before.count, refusals.calls - before.calls
+        model.training.refused = Refused(count=count, calls=calls, example=refusals.example)
+        model.origin.has_domain = True
     return model

@@ -89,6 +89,7 @@ class Signature:
         domain: Callable[..., object] | None = None,
     ) -> None:
         self.domain = domain
+        self._sizes_by_extents: dict[object, dict[str, int] | None] = {}
         for arrays in (inputs, outputs):
             is_list = isinstance(arrays, list | tuple) and arrays
             if not is_list or not all(isinstance(array, Array) for array in arrays):
@@ -213,6 +214,12 @@ class Signature:
 
     def sizes_of(self, extents: Sequence[tuple[int, ...]]) -> dict[str, int] | None:
         """The sizes at which the inputs have these extents, if there are any."""
+        if (key := tuple(extents)) not in self._sizes_by_extents:
+            self._sizes_by_extents[key] = self._solve_for_sizes(extents)
+        found = self._sizes_by_extents[key]
+        return None if found is None else dict(found)
+
+    def _solve_for_sizes(self, extents: Sequence[tuple[int, ...]]) -> dict[str, int] | None:
         if [len(extent) for extent in extents] != [len(array.shape) for array in self.inputs]:
             return None
         equations = [

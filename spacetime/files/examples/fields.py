@@ -15,6 +15,12 @@ from spacetime.core.notation.signatures import Signature
 from spacetime.files.examples import missing
 from spacetime.files.examples.cells import LabelSpeller, Tidier, column_tidier
 from spacetime.files.examples.choosing import choose_fields
+from spacetime.files.examples.integers import (
+    has_large_values,
+    integer_kind,
+    is_unbounded,
+    to_numbers,
+)
 from spacetime.files.examples.sources import CHUNK, FileSettings, Record, RecordSource
 from spacetime.problems.columns import BadValueError, Column, Kind, guess_kind
 from spacetime.problems.rows import Rows
@@ -63,7 +69,7 @@ def _read(
                 fields, chosen.inputs, chosen.outputs, settings, signature
             )
             for column, values in zip(columns, fields, strict=True):
-                column.add(values)
+                column.add(list(map(to_numbers, values)) if column.holds_integers else values)
         except BadValueError as error:
             raise SpacetimeError(error.cause, locate(error.row)) from None
     if not columns:
@@ -71,12 +77,14 @@ def _read(
     for place, (column, values) in enumerate(zip(columns, fields, strict=True)):
         has_blanks = model and model.styles[model.arrays[place].name] == "blanks"
         is_text = isinstance(values[0], str) and settings.show != "symbols"
+        is_text &= not column.holds_integers
         if is_text and place >= count and not has_blanks:
             missing.refuse_empty_answers(column, columns[:count], locate)
         if column.kind == "word" and settings.show != "symbols" and signature is None:
             missing.require_numerals(column, locate)
         missing.warn_of_strays(column, locate)
-    return Rows(columns[:count], columns[count:], locate, fields=chosen)
+    is_natural = settings.values != "all"
+    return Rows(columns[:count], columns[count:], locate, fields=chosen, may_be_natural=is_natural)
 
 
 def _chunks(records: Iterable[Record]) -> Iterator[tuple[Sequence[int], list[Sequence[Any]]]]:
@@ -97,7 +105,7 @@ def _tidiers(
         is_number, has_points = settings.show == "number", settings.show == "symbols"
         if model:
             known = model.arrays[place].alphabet.letters or ()
-            is_number = model.styles[model.arrays[place].name] == "number"
+            is_number = model.styles[model.arrays[place].name] in ("number", "signed")
             has_points = not {".", ","}.isdisjoint("".join(known))
         labels = LabelSpeller(letters, known) if place >= inputs else None
         found.append(
@@ -132,11 +140,34 @@ def _columns(
     if signature and len(signature.arrays) == len(names):
         triples = zip(signature.arrays, fields, kinds, strict=True)
         kinds = [_model_kind(signature, *triple) for triple in triples]
-    numbers = [values for values, kind in zip(fields, kinds, strict=True) if kind == "number"]
+        are_integers = [not array.alphabet.is_finite for array in signature.arrays]
+    else:
+        are_integers = _integer_fields(fields, kinds, len(inputs), settings)
+    kinds = [
+        integer_kind(values) if is_integer else kind
+        for values, kind, is_integer in zip(fields, kinds, are_integers, strict=True)
+    ]
+    numbers = [v for v, kind in zip(fields, kinds, strict=True) if kind in ("number", "signed")]
     base = settings.base or _base(numbers, signature)
     if not 2 <= base <= 36:
         raise SpacetimeError(f"base is a whole number from 2 to 36, not {base}")
-    return [Column(name, kind, base) for name, kind in zip(names, kinds, strict=True)]
+    triples = zip(names, kinds, are_integers, strict=True)
+    return [Column(name, kind, base, holds_integers=flag) for name, kind, flag in triples]
+
+
+def _integer_fields(
+    fields: Sequence[Sequence[Any]], kinds: Sequence[Kind], inputs: int, settings: FileSettings
+) -> list[bool]:
+    """Return whether each field holds integers with no bound. The first `inputs` are the inputs."""
+    found = [
+        kind in ("list", "grid") and bool(settings.values or has_large_values(cells))
+        for cells, kind in zip(fields[:inputs], kinds, strict=False)
+    ]
+    takes_integers, is_open = any(found), not settings.answers and not settings.show
+    for cells, kind in zip(fields[inputs:], kinds[inputs:], strict=True):
+        is_guessed = is_open and is_unbounded(cells, fields[:inputs], takes_integers=takes_integers)
+        found.append(kind != "verdict" and (is_guessed or settings.answers == "integers"))
+    return found
 
 
 def _kind(values: Sequence[Any], problems: int | None, show: str) -> Kind:
@@ -145,23 +176,24 @@ def _kind(values: Sequence[Any], problems: int | None, show: str) -> Kind:
         return "verdict"
     if show == "number" and kind in ("word", "label"):
         numerals = sum(bool(_NUMBER.fullmatch(str(value))) for value in values)
-        return "number" if 2 * numerals > len(values) else kind
-    return "word" if show == "symbols" and kind == "number" else kind
+        is_signed = problems is not None and any(str(value)[:1] == "-" for value in values)
+        return ("signed" if is_signed else "number") if 2 * numerals > len(values) else kind
+    return "word" if show == "symbols" and kind in ("number", "signed") else kind
 
 
 def _model_kind(signature: Signature, array: Any, values: Sequence[Any], kind: Kind) -> Kind:
     """Return how to read a column for a model, since few rows may look like another kind."""
     style, letters = signature.styles[array.name], array.alphabet.letters
-    if style in ("number", "verdict") and kind not in ("list", "grid"):
-        return "number" if style == "number" else "verdict"
+    if style in ("number", "signed", "verdict") and kind not in ("list", "grid"):
+        return "number" if style == "number" else "signed" if style == "signed" else "verdict"
     if isinstance(letters, tuple) and kind not in ("list", "grid"):
         return "label" if list(map(str, array.shape)) == ["1"] else "tokens"
-    if kind == "number" and not letters and list(map(str, array.shape)) == ["1"]:
+    if kind in ("number", "signed") and not letters and list(map(str, array.shape)) == ["1"]:
         return "value"
     if kind in ("word", "label", "verdict", "tokens") and isinstance(values[0], str):
         is_spaced = " " not in (letters or "") and any(" " in str(value) for value in values)
         return "tokens" if is_spaced else "word"
-    return "word" if kind == "number" else kind
+    return "word" if kind in ("number", "signed") else kind
 
 
 def _base(numbers: Sequence[Sequence[Any]], signature: Signature | None) -> int:

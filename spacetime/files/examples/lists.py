@@ -43,7 +43,7 @@ def text_to_list(cell: Any) -> Any:
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1] or wrapped[2]
     parts = _PART.findall(f"[{text}]" if _UNBRACKETED.fullmatch(text) else text)[::-1]
-    has_bare_word = any(part.isalpha() and part.lower() not in _TRUTHS for part in parts)
+    has_bare_word = any(part.isalpha() and part.lower() not in (*_TRUTHS, "inf") for part in parts)
     if has_bare_word and len(parts) > 3 and "," not in parts:  # `[MAX 1 2]` is an expression
         return cell
     with suppress(ValueError, IndexError, KeyError):
@@ -75,6 +75,6 @@ def _item(text: str) -> int | str:
         return re.sub(r"""\\([\\'"])""", r"\1", text[1:-1])
     if text.lower() in _TRUTHS:
         return _TRUTHS[text.lower()]
-    if text.isalpha():
+    if text.isalpha() or text.lower() in ("-inf", "-infinity", "\u221e", "-\u221e"):
         return text
     raise ValueError

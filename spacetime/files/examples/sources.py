@@ -23,6 +23,10 @@ class FileSettings:
     inputs: str = ""
     show: Literal["", "symbols", "number", "verdict"] = ""
     base: int | None = None
+    values: Literal["", "natural", "all"] = ""
+    """That the inputs' lists hold integers with no bound, though the file has only small ones."""
+    answers: Literal["", "integers", "symbols"] = ""
+    """Whether numeric outputs are integers with no bound, where the rows might mislead."""
     header: bool | None = None
     """Whether a table's first row names its columns, where that cannot be told."""
 

@@ -95,6 +95,7 @@ function writeArray(array, values, extent, gap = "/") {
     return rows.join(gap.repeat(extent.length - 1));
   }
   let row = [...values].filter(value => array.style !== "blanks" || value !== array.values[1] - 1);
+  if (array.style === "signed") return (row.pop() ? "-" : "") + writeArray({ ...array, style: "number" }, row, [row.length], gap);
   if (array.style === "number") row = row.slice(0, Math.max(row.findLastIndex(Boolean), 0) + 1).reverse();
   if (!array.symbols) return row.join(",");
   return row.map(value => array.symbols[codeOf(array, value)] ?? "?").join(array.has_words ? " " : "");
