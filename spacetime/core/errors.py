@@ -94,9 +94,10 @@ def defining_line(function: Callable[..., object]) -> str | None:
 
 def blame(error: BaseException, what: str, filename: str | None = None) -> SpacetimeError:
     """Restate an exception from a user's code, at the last line that it ran in their file."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
-    filename = filename or (frames[0].filename if frames else None)
-    lines = [f"{f.filename}:{f.lineno}" for f in frames if f.filename == filename]
+    every = ((frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(error.__traceback__))
+    frames = [(file, line) for file, line in every if _is_users(file)]
+    filename = filename or (frames[0][0] if frames else None)
+    lines = [f"{file}:{line}" for file, line in frames if file == filename]
     place = lines[-1] if lines else filename
     if isinstance(error, SpacetimeError):
         error.place = error.place or place

@@ -16,7 +16,7 @@ from spacetime.core.pictures import picture
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes, describe_sizes
 
-_DRAWS, _TRIES = 8, 2000
+_DRAWS, _TRIES, _AT_THE_SIZE = 8, 2000, 64
 USE_A_SAMPLER = (
     "Write NAME(rng: random.Random, n: int), which returns a tuple of arguments, in the same file, "
     "and give --set sample=NAME (sample= in Python)"
@@ -61,8 +61,11 @@ def is_held_out(inputs: Ints) -> Bools:
 def _scored_problem(task: Task, sizes: Sizes, rng: np.random.Generator, held_out: bool) -> Problem:
     """A random problem in the task's domain, and held out if that is asked for."""
     is_any = False
-    for _ in range(_TRIES):
-        if task.signature.admits(problem := random_problem(task, sizes, rng)):
+    for turn in range(_TRIES):
+        # A domain may have no input of some sizes, such as the odd ones.
+        less = 0 if is_any or turn < _AT_THE_SIZE else turn % 4
+        nearby = {name: max(size - less, min(size, 1)) for name, size in sizes.items()}
+        if task.signature.admits(problem := random_problem(task, nearby, rng)):
             is_any = True
             if not held_out or is_held_out(problem.flat[None])[0]:
                 return problem

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
 from spacetime.core.errors import OutsideDomainError, SpacetimeError, defining_line
 from spacetime.core.notation.signatures import Signature
-from spacetime.core.sampling import random_problem, uniform_problem
+from spacetime.core.sampling import USE_A_SAMPLER, random_problem, uniform_problem
 from spacetime.core.system.calls import limiting_calls
 from spacetime.core.tasks import Task
 from spacetime.problems.calling import FunctionSolve, PlainFunction, Refusals
@@ -23,6 +23,7 @@ from spacetime.problems.signatures import signature_to_task, to_signature
 from spacetime.problems.trials import Trials
 
 _SLOW_TO_LEARN, _TIMED_SECONDS = 0.005, 3.0
+_DRAWN, _ENOUGH = 2000, 16
 
 
 def function_to_task(
@@ -94,6 +95,24 @@ def _fitted(
 def is_partial(task: Task) -> bool:
     """Return whether the task is a function that is known to raise on some inputs."""
     return isinstance(task.total_solve, FunctionSolve) and task.signature.domain is not None
+
+
+def require_drawable(task: Task, size: int) -> None:
+    """Refuse a function that raises on nearly all the inputs of about this size that are drawn."""
+    if not isinstance(solve := task.total_solve, FunctionSolve) or not is_partial(task):
+        return
+    signature, rng = task.signature, np.random.default_rng(0)
+    nearby = (signature.equal_sizes(max(size - turn % 4, 1)) for turn in range(_DRAWN))
+    admitted = filter(signature.admits, (random_problem(task, sizes, rng) for sizes in nearby))
+    with limiting_calls():
+        count = len(list(islice(admitted, _ENOUGH)))
+    if count < _ENOUGH:
+        advice = "Its sampler must draw inputs that it answers" if task.sample else USE_A_SAMPLER
+        raise SpacetimeError(
+            f"{task.name} answered {count} of {_DRAWN:,} random inputs of about size {size}, which "
+            f"is too few to learn from. For one, {solve.function.refusals.example}. {advice}",
+            defining_line(solve),
+        )
 
 
 def require_quick(task: Task, size: int) -> None:

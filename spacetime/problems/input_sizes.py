@@ -115,15 +115,10 @@ def _refuses(
     scales: Sequence[Sequence[int]],
     how: Callable[[Iterable[bool]], bool],
 ) -> bool:
-    """Return whether, at one of these sizes, it raises on `any` or on `all` of some inputs."""
+    """Return whether it raises on `any`, or on `all`, of some inputs of these sizes."""
     every = [dict(zip(draft.sizes, some, strict=True)) for some in scales]
-    return any(
-        how(
-            _results(function, draft, sizes, p.flat) is None
-            for p in islice(_problems(draft, sizes), 16)
-        )
-        for sizes in every
-    )
+    problems = (problem for sizes in every for problem in islice(_problems(draft, sizes), 16))
+    return how(_results(function, draft, p.sizes, p.flat) is None for p in problems)
 
 
 def _fits(generate: Generate | None, draft: Signature) -> bool:

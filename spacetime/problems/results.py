@@ -43,7 +43,7 @@ def _holds_integers(
     scales = [scale(trial.sizes) for trial in trials.answered]
     growth = growth_of_trials(scales, heights[:count], _FEW_VALUES if is_list else _ONE_DIGIT)
     follows_values = max(heights) > max(_FEW_VALUES, *heights[:count])
-    has_digits = not (is_list or follows_values or math.inf in heights)
+    has_digits = not (is_list or trials.magnified or math.inf in heights)
     highest = heights.index(max(heights))
     if growth == "numeral":
         if has_digits and asked != "integers":

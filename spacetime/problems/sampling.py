@@ -19,6 +19,7 @@ from spacetime.core.numerals import digits_to_number
 from spacetime.core.sampling import every_problem, problem_count, random_problem
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes
+from spacetime.problems.functions import require_drawable
 
 _TRIES, _MOST_SIZES, _LONGEST_INTEGER, _ONE_LARGE_IN = 8, 4096, 4000, 16
 
@@ -34,6 +35,7 @@ def sample_records(
     signature.require_size(largest := signature.equal_sizes(size))
     limits.require(count, limits.EXAMPLES, "examples")
     limits.require(count * signature.symbol_count(largest), 32 * limits.SYMBOLS, "symbols to draw")
+    require_drawable(task, size)
     if task.examples:
         rows = [*task.examples.training, *task.examples.held_out]
         batches = thinned([batch for batch in rows if scale(batch.sizes) <= size], count, rng)
@@ -45,7 +47,7 @@ def sample_records(
             batches, left = batches + drawn, left - sum(len(batch.inputs) for batch in drawn)
     records = [record for batch in batches for record in _records(signature, batch)]
     if not records:
-        raise SpacetimeError(f"{task.name} has no problem up to size {size}")
+        raise SpacetimeError(f"{task.name} has no problem up to size {size}. Give a larger size")
     return [records[k] for k in np.resize(rng.permutation(len(records)), count)]
 
 

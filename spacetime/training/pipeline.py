@@ -29,7 +29,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.layouts.source import layout_to_source
 from spacetime.problems.calling import FunctionSolve, Refusals
-from spacetime.problems.functions import require_quick
+from spacetime.problems.functions import require_drawable, require_quick
 from spacetime.supervision.checkpoints import CHECKPOINT, Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner, training_method
 from spacetime.supervision.predictors import LearnedAutomaton, Predictor
@@ -110,6 +110,7 @@ def task_to_model(
         if has_training_size(learner, supervision):
             size = usual_training_size(task, learner) if size is None else size
             check_training_size(task, size)
+            require_drawable(task, size)
             if searches and not task.encodings and not task.examples:
                 require_quick(task, size)
             shown = task.black_box() if supervision == "answers" else copy.copy(task)
