@@ -16,7 +16,7 @@ from spacetime.core.types import Ints, Sizes
 _SCALES = {1: (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 48, 130), 2: (1, 2, 3, 4, 6, 9, 16)}
 _NEAR_ZERO = (range(-3, 4), range(-2, 3), range(-1, 2))
 _MOST_ENUMERATED, _MOST_CONSTANTS, _COMBINED, _FOR_A_CONSTANT = 2500, 40, 6, 40
-_HUGE, _LONG, _WIDE = (10**9, 10**12, 10**17), (1000, 20_000, 200_000), 200
+_HUGE, _LONG, _WIDE = (10**9, 10**12, 10**17), (2000, 20_000, 200_000), 200
 
 
 def integer_problems(

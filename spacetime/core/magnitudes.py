@@ -46,7 +46,7 @@ def large_rows(
         np.where(is_chosen, wide, small),
         wide // 10 ** rng.integers(len(str(most)), size=rows.shape),
     ]
-    chosen = np.choose(np.arange(count)[:, None] % len(ways), ways)
+    chosen = np.choose((np.arange(count)[:, None] + rng.integers(len(ways))) % len(ways), ways)
     return with_integers(signature, sizes, rows, chosen)
 
 

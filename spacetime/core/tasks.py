@@ -42,8 +42,9 @@ class Task:
     the definitions are the truth. The first of the
     `encodings` is the baseline. `sample(rng, n, ...)` draws one tuple of inputs, and
     `hard(n, ...)` lists tuples that chance would miss. `steps` counts ticks, where `previous` is
-    read. `show` is `symbols`, `number`, `verdict` or `blanks`, for all arrays or by name. The last
-    value of an output with blanks stands for no symbol, wherever it is. For a verdict,
+    read. `show` is `symbols`, `number`, `verdict`, `blanks` or `signed`, for all arrays or by name.
+    The last value of an output with blanks stands for no symbol, wherever it is. A signed output is
+    a number's digits, and then 1 for a minus. For a verdict,
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
     `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,

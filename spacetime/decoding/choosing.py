@@ -15,6 +15,7 @@ from spacetime.core.system.notices import warn
 from spacetime.core.tasks import Task
 from spacetime.decoding.scripts import AnswerWriter, ScratchpadWriter, ScriptWriter
 from spacetime.layouts.proposals import layout_rounds, with_layouts
+from spacetime.problems.functions import is_partial
 from spacetime.studies.explanation.guessing import model_to_algorithm
 from spacetime.training.models import Model, require_rule
 
@@ -26,7 +27,9 @@ def choose_writer(
 ) -> ScriptWriter:
     if isinstance(scratchpad, Model):
         return _from_model(task, scratchpad)
-    if not scratchpad and task.examples is None:
+    # A file, or a function that raises, cannot answer every input, so its rule is measured.
+    is_total = task.examples is None and not is_partial(task)
+    if not scratchpad and is_total:
         measured = _measured(task, encoding)
         local = [(e, found) for e, found in measured if found.radius is not None]
         if local or (measured and scratchpad is False):
@@ -42,7 +45,7 @@ def choose_writer(
         layout = task.encoding(task_to_substrate(task, encoding).encoding_name)
         return ScratchpadWriter(task, layout, task.program, None)
     model = learn()
-    if task.examples and not scratchpad:  # a file answers no new input, so its rule is measured
+    if not (is_total or scratchpad):
         rule = model_to_algorithm(model)[0].task
         (found,) = measure_next_symbol(rule, rule.encodings, Budget(_SECONDS))
         if found.radius is not None or scratchpad is False:

@@ -18,6 +18,7 @@ from spacetime.core.pictures import varied_rows
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Sizes
+from spacetime.problems.functions import is_partial
 
 NOTHING = -1
 _PROBE, _BASES = 12, 64
@@ -101,7 +102,7 @@ class AnswerWriter(ScriptWriter):
         self.offsets = self.input_offsets = np.array(
             [*product(range(-radius, radius + 1), repeat=axes)]
         )
-        if task.examples is None and radius:
+        if task.examples is None and radius and not is_partial(task):
             self.input_offsets = self._useful_offsets(_PROBE if axes == 1 else 6)
 
     def _useful_offsets(self, size: int) -> Ints:
@@ -110,12 +111,11 @@ class AnswerWriter(ScriptWriter):
         script = self.script(sizes := signature.equal_sizes(max(size, self.offsets.max() + 2)))
         geometry, count = Geometry(signature, self.encoding, sizes), len(script.given)
         bases = varied_rows(signature, sizes, _BASES, rng)
-        (answers, is_answered), moved = self.task.answered(sizes, bases), []
+        answers, moved = self.task.answers(sizes, bases), []
         for place in range(bases.shape[1]):
             noise = uniform_rows(signature, sizes, _BASES, rng)
             changed = np.where(np.arange(bases.shape[1]) == place, noise, bases)
-            outputs, is_too = self.task.answered(sizes, changed)
-            moved.append((outputs != answers)[is_answered & is_too].any(0))
+            moved.append((self.task.answers(sizes, changed) != answers).any(0))
         moves = np.array(moved)[:, writing_order(geometry, self.order)]
         useful = []
         for symbol, reads in enumerate(script.reads):

@@ -54,8 +54,8 @@ def _holds_integers(
     is_unbounded = growth == "count" or follows_values
     if asked == "symbols":
         if is_unbounded and not has_digits:
-            cause = f"{name} has ever more values, so no finite alphabet has them all. Take a "
-            raise BadValueError(f"{cause}remainder, or cap it with min", highest)
+            cause = f"{name} has ever more values, so no finite alphabet has them all"
+            raise SpacetimeError(f"{cause}. Take a remainder, or cap it with min")
         return False
     # Beside inputs that are integers, no finite automaton could give a number's digits.
     return is_unbounded or asked == "integers" or bool(trials.magnified and not is_list)

@@ -21,7 +21,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes
 from spacetime.problems.functions import require_drawable
 
-_TRIES, _MOST_SIZES, _LONGEST_INTEGER, _ONE_LARGE_IN = 8, 4096, 4000, 16
+_TRIES, _MOST_SIZES, _LONGEST_INTEGER, _LARGE_SHARE = 8, 4096, 4000, 1 / 16
 
 
 def sample_records(
@@ -73,7 +73,7 @@ def _distinct(task: Task, sizes: Sizes, count: int, rng: np.random.Generator) ->
             drawn = [random_problem(task, sizes, rng) for _ in range(count)]
             if not (task.sample or all(array.alphabet.is_finite for array in signature.inputs)):
                 # These also tell whoever reads the rows that the inputs have no bound.
-                large = large_rows(signature, sizes, -(-count // _ONE_LARGE_IN), rng)
+                large = large_rows(signature, sizes, rng.binomial(count, _LARGE_SHARE), rng)
                 drawn[: len(large)] = Problem.of_rows(signature, sizes, large)
         # A number written with a leading zero would be read back at a smaller size.
         fresh = [p for p in drawn if signature.admits(p) and not _is_padded(signature, p)]

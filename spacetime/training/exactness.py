@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacetime.core import limits
 from spacetime.core.empty_inputs import Zeros
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch
@@ -51,7 +52,7 @@ def challenge(
 def with_near_misses(task: Task, wrong: Batch) -> Batch:
     """Return the counterexample and then inputs like it, which show what about it matters."""
     rng = np.random.default_rng(wrong.inputs.size)
-    if not wrong.inputs.size:
+    if not 0 < wrong.inputs.size <= limits.TRAINED_SYMBOLS:
         return wrong
     near = mutate(task.signature, wrong.sizes, wrong.inputs, _NEAR_MISSES, rng)
     near = np.unique(near[(near != wrong.inputs).any(1)], axis=0)

@@ -175,7 +175,7 @@ def test_inputs_outside_the_domain_are_dropped_from_a_draw():
 
 
 def test_a_sparse_domain_needs_a_sampler():
-    with pytest.raises(SpacetimeError, match="too few to learn from.*--set sample=NAME"):
+    with pytest.raises(SpacetimeError, match=r"too few to learn from.*--set sample=NAME"):
         spacetime.train(GIVEN["recall"])
 
 
