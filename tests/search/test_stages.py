@@ -12,6 +12,7 @@ from spacetime.learners.stages import STAGES
 
 OWN = runpy.run_path(str(ROOT / "examples/functions/layouts.py"))
 TWO_WAY = runpy.run_path(str(ROOT / "examples/functions/two_way.py"))
+TWO_AXES = runpy.run_path(str(ROOT / "examples/functions/two_axes.py"))
 NO_NET = {"distil": False}
 
 
@@ -76,6 +77,11 @@ CASES = {
     "a decision tree": (last_mark, {}),
     "two sweeps": (between_ones, {}),
     "a net": (binary_sum, {"size": 5, "layouts": ["line"]}),
+    "a stencil": (TWO_AXES["sum_of_nine"], {}),
+    "a recurrence": (TWO_AXES["richest_paths"], {}),
+    "a recurrence, from sub-problems": (TWO_AXES["longest_common_substring"], {}),
+    "a fixed point": (TWO_AXES["maze_distances"], {}),
+    "a fixed point, from sub-problems": (TWO_AXES["way_through"], {}),
     "annealing": (ends_a_row, {"size": 4, "layouts": ["picture"]}),
 }
 

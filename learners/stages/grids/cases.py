@@ -12,7 +12,7 @@ from spacetime import Bools, Expr, Floats, where
 from spacetime.learners.stages.formulas.enumeration import CONSTANTS
 from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
 from spacetime.learners.stages.formulas.operations import Formula, formula
-from spacetime.learners.stages.grids.cells import Cells
+from spacetime.learners.stages.grids.cells import CellRows
 
 _COMMON_STEPS, _COMMON_SHARE, _SHORT = 3, 0.1, 5
 
@@ -47,12 +47,12 @@ class Cases:
         return value
 
 
-def on_edges(cells: Cells, edges: Sequence[str]) -> Bools:
+def on_edges(cells: CellRows, edges: Sequence[str]) -> Bools:
     return reduce(or_, (cells.columns[e] > 0 for e in edges), np.zeros(len(cells.wanted), bool))
 
 
 def with_edges(
-    cells: Cells,
+    cells: CellRows,
     inner: Formula,
     edges: Sequence[str],
     names: Sequence[str],
@@ -76,7 +76,7 @@ def with_edges(
 
 
 def smallest_formula(
-    cells: Cells, names: Sequence[str], terms: Sequence[Formula] = ()
+    cells: CellRows, names: Sequence[str], terms: Sequence[Formula] = ()
 ) -> Formula | None:
     """Return the smallest formula found over the named columns, or None.
 

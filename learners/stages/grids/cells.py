@@ -14,7 +14,7 @@ _FEW_ANSWERS, _FEW_SYMBOLS, _ON_FINITE_CELLS = 2, 4, 5.0
 
 
 @dataclass(frozen=True)
-class Table:
+class AnswerTable:
     """One register's values in some problems of one size: (problems, cells)."""
 
     batch: Batch
@@ -26,7 +26,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellRows:
     """What some cells can read, and the value that each should take. `letters` are no amounts."""
 
     columns: Mapping[str, Floats]
@@ -95,7 +95,7 @@ def padded(values: Floats, outside: float = 0.0) -> Floats:
     return np.pad(values, ((0, 0), (0, 1)), constant_values=outside)
 
 
-def stand_ins(tables: Sequence[Table]) -> Iterator[float]:
+def stand_ins(tables: Sequence[AnswerTable]) -> Iterator[float]:
     """Yield the answers that may stand for infinity. People often write -1 for "no way"."""
     every = np.concatenate([table.values.ravel() for table in tables])
     if np.nanmin(every, initial=0) == -1 and not np.isinf(every).any():

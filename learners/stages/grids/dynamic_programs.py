@@ -12,7 +12,7 @@ import numpy as np
 from spacetime import Batch
 from spacetime.learners.stages.formulas.operations import formula
 from spacetime.learners.stages.grids.cases import Cases
-from spacetime.learners.stages.grids.cells import Table, formula_cost, shown, stand_ins
+from spacetime.learners.stages.grids.cells import AnswerTable, formula_cost, shown, stand_ins
 from spacetime.learners.stages.grids.hidden import running_best
 from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
 from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
@@ -63,8 +63,8 @@ def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> 
     """Fit the tables of a few of the largest problems, and add those of any that are then wrong."""
     space = grid.space
 
-    def tabulated(batches: Sequence[Batch]) -> list[Table]:
-        return [Table(batch, answer_tables(space, grid.flow, batch)) for batch in batches]
+    def tabulated(batches: Sequence[Batch]) -> list[AnswerTable]:
+        return [AnswerTable(batch, answer_tables(space, grid.flow, batch)) for batch in batches]
 
     def can_be_asked(batch: Batch) -> bool:
         return not space.has_one_answer or max(batch.sizes.values()) <= space.problem_set.size
@@ -85,7 +85,7 @@ def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> 
     return found
 
 
-def _proposals(grid: Grid, tables: Sequence[Table]) -> Iterator[Proposal]:
+def _proposals(grid: Grid, tables: Sequence[AnswerTable]) -> Iterator[Proposal]:
     for stand_in in stand_ins(tables):
         if answer := grid.recurrence([table.with_infinity(stand_in) for table in tables]):
             yield _written(grid, answer, stand_in=stand_in)

@@ -16,8 +16,8 @@ from spacetime import Batch, Cell, Expr, where
 from spacetime.learners.stages.formulas.operations import OPERATIONS
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
-    Cells,
-    Table,
+    AnswerTable,
+    CellRows,
     cell_answers,
     formula_cost,
     input_columns,
@@ -68,10 +68,10 @@ class FixedPoint(Stage):
 
     def _evidence(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> tuple[list[Table], Sequence[Cell]]:
+    ) -> tuple[list[AnswerTable], Sequence[Cell]]:
         """Return tables that obey the equation, and the neighbours whose answers they show."""
         batches = thinned(problems, _PROBLEMS, rng)
-        return [Table(b, cell_answers(space, b)) for b in batches], space.neighbourhoods[-1]
+        return [AnswerTable(b, cell_answers(space, b)) for b in batches], space.neighbourhoods[-1]
 
 
 class FixedPointOfSubproblems(FixedPoint):
@@ -94,20 +94,20 @@ class FixedPointOfSubproblems(FixedPoint):
 
     def _evidence(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> tuple[list[Table], Sequence[Cell]]:
+    ) -> tuple[list[AnswerTable], Sequence[Cell]]:
         flow, side = next(flows(space)), min(_SMALL_SIDE, space.problem_set.size)
         batch = space.problem_set.draw(space.signature.equal_sizes(side), _PROBLEMS, rng)
-        return [Table(batch, answer_tables(space, flow, batch))], flow.offsets
+        return [AnswerTable(batch, answer_tables(space, flow, batch))], flow.offsets
 
 
 def _proposals(
-    space: CellularSpace, tables: Sequence[Table], visible: Sequence[Cell]
+    space: CellularSpace, tables: Sequence[AnswerTable], visible: Sequence[Cell]
 ) -> Iterator[Proposal]:
     corners, inputs = list(_corners(space)), input_names(space)
     for stand_in, extreme in product(stand_ins(tables), _extremes(space)):
         space.problem_set.progress("equations", 0, 1)
         seen = replace(extreme, offsets=[o for o in extreme.offsets if o in visible])
-        cells = Cells.joined([_cells(space, t.with_infinity(stand_in), seen) for t in tables])
+        cells = CellRows.joined([_cells(space, t.with_infinity(stand_in), seen) for t in tables])
         inner = smallest_formula(cells.only(~on_edges(cells, corners)), ["nearest", *inputs])
         if inner and (equation := with_edges(cells, inner, corners, inputs)):
             for start in (np.inf, 0) if extreme.name == "min" else (0, -np.inf):
@@ -127,7 +127,7 @@ def _corners(space: CellularSpace) -> dict[str, list[Cell]]:
     return {f"corner {c}": [space.along(*pair) for pair in enumerate(c)] for c in every}
 
 
-def _cells(space: CellularSpace, table: Table, extreme: _Extreme) -> Cells:
+def _cells(space: CellularSpace, table: AnswerTable, extreme: _Extreme) -> CellRows:
     batch, values = table.batch, padded(table.values, extreme.outside)
     near = values.T[space.neighbours(batch.sizes, extreme.offsets).T]
     columns = {
@@ -138,7 +138,7 @@ def _cells(space: CellularSpace, table: Table, extreme: _Extreme) -> Cells:
             for name, offsets in _corners(space).items()
         },
     }
-    return Cells(columns, table.values, letter_names(space))
+    return CellRows(columns, table.values, letter_names(space))
 
 
 def _written(

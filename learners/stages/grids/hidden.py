@@ -18,7 +18,7 @@ from spacetime.learners.stages.formulas.enumeration import CONSTANTS
 from spacetime.learners.stages.formulas.fitting import prunings
 from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, with_edges
-from spacetime.learners.stages.grids.cells import Table
+from spacetime.learners.stages.grids.cells import AnswerTable
 from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
 
 _MOST_RUNS, _MOST_TESTS = 12_000, 4
@@ -39,7 +39,7 @@ class RunningBest:
         return Cases(inner, self.hidden.edges)
 
 
-def running_best(grid: Grid, tables: Sequence[Table]) -> RunningBest | None:
+def running_best(grid: Grid, tables: Sequence[AnswerTable]) -> RunningBest | None:
     """Return a hidden register that explains these tables, or None."""
     cells = grid.cells(tables)
     # On the border, where one symbol or none has been read, the register is the answer itself.
@@ -58,7 +58,7 @@ def running_best(grid: Grid, tables: Sequence[Table]) -> RunningBest | None:
 class _Runner:
     """Runs rules on the tables of one size, a front of cells at a time."""
 
-    def __init__(self, grid: Grid, table: Table, start: RunningBest) -> None:
+    def __init__(self, grid: Grid, table: AnswerTable, start: RunningBest) -> None:
         given, near = grid.given(table.batch), grid.neighbours(table.batch)
         self._wanted = table.values.T
         self._extreme = OPERATIONS[start.best].compute
@@ -83,7 +83,7 @@ class _Runner:
         return int(np.count_nonzero(is_wrong & self._is_scored))
 
 
-def _climb(grid: Grid, tables: Sequence[Table], start: RunningBest) -> RunningBest | None:
+def _climb(grid: Grid, tables: Sequence[AnswerTable], start: RunningBest) -> RunningBest | None:
     """Search on the first table. The others only judge the rules that are right on that."""
     first, *others = (_Runner(grid, table, start) for table in tables)
     worst = -np.inf if start.best == "max" else np.inf

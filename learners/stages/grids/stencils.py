@@ -14,7 +14,7 @@ from spacetime import Batch, Cell, Expr
 from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import linear_formula, smallest_formula
 from spacetime.learners.stages.grids.cells import (
-    Cells,
+    CellRows,
     cell_answers,
     formula_cost,
     input_columns,
@@ -44,7 +44,7 @@ class Stencil(Stage):
     ) -> Proposal | str:
         batches, best = thinned(problems, _PROBLEMS, rng), None
         for window in _windows(space):
-            cells = Cells.joined([_cells(space, batch, window) for batch in batches])
+            cells = CellRows.joined([_cells(space, batch, window) for batch in batches])
             for rule in _formulas(space, cells, window):
                 found = _written(space, rule, window)
                 if not found.wrong_share(problems):
@@ -65,17 +65,17 @@ def _read(name: str, offset: Cell) -> str:
     return f"{name} at {offset}"
 
 
-def _cells(space: CellularSpace, batch: Batch, window: Sequence[Cell]) -> Cells:
+def _cells(space: CellularSpace, batch: Batch, window: Sequence[Cell]) -> CellRows:
     columns, near = {}, space.neighbours(batch.sizes, window).T
     for offset, there in zip(window, near, strict=True):
         columns[_read("outside", offset)] = 1.0 * (there < 0)
         for name, values in input_columns(space, batch).items():
             columns[_read(name, offset)] = padded(values)[:, there]
     letters = frozenset(_read(*pair) for pair in product(letter_names(space), window))
-    return Cells(columns, cell_answers(space, batch), letters)
+    return CellRows(columns, cell_answers(space, batch), letters)
 
 
-def _formulas(space: CellularSpace, cells: Cells, window: Sequence[Cell]) -> Iterator[Formula]:
+def _formulas(space: CellularSpace, cells: CellRows, window: Sequence[Cell]) -> Iterator[Formula]:
     reads = [_read(*pair) for pair in product(input_names(space), window)]
     amounts = {name: cells.columns[name] for name in reads if name not in cells.letters}
     yield from filter(None, [linear_formula(amounts, cells.wanted)])
@@ -85,7 +85,7 @@ def _formulas(space: CellularSpace, cells: Cells, window: Sequence[Cell]) -> Ite
         terms = own | {f"summary {k}": summary for k, summary in enumerate(summaries)}
         with np.errstate(all="ignore"):
             columns = {name: term.compute(cells.columns) for name, term in terms.items()}
-        if found := smallest_formula(Cells(columns, cells.wanted, cells.letters), list(columns)):
+        if found := smallest_formula(CellRows(columns, cells.wanted, cells.letters), list(columns)):
             yield found.substitute(terms)
 
 

@@ -10,8 +10,8 @@ from spacetime import Array, Batch, Expr, Floats, Ints
 from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
-    Cells,
-    Table,
+    AnswerTable,
+    CellRows,
     input_columns,
     input_meanings,
     input_names,
@@ -59,14 +59,16 @@ class Grid:
         edges = self._edge_tests(list(extents), self.depth)
         return input_columns(self.space, batch) | named | edges
 
-    def around(self, table: Table) -> dict[str, Floats]:
+    def around(self, table: AnswerTable) -> dict[str, Floats]:
         """Return the table's values at each of the flow's offsets. Past an edge they are 0."""
         cells = zip(NEIGHBOURS, self.neighbours(table.batch), strict=True)
         return {name: padded(table.values)[:, near] for name, near in cells}
 
-    def cells(self, tables: Sequence[Table]) -> Cells:
-        own = [Cells(self.around(t) | self.given(t.batch), t.values, self.letters) for t in tables]
-        return Cells.joined(own)
+    def cells(self, tables: Sequence[AnswerTable]) -> CellRows:
+        own = [
+            CellRows(self.around(t) | self.given(t.batch), t.values, self.letters) for t in tables
+        ]
+        return CellRows.joined(own)
 
     def define(self, writer: AutomatonWriter, register: Array, rule: Cases, **more: Expr) -> None:
         """Define a register by a rule, which reads it from the neighbours, and `more` columns."""
@@ -92,7 +94,7 @@ class Grid:
             found.append(formula("!=" if are_letters else "gap", first, second))
         return found
 
-    def recurrence(self, tables: Sequence[Table]) -> Cases | None:
+    def recurrence(self, tables: Sequence[AnswerTable]) -> Cases | None:
         """Return a rule for a cell of the tables, from its inputs and its neighbours, or None."""
         cells, edges = self.cells(tables), self.edges(self.depth)
         inside, names = cells.only(~on_edges(cells, edges)), [*NEIGHBOURS, *self.inputs]
