@@ -68,4 +68,4 @@ def chosen_stages(given: Sequence[Stage | str]) -> list[Stage]:
 
 
 def _key(name: str) -> str:
-    return name.lower().replace(" ", "-").replace("_", "-").removeprefix("a-")
+    return name.lower().replace(",", "").replace(" ", "-").replace("_", "-").removeprefix("a-")
