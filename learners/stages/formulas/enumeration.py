@@ -18,6 +18,7 @@ class Bank:
 
     `values` is (terms, rows), and `sizes` has each term's size. The columns named in `letters`
     hold codes and not amounts, so they are only compared: with each other, and with each code.
+    Nothing that reads a column in `unscaled` is multiplied, lest a recurrence grow exponentially.
 
     >>> bank = Bank({"x": np.array([-1.0, 0.0, 3.0])}, leaves=2, constants=[0])
     >>> [str(term) for term in bank][:5]
@@ -30,6 +31,7 @@ class Bank:
         leaves: int = 3,
         constants: Sequence[float] = CONSTANTS,
         letters: Collection[str] = (),
+        unscaled: Collection[str] = (),
     ) -> None:
         rows = len(next(iter(columns.values())))
         self.values: Floats = np.zeros((0, rows))
@@ -37,7 +39,7 @@ class Bank:
         self._keys = np.zeros(0, np.uint64)
         self._recipes = np.zeros((0, 3), np.int64)
         """An operation's number and its operands' numbers; or -1 and a number in `_given`."""
-        self._given = list[Formula]()
+        self._given, self._unscaled = list[Formula](), frozenset(unscaled)
         amounts = [formula(name) for name in columns if name not in letters]
         self._give([*amounts, *map(formula, constants)], columns, 1)
         self._is_modulus = np.array([not t.names and float(t.head) >= 2 for t in self], bool)
@@ -80,14 +82,18 @@ class Bank:
 
     def _combine(self, operands: Sequence[tuple[Ints, Ints]], leaves: int) -> None:
         values, recipes = [], []
+        is_scalable = np.ones(len(self), bool)
+        if self._unscaled:
+            is_scalable[:] = [self._unscaled.isdisjoint(term.names) for term in self]
         for number, (name, operation) in enumerate(OPERATIONS.items()):
-            for left, right in operands if name != "where" else ():
-                if not (len(left) and len(right)):
-                    continue
-                if operation.is_symmetric and left[0] > right[0]:
-                    continue
+            for pair in operands if name != "where" else ():
+                left, right = (some[is_scalable[some]] for some in pair) if name == "*" else pair
                 if name == "%":
                     right = np.intersect1d(right, np.flatnonzero(self._is_modulus))
+                if not (len(left) and len(right)) or (
+                    operation.is_symmetric and left[0] > right[0]
+                ):
+                    continue
                 made = operation.compute(self.values[left][:, None], self.values[right])
                 values.append(made.reshape(-1, self.values.shape[1]))
                 pairs = np.repeat(left, len(right)), np.tile(right, len(left))

@@ -29,11 +29,12 @@ def fit_formula(
     most: int = 30,
     constants: Sequence[float] = CONSTANTS,
     letters: Collection[str] = (),
+    unscaled: Collection[str] = (),
 ) -> Formula | None:
     """Return the smallest formula found that is right on every row, or None.
 
     A term has up to `leaves` names and constants, and the formula's size is at most `most`.
-    The columns named in `letters` are only compared.
+    The columns named in `letters` are only compared, and those in `unscaled` never multiplied.
 
     >>> a, b, c = np.random.default_rng(0).integers(-9, 9, (3, 500))
     >>> print(fit_formula({"a": a, "b": b, "c": c}, np.where(a < b, c + 1, a)))
@@ -49,7 +50,8 @@ def fit_formula(
         if best and best.size <= 2 * count - 1:
             break
         for _ in range(_ROUNDS):
-            bank = Bank({name: c[rows] for name, c in given.items()}, count, constants, letters)
+            sample = {name: column[rows] for name, column in given.items()}
+            bank = Bank(sample, count, constants, letters, unscaled)
             with np.errstate(all="ignore"):
                 found = _Fit(bank, target[rows]).smallest(best.size - 1 if best else most)
                 if found is None:

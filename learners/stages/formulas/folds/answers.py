@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
 from spacetime.learners.stages.formulas.folds.leads import Lead
-from spacetime.learners.stages.formulas.folds.lines import input_name
 from spacetime.learners.stages.formulas.folds.registers import (
     ANSWER,
     BEFORE,
@@ -17,7 +15,6 @@ from spacetime.learners.stages.formulas.folds.registers import (
     FIRST,
     OWN,
     OWN_EARLIER,
-    ZERO,
     Fold,
     Register,
     needed,
@@ -33,7 +30,6 @@ class AnswerFitting:
 
     def __init__(self, evidence: Evidence, lead: Lead, hidden: Sequence[Register]) -> None:
         goal, features = lead.goal, lead.features
-        letters = {input_name(k) for k, given in enumerate(evidence.inputs) if given.has_letters}
         self._lines, self._goal, self._hidden = evidence.every, goal, hidden
         columns = run(hidden, self._lines)
         is_plain = evidence.direction and not goal.depth and features
@@ -43,9 +39,8 @@ class AnswerFitting:
             views = [FINAL] if is_final else [""] if is_plain else views
             names += [register.name + view for view in views]
         self._columns = goal.columns(self._lines) | {name: columns[name] for name in names}
-        copies = {r.name for r in hidden if str(r.step) in letters}
-        self._letters = letters | {name for name in names if name.partition(".")[0] in copies}
-        rows = goal.rows(self._lines)
+        self._letters, rows = evidence.letters(hidden), goal.rows(self._lines)
+        rows = rows[~np.isnan([column[rows] for column in self._columns.values()]).any(0)]
         self._given = {name: column[rows] for name, column in self._columns.items()}
         self._wanted = self._lines.answers[rows]
 
@@ -55,7 +50,12 @@ class AnswerFitting:
 
     def fold(self, most: int, constants: Sequence[float]) -> Fold | None:
         step = fit_formula(
-            self._given, self._wanted, most=most, constants=constants, letters=self._letters
+            self._given,
+            self._wanted,
+            most=most,
+            constants=constants,
+            letters=self._letters,
+            unscaled=(OWN, OWN_EARLIER),
         )
         return self.with_step(step) if step else None
 
@@ -64,7 +64,7 @@ class AnswerFitting:
         for answer in self._answers(step):
             known = {register.name: register for register in (*self._hidden, answer)}
             if (found := Fold(tuple(needed([ANSWER], known)))).is_right(self._lines):
-                return self._with_plain_starts(found)
+                return found.with_plain_starts(self._lines)
         return None
 
     def _answers(self, step: Formula) -> Iterator[Register]:
@@ -78,12 +78,3 @@ class AnswerFitting:
             for start in _STARTS if OWN_EARLIER in step.names else (0,):
                 whole = formula("where", FIRST, first, step)
                 yield Register(ANSWER, whole, direction, formula(start))
-
-    def _with_plain_starts(self, fold: Fold) -> Fold:
-        """Start each register from 0, which needs no test for the edge, if the answers stay."""
-        for number in range(len(fold.registers)):
-            registers = list(fold.registers)
-            if registers[number].start != ZERO:
-                registers[number] = replace(registers[number], start=ZERO)
-                fold = plain if (plain := Fold(tuple(registers))).is_right(self._lines) else fold
-        return fold

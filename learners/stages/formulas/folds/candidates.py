@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations, islice, permutations, product
 
 import numpy as np
 
@@ -11,12 +11,20 @@ from spacetime import Floats, Ints
 from spacetime.learners.stages.formulas.enumeration import Bank, behaviours
 from spacetime.learners.stages.formulas.folds.evidence import Input
 from spacetime.learners.stages.formulas.folds.lines import Lines, input_name
-from spacetime.learners.stages.formulas.folds.registers import BEFORE, OWN, Register, needed, run
+from spacetime.learners.stages.formulas.folds.registers import (
+    ANSWER,
+    BEFORE,
+    OWN,
+    Register,
+    needed,
+    run,
+)
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _PARENT = "parent"
-_EXTRA_WEIGHTS = {"*": 1.0, "%": 1.0, "gap": 0.5, "==": -1.0, "!=": -0.5, "<": -1.0, "where": -1.0}
+_EXTRA_WEIGHTS = {"*": 1.0, "%": 1.0, "gap": 0.5, "==": -1.0, "!=": 0.5, "<": -1.0, "where": -1.0}
 _PROBE, _MOST_THRESHOLDS, _COMMON_TESTS, _MOST_STEPS = 400, 20, 14, 2500
+_ON_THE_ANSWER, _PARENT_WEIGHT = 400, 3
 Columns = Mapping[str, Floats]
 Step = tuple[Formula, float]
 """A step, and the value from which it starts."""
@@ -120,6 +128,7 @@ class Pool:
             copy = Register(f"{self._prefix}{name}", formula(name), direction, formula(name))
             self._columns |= copy.views(lines, lines.inputs[name])
             self._meanings[name + BEFORE] = formula(copy.name + BEFORE)
+            self._seen.clear()  # steps read each copy, so it is kept even if two inputs are equal
             self._keep(copy, lines.inputs[name], 1)
         self._depth = 0
         self._first_level = range(0)
@@ -130,15 +139,14 @@ class Pool:
         A simpler parent gets more steps, and the first `depth` parents get any. A register is left
         out if its size, with its parent's, is over `most`.
         """
-        if not self._depth:
+        if not self._first_level:
             first = len(self.registers)
             for step, start in ranked_steps(self._inputs, has_parent=False):
                 if step.size <= most:
                     self._try(step.substitute(self._meanings), start, self._columns, weight(step))
             self._first_level = range(first, len(self.registers))
-        steps = ranked_steps(self._inputs, has_parent=True)
         for rank, number in enumerate(self._first_level[:depth], 1):
-            parent = self.registers[number]
+            parent, steps = self.registers[number], ranked_steps(self._inputs, has_parent=True)
             done, due = (int((some / rank) ** (2 / 3)) for some in (self._depth, depth))
             if new := [step for step in steps[done:due] if step[0].size + parent.size < most]:
                 columns = run(needed([parent.name], self.named), self._lines)
@@ -148,6 +156,18 @@ class Pool:
                     self._try(step.substitute(meanings), start, columns, total)
         self._depth = depth
 
+    def add_readers_of_the_answer(self) -> None:
+        """Add registers that read the answer in the cell before, which must be known everywhere."""
+        before = self._lines.brought(self._lines.answers, self.direction, 0)
+        columns, meanings = (
+            self._columns | {ANSWER + BEFORE: before},
+            {_PARENT: formula(ANSWER + BEFORE)},
+        )
+        steps = ranked_steps(self._inputs, has_parent=True)
+        kept = (step for step in steps if _PARENT + BEFORE not in step[0].names)
+        for step, start in islice(kept, _ON_THE_ANSWER):
+            self._try(step.substitute(meanings), start, columns, weight(step) + _PARENT_WEIGHT)
+
     def _try(self, step: Formula, start: float, columns: Columns, total: float) -> None:
         name = f"{self._prefix}{len(self.registers)}"
         register = Register(name, step, self.direction, formula(start))
@@ -156,7 +176,9 @@ class Pool:
             self._keep(register, values, total)
 
     def _keep(self, register: Register, values: Floats, total: float) -> None:
-        if (key := int(behaviours(values))) not in self._seen:
+        """Keep the register, unless it or its negation behaves as one that is kept."""
+        sign = -1.0 if values[(values != 0).argmax()] < 0 else 1.0
+        if (key := int(behaviours(sign * values))) not in self._seen:
             self._seen.add(key)
             self.registers.append(register)
             self.weights.append(total)

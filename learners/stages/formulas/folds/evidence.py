@@ -1,12 +1,13 @@
 """Turn answered problems into lines of cells, and ask a function for more where that helps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from spacetime import Batch, Floats, Ints
-from spacetime.learners.stages.formulas.folds.lines import Block, Lines
+from spacetime.learners.stages.formulas.folds.lines import Block, Lines, input_name
+from spacetime.learners.stages.formulas.folds.registers import BEFORE, FINAL, Register
 from spacetime.learners.stages.formulas.operations import to_floats, to_integers
 from spacetime.search import CellularSpace, distinct_rows
 
@@ -33,6 +34,12 @@ class Evidence:
     inputs: Sequence[Input]
     direction: int
     """That of the one sweep whose end has the answer; or 0 if each cell has its own."""
+
+    def letters(self, registers: Iterable[Register]) -> set[str]:
+        """Return the columns that hold letters: inputs, and these registers' copies of them."""
+        names = {input_name(k) for k, given in enumerate(self.inputs) if given.has_letters}
+        copies = (register.name for register in registers if str(register.step) in names)
+        return names | {name + view for name in copies for view in ("", BEFORE, FINAL)}
 
 
 def answer_direction(space: CellularSpace) -> int | None:

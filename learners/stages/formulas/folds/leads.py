@@ -80,6 +80,11 @@ class Leads:
         self.known = dict[str, Register]()
         self._pools = [Pool(sample, cells, evidence.inputs, d) for d in directions]
 
+    def add_readers_of_the_answer(self) -> None:
+        """Add candidates that read the one answer, if every sub-problem in the sample has one."""
+        if self._evidence.direction and not np.isnan(self._evidence.sample.answers).any():
+            self._pools[0].add_readers_of_the_answer()
+
     def find(self, depth: int, reach: int, most: int) -> list[Lead]:
         """Return the leads whose registers are no larger than `most`, the most promising first.
 

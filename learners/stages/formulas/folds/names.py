@@ -2,8 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from spacetime.learners.stages.formulas.folds.registers import OWN, ZERO, Register
+from spacetime.learners.stages.formulas.folds.registers import (
+    FIRST,
+    OWN,
+    OWN_EARLIER,
+    ZERO,
+    Register,
+)
 from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
 
 _OWN, _UP, _DOWN = formula(OWN), formula("+", OWN, 1), formula("-", OWN, 1)
@@ -16,15 +23,19 @@ def role(register: Register, letters: Mapping[str, Sequence[str]]) -> str:
     'count_b'
     """
     step = register.step
-    if OWN not in step.names:
+    if not {OWN, OWN_EARLIER} & step.names:
         return "held"
-    if step.head == "+" and step.args[0] == _OWN:
-        return _sum_role(step.args[1], letters)
+    if step.head == "where" and step.args[0] == formula(FIRST):
+        return role(replace(register, step=step.args[2]), letters)
+    if step.head == "+" and _OWN in step.args:
+        return _sum_role(step.args[step.args[0] == _OWN], letters)
     if step.head in ("max", "min"):
         extreme = "greatest" if step.head == "max" else "least"
-        if step.args[0] == _OWN:
+        if _OWN in step.args or OWN_EARLIER in step.names:
             return extreme
-        return "depth" if step.args[0].head == "where" else f"{extreme}_suffix"
+        moved = step.args[OWN not in step.args[0].names]
+        kinds = {_UP: "distance", _DOWN: "reach"}
+        return "depth" if moved.head == "where" else kinds.get(moved, f"{extreme}_suffix")
     if step.head == "where":
         return _choice_role(register)
     if step.head == "%":
@@ -40,8 +51,7 @@ def _sum_role(term: Formula, letters: Mapping[str, Sequence[str]]) -> str:
         return f"count_{letter}" if letter.isascii() and letter.isalnum() else "count"
     if term.head == "-" and all(map(_is_test, term.args)):
         return "balance"
-    is_count = _is_test(term) or (term.head == "*" and all(map(_is_test, term.args)))
-    return "count" if is_count else "total"
+    return "count" if _is_test(term) else "total"
 
 
 def _choice_role(register: Register) -> str:
@@ -49,7 +59,7 @@ def _choice_role(register: Register) -> str:
     if arms == {_UP, _DOWN}:
         return "balance"
     if _OWN in arms:
-        (other,) = arms - {_OWN}
+        other = register.step.args[1 + (register.step.args[1] == _OWN)]
         kinds = {"max": "greatest", "min": "least", "+": "total", "-": "total"}
         return "count" if other in (_UP, _DOWN) else kinds.get(str(other.head), "latest")
     if _UP in arms and arms & {ZERO, formula(1)}:
@@ -58,4 +68,6 @@ def _choice_role(register: Register) -> str:
 
 
 def _is_test(term: Formula) -> bool:
+    if term.head in ("*", "min"):
+        return all(map(_is_test, term.args))
     return bool(term.args) and OPERATIONS[str(term.head)].is_comparison

@@ -1,11 +1,12 @@
 """A register that sweeps a line, and a program of such registers.
 
 A register's step reads columns: an input; its own value in the cell before; or another register's
-value here, in the cell before, or at the end of that register's sweep.
+value here, in the cell before, or at the end of that register's sweep. A hidden register may also
+read the answer in the cell before.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,8 +36,8 @@ class Register:
 
     @property
     def reads(self) -> set[str]:
-        """The inputs and the other registers that it reads."""
-        return {name.partition(".")[0] for name in self.step.names} - _SWEPT
+        """The inputs and the hidden registers that it reads."""
+        return {name.partition(".")[0] for name in self.step.names} - _SWEPT - {ANSWER}
 
     def sweep(self, lines: Lines, columns: Mapping[str, Floats]) -> Floats:
         """Return its value in every cell. NaN marks one that is undefined."""
@@ -72,10 +73,18 @@ class Register:
         }
 
 
-def run(registers: Iterable[Register], lines: Lines) -> dict[str, Floats]:
-    """Return all the columns. Each register must come after those that it reads."""
+def run(
+    registers: Iterable[Register], lines: Lines, answers_before: Floats | None = None
+) -> dict[str, Floats]:
+    """Return all the columns. Each register must come after those that it reads.
+
+    One that reads the answer gets `answers_before`, or by default the known answers.
+    """
     columns = dict(lines.inputs)
     for register in registers:
+        if ANSWER + BEFORE in register.step.names:
+            known = lines.brought(lines.answers, register.direction, 0)
+            columns[ANSWER + BEFORE] = known if answers_before is None else answers_before
         columns |= register.views(lines, register.sweep(lines, columns))
     return columns
 
@@ -102,7 +111,25 @@ class Fold:
 
     def is_right(self, lines: Lines) -> bool:
         """Return whether it gives every known answer, and no register is ever undefined."""
-        columns = run(self.registers, lines)
+        columns, given = run(self.registers, lines), None
+        # Where hidden registers read the answer, each run gets at least one more cell right.
+        is_mutual = any(ANSWER + BEFORE in register.step.names for register in self.registers)
+        for _ in lines.waves if is_mutual else ():
+            if given is not None and np.array_equal(
+                given, columns[ANSWER + BEFORE], equal_nan=True
+            ):
+                break
+            columns = run(self.registers, lines, given := columns[ANSWER + BEFORE])
         if any(np.isnan(columns[register.name]).any() for register in self.registers):
             return False
         return bool(((columns[ANSWER] == lines.answers) | np.isnan(lines.answers)).all())
+
+    def with_plain_starts(self, lines: Lines) -> "Fold":
+        """Start each register from 0, which needs no test for the edge, if the answers stay."""
+        fold = self
+        for number, register in enumerate(self.registers):
+            registers = list(fold.registers)
+            registers[number] = replace(register, start=ZERO)
+            if register.start != ZERO and (plain := Fold(tuple(registers))).is_right(lines):
+                fold = plain
+        return fold

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacetime.learners.stages.formulas.enumeration import CONSTANTS
+from spacetime.learners.stages.formulas.folds.aggregates import aggregates
 from spacetime.learners.stages.formulas.folds.answers import AnswerFitting
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
 from spacetime.learners.stages.formulas.folds.leads import Lead, Leads
@@ -30,24 +31,26 @@ class _Effort(NamedTuple):
     """The most leads for which a formula is sought."""
 
 
-_EFFORTS = (_Effort(150, 6_000, 40), _Effort(2_000, 60_000, 100))
+_QUICK, _THOROUGH = _Effort(150, 6_000, 40), _Effort(3_000, 150_000, 150)
 
 
 def smallest_fold(evidence: Evidence) -> Fold | None:
-    """Return the smallest fold found that gives every answer, or None."""
+    """Return the smallest fold that gives every answer, of the first round that finds any."""
     search = _Search(evidence)
     with np.errstate(all="ignore"):
         search.without_hidden_registers()
-        for effort in _EFFORTS:
-            search.with_hidden_registers(effort)
-            if search.best:
-                break
+        search.with_hidden_registers(_QUICK)
+        if not search.best and evidence.direction:
+            search.with_two_sweeps()
+        if not search.best:
+            search.leads.add_readers_of_the_answer()
+            search.with_hidden_registers(_THOROUGH)
     return search.best
 
 
 class _Search:
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._leads = evidence, Leads(evidence)
+        self._evidence, self.leads = evidence, Leads(evidence)
         self._tried = set[tuple[object, ...]]()
         self.best: Fold | None = None
 
@@ -57,22 +60,26 @@ class _Search:
         return self.best.size if self.best else _LARGEST_FOLD
 
     def without_hidden_registers(self) -> None:
-        for goal in self._leads.goals:
+        for goal in self.leads.goals:
             self._follow(Lead(0, goal, ()), may_widen=True)
 
     def with_hidden_registers(self, effort: _Effort) -> None:
         if (most := self._room - _BESIDE_A_REGISTER) < _BESIDE_A_REGISTER:
             return
-        leads = self._leads.find(effort.depth, effort.reach, most)
+        leads = self.leads.find(effort.depth, effort.reach, most)
         work = 0.0
         for lead in leads:
             work += self._follow(lead, may_widen=work < 2)
             if work >= effort.fits:
                 break
 
+    def with_two_sweeps(self) -> None:
+        for fold in aggregates(self._evidence):
+            self._offer(fold)
+
     def _follow(self, lead: Lead, *, may_widen: bool) -> float:
         """Seek a formula, with more constants too if it `may_widen`, and return the work spent."""
-        hidden = needed([f.register.name for f in lead.features], self._leads.known)
+        hidden = needed([f.register.name for f in lead.features], self.leads.known)
         most = min(self._room - Fold(tuple(hidden)).size - 1, _LARGEST_STEP)
         key = lead.goal, lead.features, lead.step
         if most < 1 or key in self._tried or sum(bool(r.step.args) for r in hidden) > _MOST_HIDDEN:

@@ -20,7 +20,7 @@ class Folds(Stage):
 
     def __init__(self, *, asks: bool) -> None:
         self._asks = asks
-        self.name = "a fold, from sub-problems" if asks else "a fold"
+        self.name = "a fold from sub-problems" if asks else "a fold"
 
     def cost(self, space: CellularSpace) -> float | str:
         if space.axes != 1 or any(space.wrap) or space.is_crowded:
@@ -33,7 +33,8 @@ class Folds(Stage):
         if is_number and not space.has_one_answer:
             return "a fold does not write the digits of a number"
         if self._asks != (space.has_one_answer and not space.problem_set.examples):
-            return "only a function with one answer is asked about sub-problems"
+            other = "fold" if self._asks else "fold-from-sub-problems"
+            return f"this task's fold is found by the stage {other}"
         return 5.0 if space.is_finite else 0.5
 
     def problem_count(self, space: CellularSpace) -> int:

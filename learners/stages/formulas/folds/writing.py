@@ -1,7 +1,7 @@
 """Write a fold in the notation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from spacetime.learners.stages.formulas.folds.registers import (
     Fold,
     Register,
 )
-from spacetime.learners.stages.formulas.operations import formula
+from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.search import AutomatonWriter, CellularSpace
 
 _MOST_STATES, _MOST_WINDOWS = 32, 100_000
@@ -31,9 +31,9 @@ class FoldWriter:
 
     def __init__(self, space: CellularSpace, fold: Fold) -> None:
         self._space, self._fold, self._writer = space, fold, AutomatonWriter(space)
-        self._meanings, self._names = dict[str, Expr](), set[str]()
+        self._arrays, self._meanings = dict[str, Array](), dict[str, Expr]()
         self._letters, self._values = dict[str, Sequence[str]](), dict[str, Floats]()
-        self._arrays = dict[str, Array]()
+        self._names = set[str]()
         for number, slot in enumerate(space.input_slots):
             name, alphabet = input_name(number), slot.array.alphabet
             self._meanings[name] = self._writer.input(number)
@@ -41,56 +41,75 @@ class FoldWriter:
                 self._letters[name] = alphabet.letters
             if alphabet.is_finite:
                 self._values[name] = alphabet.readable * 1.0
+        has_spare = (space.at(space.signature.equal_sizes(2)).inputs < 0).any()
+        self._spare = fold.registers[-1].direction if has_spare else 0
+        """The side on which the one answer has a cell of its own, past the inputs; or 0."""
 
     def substrate(self) -> Substrate:
         *hidden, answer = self._fold.registers
         read = {name for register in self._fold.registers for name in register.step.names}
-        for register in hidden:
-            array = self._input_in_place(register) or self._swept(register, *self._kind(register))
-            self._arrays[register.name] = array
-            self._meanings[register.name] = array[self._writer.cell]
-            if register.name + BEFORE in read:
-                self._meanings[register.name + BEFORE] = self._brought(array, register)
-            if register.name + FINAL in read:
-                final = self._handed_back(array, register.direction)
-                self._meanings[register.name + FINAL] = final[self._writer.cell]
-        return self._writer.read_from([self._holder(answer)])
-
-    def _holder(self, answer: Register) -> Array:
-        """Return the register from which the answer is read."""
-        writer, alphabet = self._writer, self._space.output_slots[0].array.alphabet
-        kind = alphabet if alphabet.is_finite else int
+        is_readout = answer.step.names <= {r.name for r in hidden} and ANSWER + BEFORE not in read
+        swept = hidden if is_readout and self._space.has_one_answer else [*hidden, answer]
+        # A step may read the answer, which is made last, so all are made before any is defined.
+        made = [register for register in swept if self._declare(register, read)]
+        for register in made:
+            self._define(register)
         if not self._space.has_one_answer:
-            return self._swept(answer, ANSWER, kind)
-        # The answer may have a cell of its own, past the last input.
-        is_past = (self._space.at(self._space.signature.equal_sizes(2)).inputs < 0).any()
-        offset = (-answer.direction if is_past else 0,)
-        if not answer.step.names <= self._arrays.keys():
-            self._arrays[ANSWER] = self._swept(answer, *self._kind(answer))
-            answer = Register(ANSWER, formula(ANSWER), answer.direction)
-        reads = {name: writer.beside(self._arrays[name], offset) for name in answer.step.names}
-        value = answer.step.write(reads)
+            return self._writer.read_from([self._arrays[ANSWER]])
+        readout = answer.step if is_readout else formula(ANSWER)
+        return self._writer.read_from([self._holder(readout, answer.direction)])
+
+    def _declare(self, register: Register, read: Collection[str]) -> bool:
+        """Make its array and the views of it that are `read`. Return whether the array is new."""
+        name = role(register, self._letters) + "_back" * (register.direction < 0)
+        kind: _Values = int
+        if (values := _reachable(register, self._values)) is not None:
+            self._values |= {register.name + view: values for view in ("", BEFORE, FINAL)}
+            kind = range(int(values[0]), int(values[-1]) + 1)
+        if register.name == ANSWER and not self._space.has_one_answer:
+            name, kind = ANSWER, self._answer_values
+        given = None if register.name == ANSWER else self._input_in_place(register.step)
+        array = self._arrays[register.name] = given or self._new(name, kind)
+        self._meanings[register.name] = array[self._writer.cell]
+        if register.name + BEFORE in read:
+            self._meanings[register.name + BEFORE] = self._brought(array, register)
+        if register.name + FINAL in read:
+            self._meanings[register.name + FINAL] = self._handed_back(array, register.direction)
+        return given is None
+
+    def _define(self, register: Register) -> None:
+        array, cell = self._arrays[register.name], self._writer.cell
+        meanings = self._meanings | {FIRST: self._is_end(-register.direction)}
+        if {OWN, OWN_EARLIER} & register.step.names:
+            meanings[OWN] = self._brought(array, register)
+        if OWN_EARLIER in register.step.names:
+            earlier = self._new(f"{array.name}_before", int)
+            earlier[cell] = meanings[OWN]
+            meanings[OWN_EARLIER] = self._brought(earlier, register)
+        array[cell] = register.step.write(meanings)
+
+    def _holder(self, readout: Formula, direction: int) -> Array:
+        """Return the register from which the one answer is read."""
+        writer, alphabet = self._writer, self._space.output_slots[0].array.alphabet
+        reads = {name: writer.beside(self._arrays[name], (-self._spare,)) for name in readout.names}
+        value = readout.write(reads)
         if alphabet.is_finite and not (value.is_bit() and alphabet.holds(np.arange(2)).all()):
             # In the other cells, the formula may give something that is no answer.
-            value = where(writer.is_outside((answer.direction,)), value, alphabet.values[0])
-        holder = self._new(ANSWER, kind)
+            value = where(writer.is_outside((direction,)), value, alphabet.values[0])
+        holder = self._new(ANSWER, self._answer_values)
         holder[writer.cell] = value
         return holder
 
-    def _kind(self, register: Register) -> tuple[str, range | type[int]]:
-        """Return its name, and its values."""
-        name = role(register, self._letters) + "_back" * (register.direction < 0)
-        if (values := _reachable(register, self._values)) is None:
-            return name, int
-        self._values |= {register.name + view: values for view in ("", BEFORE, FINAL)}
-        return name, range(int(values[0]), int(values[-1]) + 1)
+    @property
+    def _answer_values(self) -> _Values:
+        alphabet = self._space.output_slots[0].array.alphabet
+        return alphabet if alphabet.is_finite else int
 
-    def _input_in_place(self, register: Register) -> Array | None:
-        """Return the input, if the register only copies it and it lies along the cells as it is."""
+    def _input_in_place(self, step: Formula) -> Array | None:
+        """Return the input, if the step only copies it and it lies along the cells as it is."""
         for number, slot in enumerate(self._space.input_slots):
-            is_copy = str(register.step) == input_name(number) and len(slot.array.shape) == 1
+            is_copy = step == formula(input_name(number)) and len(slot.array.shape) == 1
             if is_copy and str(self._writer.input(number)) == str(slot.array[self._writer.cell]):
-                self._kind(register)
                 return slot.array
         return None
 
@@ -99,31 +118,23 @@ class FoldWriter:
         self._names.add(name := next(some for some in names if some not in self._names))
         return self._writer.register(name, values)
 
-    def _swept(self, register: Register, name: str, values: _Values) -> Array:
-        array, writer = self._new(name, values), self._writer
-        meanings = self._meanings | {FIRST: writer.is_outside((-register.direction,))}
-        if {OWN, OWN_EARLIER} & register.step.names:
-            meanings[OWN] = self._brought(array, register)
-        if OWN_EARLIER in register.step.names:
-            earlier = self._new(f"{name}_before", int)
-            earlier[writer.cell] = meanings[OWN]
-            meanings[OWN_EARLIER] = self._brought(earlier, register)
-        array[writer.cell] = register.step.write(meanings)
-        return array
+    def _is_end(self, side: int) -> Expr:
+        """Return a marker: whether no cell further to this side holds an input."""
+        return self._writer.is_outside((side * (2 if side == self._spare else 1),))
 
     def _brought(self, array: Array, register: Register) -> Expr:
-        offset = (-register.direction,)
-        read = self._writer.beside(array, offset)
-        if register.start == ZERO:
+        side = -register.direction
+        read = self._writer.beside(array, (side,))
+        if register.start == ZERO and side != self._spare:
             return read
-        return where(self._writer.is_outside(offset), register.start.write(self._meanings), read)
+        return where(self._is_end(side), register.start.write(self._meanings), read)
 
-    def _handed_back(self, array: Array, direction: int) -> Array:
-        """Return a register in which every cell has the array's value at the end of its sweep."""
-        writer, final = self._writer, self._new(f"final_{array.name}", array.alphabet)
-        is_end, onward = writer.is_outside((direction,)), writer.beside(final, (direction,))
-        final[writer.cell] = where(is_end, array[writer.cell], onward)
-        return final
+    def _handed_back(self, array: Array, direction: int) -> Expr:
+        """Return a read of a register that brings each cell the value at the end of a sweep."""
+        cell, final = self._writer.cell, self._new(f"final_{array.name}", array.alphabet)
+        onward = self._writer.beside(final, (direction,))
+        final[cell] = where(self._is_end(direction), array[cell], onward)
+        return final[cell]
 
 
 def _reachable(register: Register, known: Mapping[str, Floats]) -> Floats | None:
