@@ -48,10 +48,11 @@ class AnswerFitting:
     def is_determined(self) -> bool:
         return is_function(list(self._given.values()), self._wanted)
 
-    def fold(self, most: int, constants: Sequence[float]) -> Fold | None:
+    def fold(self, most: int, constants: Sequence[float], leaves: int = 3) -> Fold | None:
         step = fit_formula(
             self._given,
             self._wanted,
+            leaves=leaves,
             most=most,
             constants=constants,
             letters=self._letters,

@@ -93,7 +93,7 @@ class _Search:
             return _REJECTION
         self._offer(fitting.fold(most, CONSTANTS))
         if may_widen and not self.best:
-            self._offer(fitting.fold(most, _MORE_CONSTANTS))
+            self._offer(fitting.fold(most, _MORE_CONSTANTS, leaves=2 if hidden else 3))
         return 1
 
     def _offer(self, fold: Fold | None) -> None:
