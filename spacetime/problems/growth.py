@@ -16,7 +16,10 @@ from spacetime.core.types import Ints
 
 Growth = Literal["bounded", "count", "numeral"]
 _MOST_DEGREE, _SLACK = 4.5, 1.5
-_MOST_DEGREE_IN_ROWS, _SHORTEST, _SURE, _RISE, _RARE, _NEW = 3.2, 6, 4, 0.1, 0.05, 0.85
+_MOST_DEGREE_IN_ROWS, _SHORTEST, _MANY_ROWS = 3.2, 6, 500
+_SURE, _RISE = 4, 0.1
+"""A mean must rise by this many standard errors, and by this share."""
+_FEW, _MANY, _RARE, _NEW = 6, 20, 0.05, 0.85
 
 
 def height(value: Any) -> int | float | None:
@@ -50,21 +53,23 @@ def growth_of_trials(scales: Sequence[int], heights: Sequence[int | float], smal
 def counts_in_rows(scales: Ints, heights: Ints) -> bool:
     """Return whether a file's heights are those of a count. Its rows are random, and not extreme.
 
-    The long rows must be higher on average than the short ones, and must reach a height that those
-    do not. That height must be rare or new, since answers with a bound pile up at it.
+    The long rows must be higher on average than the short ones, though not exponentially. And the
+    heights must not pile up at the top, as they do under a bound.
     """
     largest, top = int(scales.max()), int(heights.max())
     half = int(scales[2 * scales <= largest].max(initial=max(scales.min(), 1)))
     short, long = heights[(scales <= half) & (2 * scales > half)], heights[scales > half]
-    if largest < _SHORTEST or min(len(short), len(long)) < 2:
+    if largest < _SHORTEST or top <= 2 or min(len(short), len(long)) < 2:
         return False
     earlier = int(heights[scales <= half].max())
-    rise = math.log(top + 1) - math.log(earlier + 1)
-    if top <= max(earlier, 2) or rise > _MOST_DEGREE_IN_ROWS * math.log(largest / half):
+    if math.log((top + 1) / (earlier + 1)) > _MOST_DEGREE_IN_ROWS * math.log(largest / half):
         return False
     error = math.sqrt(short.var() / len(short) + long.var() / len(long))
-    is_rising = long.mean() - short.mean() > max(_SURE * error, _RISE * short.mean())
+    if long.mean() - short.mean() <= max(_SURE * error, _RISE * short.mean()):
+        return False
     counts = np.unique(heights, return_counts=True)[1]
-    is_rare = counts[-1] < _RARE * counts.max() or counts[-1] == 1
-    is_new = scales[heights == top].min() > _NEW * largest
-    return bool(is_rising and (is_rare or is_new))
+    if (long > earlier).sum() >= _MANY:
+        is_new = scales[heights == top].min() > _NEW * largest
+        return bool(is_new or counts[-1] <= max(_RARE * counts.max(), _FEW))
+    # The length of a run grows so slowly on random rows that only its thin tail shows it.
+    return bool(top <= largest and counts[-1] <= _FEW and len(heights) >= _MANY_ROWS)

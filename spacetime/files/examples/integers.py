@@ -30,7 +30,7 @@ def to_numbers(cell: Any) -> Any:
 
 def integer_kind(cells: Sequence[Any]) -> Kind:
     """Return the kind of a column of integers: one in a row, a list or a grid."""
-    first = next((cell for cell in cells if cell not in ("", [], None)), [])
+    first: Any = next((cell for cell in cells if cell not in ("", [], None)), [])
     if not isinstance(first, list):
         return "value"
     return "grid" if first and isinstance(first[0], list) else "list"
