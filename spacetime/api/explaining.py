@@ -12,21 +12,28 @@ from spacetime.training.models import Model
 
 
 def explain(
-    model: Model | str | Path, *, out: str | Path | None = None, force: bool = False
+    model: Model | str | Path,
+    *,
+    out: str | Path | None = None,
+    latex: bool = False,
+    force: bool = False,
 ) -> Explanation:
     """Return an automaton's algorithm as the source of a task file, and write it to `out`.
 
     A formula is given only once it is proved equal to the model's rule. Otherwise there is a table.
+    `latex` adds the algorithm as a LaTeX document, which is then what `out` gets.
 
     >>> "odd[i - 1] ^ x[i - 1]" in explain(train("parity", learner="exact")).source
     True
     """
-    if out is not None and Path(out).suffix != ".py":
-        raise SpacetimeError(f"a task file's name ends in .py, and {out} does not")
-    found = explain_model(as_model(model, None))
+    kind, suffix = ("LaTeX", ".tex") if latex else ("task", ".py")
+    if out is not None and Path(out).suffix != suffix:
+        raise SpacetimeError(f"a {kind} file's name ends in {suffix}, and {out} does not")
+    found = explain_model(as_model(model, None), latex=latex)
     if out is not None:
-        # A task file that explain wrote may have been edited since, so only a twin is replaced.
-        twin = FileKind("the same source", lambda path: path.read_bytes() == found.source.encode())
+        text = (found.latex or found.source).encode()
+        # A file that explain wrote may have been edited since, so only a twin is replaced.
+        twin = FileKind("the same source", lambda path: path.read_bytes() == text)
         check_replaceable(out, twin, force=force)
-        write_atomically(Path(out), found.source.encode())
+        write_atomically(Path(out), text)
     return found

@@ -98,7 +98,8 @@ def verify(
 
 def explain(
     model: args.ModelFile,
-    out: Annotated[str | None, Option(metavar="FILE", help="Write it to a .py file.")] = None,
+    out: Annotated[str | None, Option(metavar="FILE", help="Write it to a file.")] = None,
+    latex: Annotated[bool, Option("--latex", help="Give it as a LaTeX document.")] = False,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
@@ -106,8 +107,9 @@ def explain(
     from spacetime.api import explaining
 
     with working():
-        found = explaining.explain(model, out=out, force=force)
-    emit(found.model_dump(mode="json"), found.source.rstrip("\n"), as_json=as_json)
+        found = explaining.explain(model, out=out, latex=latex, force=force)
+    text = found.latex or found.source
+    emit(found.model_dump(mode="json"), text.rstrip("\n"), as_json=as_json)
 
 
 def export(

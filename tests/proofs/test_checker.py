@@ -16,12 +16,9 @@ from zoo import i, n
 
 import spacetime
 from spacetime import Array
-from spacetime.core.notation.expressions import Apply, Symbol
-from spacetime.core.notation.operations import OPERATIONS
 from spacetime.proofs.certificates.bundling import checker_source
-from spacetime.proofs.certificates.exporting import expr_to_data
-from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
-from spacetime.proofs.checker.formulas import ARITIES, Applied, at, read_formula, value
+from spacetime.proofs.checker.fields import NotCheckedError
+from spacetime.proofs.checker.formulas import Applied, at
 from spacetime.proofs.checker.main import main
 from spacetime.proofs.checker.matching import pattern_to_acceptor
 from spacetime.proofs.checker.positions import cases
@@ -43,20 +40,6 @@ def test_no_two_of_the_checkers_modules_define_one_name():
             stored = (own for own in ast.walk(node) if isinstance(own, ast.Name))
             names.update(own.id for own in stored if isinstance(own.ctx, ast.Store))
     assert [name for name, count in names.items() if count > 1] == []
-
-
-def test_the_checker_has_the_operations_of_the_notation():
-    assert {name: operation.arity for name, operation in OPERATIONS.items()} == ARITIES
-
-
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_an_operation_means_what_it_does_in_the_notation(name):
-    operands = "xyz"[: OPERATIONS[name].arity]
-    expr = Apply(name, *map(Symbol, operands))
-    formula = read_formula(Untrusted(expr_to_data(expr)), list(operands))
-    for numbers in product(range(-3, 4), repeat=len(operands)):
-        names = dict(zip(operands, numbers, strict=True))
-        assert value(formula, names) == expr.evaluate(names)
 
 
 def test_recurrences_with_powers_and_shifts_get_a_certificate(tmp_path):

@@ -1,16 +1,18 @@
 """Compiled ticks, for rules with no dependency order: bit-parallel, skipping quiet regions."""
 
 import math
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from spacetime.automata.engines.circuits import Circuit, code_count
+from spacetime.automata.engines.interface import Engine, integers_objection
 from spacetime.automata.engines.opcodes import BLOCK, Bank
 from spacetime.automata.engines.routes import is_few_shifts
 from spacetime.automata.engines.staging import Stages, Taps, stage
 from spacetime.automata.engines.threads import reserve_threads
-from spacetime.automata.rules import ExactRule
+from spacetime.automata.engines.unrolled import UnrolledEngine
+from spacetime.automata.rules import ExactRule, as_tables
 from spacetime.core import limits
 from spacetime.core.notation.dataflow import locate, positions_of
 from spacetime.core.notation.programs import Program
@@ -114,3 +116,35 @@ class _Machine:
             )
         codes[codes > array.alphabet.span[1]] -= code_count(array.alphabet)
         return codes.reshape(circuit.box)[tuple(map(slice, array.extent(circuit.sizes)))]
+
+
+class CompiledEngine(Engine):
+    @cached_property
+    def plan(self) -> tuple[Stages, ExactRule] | None:
+        if not isinstance(self.job.rule, ExactRule):
+            return None
+        tables = as_tables(self.job.rule)
+        stages = find_stages(tables.program, tables, self.job.sizes)
+        return (stages, tables) if stages else None
+
+    def objection(self) -> str | None:
+        program = self.job.program
+        if not program.is_finite:
+            return integers_objection("compiled")
+        if program.must_settle:
+            return "this rule runs to a fixed point, which suits the engine events"
+        if program.registers and self.plan is None:
+            return (
+                "compiled ticks need a rule of tables, whose registers read one another at fixed "
+                "or wrapped offsets. The engines ticks and unrolled run any rule"
+            )
+        return None
+
+    def suits(self) -> bool:
+        return self.job.program.uses_previous and self.job.is_large
+
+    def run(self) -> Ints:
+        job = self.job
+        if self.plan is None:  # a rule that is only a readout has nothing to compile
+            return UnrolledEngine(job).run()
+        return run_compiled(*self.plan, job.sizes, job.inputs, job.progress)

@@ -1,7 +1,10 @@
 """Events: an element is computed only after one that it reads has changed."""
 
+from functools import cached_property
+
 import numpy as np
 
+from spacetime.automata.engines.interface import Engine, integers_objection
 from spacetime.automata.rules import ExactRule, as_tables
 from spacetime.automata.windows import table_origin, table_shape
 from spacetime.core.notation.dataflow import CONSTANTS, Dataflow
@@ -56,3 +59,26 @@ def run_events(rule: ExactRule, sizes: Sizes, inputs: Ints, progress: Progress =
             state[dataflow.spans[readout.name]] = readout.compute(window)
         outputs.append(state[dataflow.nodes(*program.signature.outputs)])
     return np.array(outputs, np.int64).T
+
+
+class EventEngine(Engine):
+    @cached_property
+    def tables(self) -> ExactRule | None:
+        return event_tables(self.job.rule) if isinstance(self.job.rule, ExactRule) else None
+
+    def objection(self) -> str | None:
+        if not self.job.program.is_finite:
+            return integers_objection("events")
+        if self.tables is None:
+            return (
+                "events need a rule of tables, in which each register reads only those before it "
+                "or the last tick. The engines ticks and unrolled run any rule"
+            )
+        return None
+
+    def suits(self) -> bool:
+        return self.job.program.must_settle and self.job.is_large
+
+    def run(self) -> Ints:
+        assert self.tables is not None
+        return run_events(self.tables, self.job.sizes, self.job.inputs, self.job.progress)

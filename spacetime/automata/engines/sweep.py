@@ -1,15 +1,17 @@
 """Compute each cell once, in dependency order, keeping only the front."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from spacetime.automata.engines.fronts import Fronts
+from spacetime.automata.engines.fronts import Fronts, find_fronts
+from spacetime.automata.engines.interface import WORTH_COMPILING, Engine
 from spacetime.automata.engines.staging import Taps
 from spacetime.automata.engines.sweep_source import TableWriter
 from spacetime.automata.engines.sweep_state import SweepState
+from spacetime.automata.engines.unrolled import UnrolledEngine
 from spacetime.automata.rules import ExactRule, Rule, no_value_error, with_tables
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.types import Ints, Progress, Sizes, quiet
@@ -133,3 +135,29 @@ def _reader(sweep: SweepState, register: Recurrence, port: Port) -> Callable[[in
         return found if port.is_unguarded else found * port.guard.evaluate(position)
 
     return values
+
+
+class SweepEngine(Engine):
+    _LEAST_ELEMENTS = 3000
+
+    @cached_property
+    def fronts(self) -> Fronts | None:
+        return find_fronts(self.job.program, self.job.sizes)
+
+    def objection(self) -> str | None:
+        if self.job.program.uses_previous:
+            return "this rule reads `previous`, so it has no order to be swept in"
+        return None
+
+    def suits(self) -> bool:
+        # A sweep takes one problem at a time, so many short problems go quicker unrolled.
+        job = self.job
+        least = self._LEAST_ELEMENTS if isinstance(job.rule, ExactRule) else WORTH_COMPILING
+        is_wide = job.is_large and job.program.element_count(job.sizes) > least
+        return is_wide and self.fronts is not None
+
+    def run(self) -> Ints:
+        job = self.job
+        if self.fronts is None:  # the dataflow still gives an order in which to compute
+            return UnrolledEngine(job).run()
+        return run_sweep(self.fronts, job.rule, job.sizes, job.inputs, job.progress)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from spacetime.automata.engines.interface import Engine
 from spacetime.automata.rules import Rule
 from spacetime.core.errors import UndefinedError
 from spacetime.core.notation.dataflow import Dataflow
@@ -39,3 +40,9 @@ def run_unrolled(
             error.problem += sum(some.shape[1] for some in outputs)
             raise
     return np.hstack(outputs)
+
+
+class UnrolledEngine(Engine):
+    def run(self) -> Ints:
+        job = self.job
+        return run_unrolled(job.program, job.rule, job.sizes, job.inputs, job.progress)

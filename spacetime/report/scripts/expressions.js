@@ -45,6 +45,7 @@ function compile(expr, names) {
     };
   }
   if (expr[0] === "where") return values => args[args[0](values) ? 1 : 2](values);
+  if (expr[0] === "abs") return values => Math.abs(args[0](values));
   const operation = OPERATIONS[expr[0]];
   return args.reduce((left, right) => values => operation(left(values), right(values)));
 }

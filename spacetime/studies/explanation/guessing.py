@@ -28,13 +28,17 @@ class Explanation(BaseModel):
     source: str
     closed_form: bool
     """Whether formulas alone state the algorithm, with no table."""
+    latex: str | None = None
+    """The same algorithm as a LaTeX document, if that was asked for."""
 
 
-def explain_model(model: Model) -> Explanation:
-    return algorithm_to_explanation(model, *model_to_algorithm(model))
+def explain_model(model: Model, *, latex: bool = False) -> Explanation:
+    return algorithm_to_explanation(model, *model_to_algorithm(model), latex=latex)
 
 
-def algorithm_to_explanation(model: Model, algorithm: Algorithm, is_checked: bool) -> Explanation:
+def algorithm_to_explanation(
+    model: Model, algorithm: Algorithm, is_checked: bool, *, latex: bool = False
+) -> Explanation:
     writer, training = SourceWriter(algorithm.task), model.training
     sizes = f" up to size {max(training.sizes.values(), default=1)}" if training.sizes else ""
     comments = [f"{model.origin.name}, as learned from {training.supervision}{sizes}."]
@@ -46,7 +50,12 @@ def algorithm_to_explanation(model: Model, algorithm: Algorithm, is_checked: boo
         comments.append("It runs until nothing changes; steps is only a limit.")
     if not training.exact:
         comments.append("The model is NOT EXACT, so neither is this.")
-    return Explanation(source=writer.source(comments), closed_form=not writer.tables)
+    found = Explanation(source=writer.source(comments), closed_form=not writer.tables)
+    if latex:
+        from spacetime.studies.explanation.latex import LatexWriter  # imports sympy
+
+        found.latex = LatexWriter(algorithm.task).document(comments)
+    return found
 
 
 def model_to_algorithm(model: Model) -> tuple[Algorithm, bool]:
