@@ -219,6 +219,10 @@ def change_share(data, rng):
         data["products"][-1]["home"].sort(key=lambda _: rng.random())
 
 
+def change_ceiling(data, rng):
+    data["ceiling"] = rng.randrange(len(data["products"]) + 2)
+
+
 def repeat_digit(data, rng):
     """Have each cell hold one of its digits twice, or the next one too."""
     name, (index,) = rng.choice(data["digits"])
@@ -268,7 +272,7 @@ EDITS = {
     "a register": [add_register, dropping("registers"), repeating("registers")],
     "a channel": [add_channel, dropping("channels"), repeating("channels")],
     "a direction": [reverse_sweep, close_cycle],
-    "a term": [change_share, repeat_digit],
+    "a term": [change_share, change_ceiling, repeat_digit],
     "any list": [
         *(drop_anything, repeat_anything, shuffle_anything) * 3,
         *map(dropping, LISTS),

@@ -72,6 +72,16 @@ def half_of_sum(base):
     return Task([a, b], [q], None, encodings=in_place(Box(n), a, b, q, up, down), show="number")
 
 
+def residue_upwards(base, modulus):
+    """Reads the lowest digit first, and gives the remainder at the highest."""
+    a, r = Array("a", base, n), Array("r", modulus, 1)
+    total, weight = Array("total", modulus, n), Array("weight", modulus, n)
+    weight[i] = where(i == 0, 1, base * weight[i - 1]) % modulus
+    total[i], r[0] = (total[i - 1] + weight[i] * a[i]) % modulus, total[n - 1]
+    places = *(array[i].at(i) for array in (a, total, weight)), r[0].at(n - 1)
+    return Task([a], [r], None, encodings=[Layout("line", Box(n), *places)], show="number")
+
+
 def renumbered(program, seed):
     """Return the program as tables, with the states that no output shows numbered at random.
 

@@ -12,6 +12,7 @@ from claim_rules import (
     multiply_add,
     on_a_grid,
     renumbered,
+    residue_upwards,
     square,
     third_of_sum,
     times_successor,
@@ -20,6 +21,8 @@ from zoo import i, n
 
 import spacetime
 from spacetime import Array, where
+from spacetime.proofs.checker.fields import NotCheckedError, Untrusted
+from spacetime.proofs.checker.theorems import check_certificate
 
 slow = pytest.mark.slow
 TWO, SHARED = {"a": n, "b": m}, {"a": n, "b": n}
@@ -85,6 +88,24 @@ def test_verify_writes_a_certificate_for_the_models_file(rule, true, false, tmp_
     assert spacetime.verify(path, claim=true, certificate=tmp_path).status == "proved"
     assert check(tmp_path, "--model", path).returncode == 0
     assert spacetime.verify(model, claim=false).status == "refuted"
+
+
+@pytest.mark.parametrize("modulus", [2, 5, 8, 9, 12])
+def test_a_remainder_may_be_read_at_the_highest_digit(modulus):
+    program = residue_upwards(10, modulus).program
+    assert claiming(f"r == a % {modulus}")(program).obstacles == []
+    assert claiming(f"r == (a + 1) % {modulus}")(program).obstacles
+
+
+def test_a_ceiling_needs_powers_that_share_their_remainder():
+    """The rule adds up digits, which gives a % 3 in base 4, but not in base 5."""
+    data = claiming("r == a % 3")(residue_upwards(4, 3).program).certificate.data
+    forged = copy.deepcopy(data) | {"base": 5}
+    forged["inputs"][0]["values"] = [0, 5, 1]
+    forged["values"] = [[t, [*message[:-1], 5], value] for t, message, value in data["values"]]
+    assert is_false(forged)
+    with pytest.raises(NotCheckedError, match="ceiling needs a remainder"):
+        check_certificate(Untrusted(forged))
 
 
 def test_a_rule_that_loses_its_top_carry_is_not_proved():

@@ -31,6 +31,10 @@ def prove_claim(given: Untrusted, sweep: PlainSweep, form: str) -> tuple[str, fr
         has_digits = len(array.shape) == 1 and array.values == range(ledger.base)
         is_digit = array.shape == (1,) and array.values == range(len(array.values))
         require(has_digits or is_digit, f"{quoted(array.name)} is no number in base {ledger.base}")
+    if ledger.ceiling is not None:
+        is_level = ledger.base**ledger.ceiling * (ledger.base - 1) % claim.divisor == 0
+        fault = "needs a remainder that all the higher powers of the base share"
+        given["ceiling"].require(form == "remainder" and is_level, fault)
     excesses = ledger.excesses(conserved(claim), partial(allowance, ledger, claim, pivot))
     balances = {
         "exact": (excess == 0 for excess, _, _ in excesses),

@@ -9,20 +9,36 @@ import math
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Generic, NamedTuple, TypeAlias
 
 from spacetime.proofs.checker.equations import Monomials
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted, quoted, require
 from spacetime.proofs.checker.formulas import Term, at, axis_names, read_formula, read_formulas
-from spacetime.proofs.checker.positions import Point, Position, SizeValues, cases, constant
+from spacetime.proofs.checker.positions import (
+    Point,
+    Position,
+    SizeValues,
+    cases,
+    constant,
+    is_always,
+)
 from spacetime.proofs.checker.rules import MOST_VALUES, ArrayElement
 from spacetime.proofs.checker.sweeps import Integers, Marks, PlainSweep, Situation
 
-CONSERVATION_FIELDS = ("claim", "base", "slopes", "intercept", "pivot", "products", "values")
+CONSERVATION_FIELDS = (
+    "claim",
+    "base",
+    "slopes",
+    "intercept",
+    "pivot",
+    "products",
+    "values",
+    "ceiling",
+)
 HIGHEST_EXPONENT = 4096
 
 Rational: TypeAlias = int | Fraction
@@ -43,7 +59,7 @@ class DigitProduct:
 class Account(NamedTuple, Generic[Marks]):
     """What one situation adds to its cell's excess, apart from the messages."""
 
-    situation: Situation[tuple[tuple[bool, ...], Marks]]
+    situation: Situation[tuple[tuple[int | None, ...], Marks]]
     outputs: Rational
     products: list[Rational]
     """Each as if its share were 1, and 0 away from its home."""
@@ -59,6 +75,8 @@ class Ledger:
     products: tuple[DigitProduct, ...]
     values: Mapping[tuple[Integers, Integers], Rational]
     """By topic and message."""
+    ceiling: int | None
+    """Products of digits weigh at most base ** ceiling. That keeps only some remainders right."""
 
     @cached_property
     def gains(self) -> list[int]:
@@ -100,37 +118,42 @@ class Ledger:
         shares = defaultdict[tuple[str, ...], Rational](int)
         for names, product in zip(terms, self.products, strict=True):
             require(names in polynomial, "a product is no term of the claim")
+            self.require_homes(product)
             shares[names] += product.share
         require(set(shares.values()) <= {1}, "the shares of a term do not add up to 1")
-        factors = [
-            self.scaled(polynomial[names], self.shift_of(product))
-            for names, product in zip(terms, self.products, strict=True)
-        ]
+        factor = cache(lambda number, shift: self.scaled(polynomial[terms[number]], shift))
         weights = self._output_weights({t: f for t, f in polynomial.items() if t not in shares})
 
-        def marks(sizes: SizeValues, cell: Point) -> tuple[tuple[bool, ...], Marks]:
-            homes = (self._at_home(product, sizes, cell) is not None for product in self.products)
-            return tuple(homes), mark(sizes, cell)
+        def marks(sizes: SizeValues, cell: Point) -> tuple[tuple[int | None, ...], Marks]:
+            return tuple(self._shift(own, sizes, cell) for own in self.products), mark(sizes, cell)
 
         for now in self.sweep.situations(marks):
-            homes, marked = now.marks
+            shifts, marked = now.marks
             outputs = sum(weights.get(k, 0) * digit for k, digit in now.outputs.items())
             products = [
-                factor * math.prod(now.digits[k] for k in product.digits) if is_home else 0
-                for factor, product, is_home in zip(factors, self.products, homes, strict=True)
+                0
+                if shift is None
+                else factor(k, shift) * math.prod(now.digits[d] for d in p.digits)
+                for k, (p, shift) in enumerate(zip(self.products, shifts, strict=True))
             ]
             yield Account(now, outputs, products, marked)
 
     def term_of(self, product: DigitProduct) -> tuple[str, ...]:
         return tuple(self.sweep.digits[number].array for number in product.digits)
 
-    def shift_of(self, product: DigitProduct) -> int:
-        """Show that each product of digits has a home. Return its exponent less the home's."""
+    def require_homes(self, product: DigitProduct) -> None:
+        """Show that each product of one digit from each of the numbers is held by its home."""
         names = self.term_of(product)
-        shift = partial(self._product_shift, product, names)
-        shifts = cases(shift, self.sweep.rule.least, len(names))
-        require(len(shifts) == 1, "a product's weight does not follow that of its home")
-        return shifts[0]
+
+        def is_held(sizes: SizeValues, index: Point) -> bool:
+            pairs = zip(names, index, strict=True)
+            if not all(self.sweep.rule.has(name, sizes, (k,)) for name, k in pairs):
+                return True
+            cell = at(product.home, sizes, index)
+            return self.sweep.inside(sizes, cell) and self._at_home(product, sizes, cell) == index
+
+        is_housed = is_always(is_held, self.sweep.rule.least, len(names))
+        require(is_housed, "a product of digits has no home")
 
     def _at_home(self, product: DigitProduct, sizes: SizeValues, cell: Point) -> Point | None:
         """Return the indices of the product's digits in this cell, if it is their home."""
@@ -139,16 +162,15 @@ class Ledger:
         exist = all(self.sweep.rule.has(name, sizes, point) for name, point in held)
         return index if exist and at(product.home, sizes, index) == cell else None
 
-    def _product_shift(
-        self, product: DigitProduct, names: Sequence[str], sizes: SizeValues, index: Point
-    ) -> int | None:
-        pairs = zip(names, index, strict=True)
-        if not all(self.sweep.rule.has(name, sizes, (k,)) for name, k in pairs):
+    def _shift(self, product: DigitProduct, sizes: SizeValues, cell: Point) -> int | None:
+        """Return the exponent of the product less that of this cell, if the cell is its home."""
+        if (index := self._at_home(product, sizes, cell)) is None:
             return None
-        cell = at(product.home, sizes, index)
-        is_held = self.sweep.inside(sizes, cell) and self._at_home(product, sizes, cell) == index
-        require(is_held, "a product of digits has no home")
-        return constant(sum(index) - self.exponent(sizes, cell), "a product's relative weight")
+        own: Position = sum(index)
+        if self.ceiling is not None and own > self.ceiling:
+            own = self.ceiling
+        home = at(product.home, sizes, index)
+        return constant(own - self.exponent(sizes, home), "a product's relative weight")
 
     def _output_weights(self, terms: Monomials) -> dict[int, Rational]:
         """Return the factor of each emission's digit, in the units of the cell that gives it."""
@@ -192,6 +214,7 @@ def read_ledger(given: Untrusted, sweep: PlainSweep) -> Ledger:
         read_formula(given["intercept"], sweep.rule.least),
         tuple(_read_product(item, sweep) for item in given["products"].items()),
         _read_message_values(given["values"], sweep),
+        given["ceiling"].integer(0, HIGHEST_EXPONENT) if "ceiling" in given else None,
     )
 
 

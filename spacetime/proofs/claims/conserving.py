@@ -69,7 +69,7 @@ def _true_homes(ledger: Ledger) -> list[int]:
     found = []
     for number, product in enumerate(ledger.products):
         with suppress(NotCheckedError):
-            ledger.shift_of(product)
+            ledger.require_homes(product)
             found.append(number)
     return found
 

@@ -14,10 +14,11 @@ from spacetime.proofs.checker.unrolling import read_unrolled_sweep
 from spacetime.proofs.claims.conserving import with_values
 from spacetime.proofs.claims.parsing import Claim
 from spacetime.proofs.claims.systolic import unrolled_data
-from spacetime.proofs.claims.weights import weigh_along_axes
+from spacetime.proofs.claims.weights import Weighting, weigh_along_axes
 from spacetime.proofs.provers import Proof, Prover, first_proof
 
 _SCALES, _MOST_SIZES = (1, 2, 3, 4, 6), 3
+_HIGHEST_CEILING = 4
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class NumberGoal:
 
 
 def certify_claim(program: Program, claim: Claim) -> Proof:
-    return first_proof(NumberGoal(program, claim), [BySweep(), ByUnrolling()])
+    return first_proof(NumberGoal(program, claim), [BySweep(), ByLevelWeights(), ByUnrolling()])
 
 
 class BySweep(Prover[NumberGoal]):
@@ -72,10 +73,38 @@ class BySweep(Prover[NumberGoal]):
 
     def prove(self, goal: NumberGoal) -> Proof:
         plan = SweepPlan(*parted(goal.program))
+        return _conserved(goal, plan, weigh_along_axes(plan, goal.input_terms, goal.small_sizes))
+
+
+class ByLevelWeights(Prover[NumberGoal]):
+    """Modulo 5 or 9, all high powers of 10 are equal, so such a remainder can be read anywhere."""
+
+    def objection(self, goal: NumberGoal) -> str | None:
+        if goal.claim.form != "remainder":
+            return "the claim is not about a remainder by a constant"
+        if objection := BySweep().objection(goal):
+            return objection
+        if _ceiling(goal) is None:
+            return "the remainders of the base's powers keep changing"
+        return None
+
+    def prove(self, goal: NumberGoal) -> Proof:
+        plan = SweepPlan(*parted(goal.program))
         weights = weigh_along_axes(plan, goal.input_terms, goal.small_sizes)
-        data = goal.data(goal.claim.form) | plan.data() | weights.data(plan, goal.small_sizes)
-        given = as_read(data)
-        return checked(with_values(data, read_sweep(given, read_rule(given))))
+        return _conserved(goal, plan, weights.levelled(_ceiling(goal) or 0))
+
+
+def _ceiling(goal: NumberGoal) -> int | None:
+    """Return the exponent from which all powers of the base have one remainder, if that is low."""
+    base, divisor = min(goal.bases), goal.claim.divisor
+    is_level = (base**k * (base - 1) % divisor == 0 for k in range(_HIGHEST_CEILING + 1))
+    return next((k for k, flag in enumerate(is_level) if flag), None)
+
+
+def _conserved(goal: NumberGoal, plan: SweepPlan, weights: Weighting) -> Proof:
+    data = goal.data(goal.claim.form) | plan.data() | weights.data(plan, goal.small_sizes)
+    given = as_read(data)
+    return checked(with_values(data, read_sweep(given, read_rule(given))))
 
 
 class ByUnrolling(Prover[NumberGoal]):

@@ -36,11 +36,18 @@ class Weighting:
     """All the places in which the terms might be counted."""
     regions: Sequence[Expr]
     """Conditions on a cell's position, by which its messages are kept apart."""
+    ceiling: int | None = None
+    """The exponent past which a product's weight is taken not to grow."""
+
+    def levelled(self, ceiling: int) -> "Weighting":
+        """Return the weighting in which every cell has the weight 1."""
+        low = [exponent_of(self.slopes, self.intercept) < k for k in range(1, ceiling + 1)]
+        return Weighting([0] * len(self.slopes), Const(0), self.homes, low, ceiling)
 
     def data(self, plan: SweepPlan, every: Sequence[Sizes]) -> dict[str, Any]:
         exponent = exponent_of(self.slopes, self.intercept)
         cells = (placed(s, cell) for s in every for cell in np.ndindex(plan.lattice.extent(s)))
-        return {
+        return ({} if self.ceiling is None else {"ceiling": self.ceiling}) | {
             "regions": list(map(expr_to_data, self.regions)),
             "slopes": list(self.slopes),
             "intercept": expr_to_data(self.intercept),
