@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from spacetime.core.errors import TooLargeError
+from spacetime.core.notation.signatures import Problem
 from spacetime.proofs.checker.fields import NotCheckedError
 
 Goal = TypeVar("Goal")
@@ -24,6 +25,13 @@ class Certificate:
     theorem: str
 
 
+@dataclass(frozen=True)
+class SmtScript:
+    """Obligations in SMT-LIB, each of which a fresh solver has found `unsat`."""
+
+    text: str
+
+
 @dataclass
 class Proof:
     """The result of an attempt at a proof. The goal is proved if there are no `obstacles`."""
@@ -32,7 +40,9 @@ class Proof:
     """What was shown, in words."""
     obstacles: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
-    certificate: Certificate | None = None
+    certificate: Certificate | SmtScript | None = None
+    suspects: list[Problem] = field(default_factory=list)
+    """Inputs on which the prover expects a wrong answer. Only running them can refute the goal."""
 
 
 class Prover(ABC, Generic[Goal]):

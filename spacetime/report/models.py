@@ -206,5 +206,6 @@ def verification_facts(verification: Verification) -> dict[str, list[str]]:
 
 def verification_note(verification: Verification) -> str:
     how = with_hints(verification.supervision, verification.hints)
-    wrote = f" Wrote {verification.certificate} and check.py." if verification.certificate else ""
+    path = verification.certificate or ""
+    wrote = path and f" Wrote {path}{' and check.py' if path.endswith('.json') else ''}."
     return f"The model was supervised on {how}.{wrote}"

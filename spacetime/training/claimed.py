@@ -21,9 +21,9 @@ from spacetime.proofs.claims.patterns import certify_pattern, claimed_language, 
 from spacetime.proofs.equality.by_certificate import certify_equal
 from spacetime.proofs.equality.choice import prove_equal
 from spacetime.proofs.equality.goal import Equality
-from spacetime.proofs.provers import NOT_FINITE, Proof
+from spacetime.proofs.provers import Proof
 from spacetime.training.counterexamples import SECONDS, CounterexampleSearch
-from spacetime.training.goals import against_claim, on_tables
+from spacetime.training.goals import against_claim, has_integers, on_integers, on_tables
 from spacetime.training.models import Automaton, Model
 from spacetime.training.verification import Verification, tested_too
 
@@ -116,10 +116,8 @@ def verify_same(model: Model, other: Model, progress: Progress) -> Verification:
 
     def prove(own: Program) -> Proof:
         assert isinstance(model, Automaton)
-        if not isinstance(other, Automaton) or other.rule is None or other.range_check:
-            return Proof(obstacles=["the other model has no exact rule to reason about"])
-        if not other.rule.program.is_finite:
-            return Proof(obstacles=[NOT_FINITE])
+        assert isinstance(other, Automaton)
+        assert other.rule is not None
         tables = replace(as_tables(other.rule).program, signature=model.signature)
         proof = certify_equal(own, tables, "the other's", has_empty=bool(empty))
         if not proof.obstacles:
@@ -127,7 +125,12 @@ def verify_same(model: Model, other: Model, progress: Progress) -> Verification:
         theirs = other.substrate  # the other provers cover more, but leave no certificate
         return prove_equal(Equality(theirs.program, theirs.encoding, model.substrate, None, empty))
 
-    proof = on_tables(model, prove)
+    if not isinstance(other, Automaton) or other.rule is None or other.range_check:
+        proof = Proof(obstacles=["the other model has no exact rule to reason about"])
+    elif has_integers(model) or has_integers(other):
+        proof = on_integers(model, other.rule.program, empty)
+    else:
+        proof = on_tables(model, prove)
     proof.assumptions += [] if empty else ["no input is empty"]
     search = _SearchAgainst(model, lambda some: list(map(flatten, other.answers(some))), progress)
     return tested_too(model, "it gives the same answers as the other model", proof, search)

@@ -71,6 +71,11 @@ class CounterexampleSearch:
         has_choice = any(len(array.alphabet.drawn) > 1 for array in self.model.signature.outputs)
         return len(self._answers) < 2 or (has_choice and len(self._symbols) < 2)
 
+    def try_suspects(self, problems: Sequence[Problem]) -> None:
+        """Run the inputs on which a prover expects a wrong answer."""
+        with self.budget.spending(0.2):
+            self._run_leniently([problems])
+
     def search(self, unanswered: Sequence[Zeros], *, is_proved: bool) -> None:
         """Stop at the first wrong answer. A proved model gets a shorter search."""
         model, agreement = self.model, self.model.training.agreement

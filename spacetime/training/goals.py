@@ -18,6 +18,7 @@ from spacetime.grammar.membership import Parser
 from spacetime.proofs.claims.grammars import prove_grammar
 from spacetime.proofs.claims.numbers import certify_claim
 from spacetime.proofs.claims.parsing import Claim
+from spacetime.proofs.equality.by_solver import IntegerEquality, prove_on_integers
 from spacetime.proofs.equality.choice import prove_equal
 from spacetime.proofs.equality.goal import Equality
 from spacetime.proofs.nets import net_is_its_tables
@@ -47,6 +48,23 @@ def on_tables(model: Model, prove: Callable[[Program], Proof]) -> Proof:
             if net_is_its_tables(model.net, model.rule):
                 return proof
         proof.assumptions.append(NET_MAY_DIFFER)
+    return proof
+
+
+def has_integers(model: Model) -> bool:
+    return isinstance(model, Automaton) and not model.substrate.program.is_finite
+
+
+def on_integers(model: Model, reference: Program, empty: Sequence[Zeros]) -> Proof:
+    """Try to prove the model equal to a program, when one of the two has integer arrays."""
+
+    def prove(program: Program) -> Proof:
+        return prove_on_integers(IntegerEquality(program, reference, empty))
+
+    if not (isinstance(model, Automaton) and model.rule and has_integers(model)):
+        return on_tables(model, prove)
+    proof = prove(model.rule.program)
+    proof.assumptions += [NET_MAY_DIFFER] if model.weights else []
     return proof
 
 
@@ -84,7 +102,10 @@ def against_recurrences(
         assumptions.append(f"no input has {where}, where the task defines no answer")
     named = [e for e in given.encodings if e.name == substrate.encoding_name] if given else []
     placement, empty = [*named, model.placement][0], answered_zeros(signature, unanswered)
-    proof = prove_equal(Equality(recurrences, placement, substrate, net, empty))
+    if has_integers(model) or not recurrences.is_finite:
+        proof = on_integers(model, recurrences, empty)
+    else:
+        proof = prove_equal(Equality(recurrences, placement, substrate, net, empty))
     if model.rule is None and net is None:
         proof.obstacles.append("the net is not at hand, and no table stands for it")
     proof.assumptions[:0] = assumptions

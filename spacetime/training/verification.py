@@ -69,6 +69,7 @@ def tested_too(
     model: Model, claim: str, proof: Proof, search: CounterexampleSearch
 ) -> Verification:
     """Search for a wrong answer even beside a proof, since no prover runs a model as `run` does."""
+    search.try_suspects(proof.suspects)
     search.search(model.origin.unanswered, is_proved=not proof.obstacles)
     if not (search.refutation or search.tested.count):
         raise SpacetimeError("the model could not be tried on any input")
@@ -97,7 +98,7 @@ def verify_with_own_claim(
             return _verification(model, claim.text, own, found.covered)
         found.covered += [f"the claim {text} is not proved, since {why}" for why in own.obstacles]
     recurrences = given.program if given else model.recurrences
-    if certifies and found.status == "proved" and recurrences:
+    if certifies and found.status == "proved" and recurrences and not found.evidence:
         has_empty = bool(answered_zeros(model.signature, model.origin.unanswered))
         own = on_tables(
             model, lambda p: certify_equal(p, recurrences, "the recurrences'", has_empty=has_empty)
@@ -120,10 +121,13 @@ def verify_model(model: Model, given: Task | None, progress: Progress = quiet) -
     unanswered = model.origin.unanswered
     with clock.spending(0.2):
         unanswered = unanswered_zeros(task) if task and not task.examples else unanswered
+    if not model.training.examples:  # `run` refuses these, so none can be a counterexample
+        unanswered = list(dict.fromkeys([*unanswered, *model.origin.unanswered]))
     proof = against_recurrences(model, recurrences, given, unanswered)
 
     # A proof is tested too: it says nothing of `solve`.
     search = CounterexampleSearch(model, recurrences, clock, progress)
+    search.try_suspects(proof.suspects)
     search.search(unanswered, is_proved=not proof.obstacles)
     if search.refutation:
         return _verification(model, None, proof, [], search.refutation)

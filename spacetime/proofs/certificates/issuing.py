@@ -10,7 +10,8 @@ from spacetime.core.system.overwriting import FileKind, check_replaceable, first
 from spacetime.proofs.certificates.bundling import HEAD, checker_source
 from spacetime.proofs.checker.fields import Untrusted
 from spacetime.proofs.checker.theorems import check_certificate
-from spacetime.proofs.provers import Certificate, Proof
+from spacetime.proofs.provers import Certificate, Proof, SmtScript
+from spacetime.proofs.solver.obligations import SCRIPT_HEAD
 
 _FILES = {
     "certificate.json": FileKind(
@@ -18,6 +19,7 @@ _FILES = {
     ),
     "check.py": FileKind("a checker", lambda p: first_bytes(p).startswith(HEAD[:35].encode())),
 }
+_SCRIPT = FileKind("a proof", lambda p: first_bytes(p).startswith(SCRIPT_HEAD[:22].encode()))
 
 
 def as_read(data: dict[str, Any]) -> Untrusted:
@@ -45,12 +47,16 @@ def sweep_sizes(signature: Signature, has_empty: bool) -> dict[str, Any]:
 
 
 def check_folder(folder: str | Path, *, force: bool) -> None:
-    for name, kind in _FILES.items():
+    for name, kind in (_FILES | {"proof.smt2": _SCRIPT}).items():
         check_replaceable(Path(folder) / name, kind, force=force)
 
 
-def write_certificate(certificate: Certificate, folder: str | Path, digest: str) -> str:
+def write_certificate(certificate: Certificate | SmtScript, folder: str | Path, digest: str) -> str:
     """Return the path of the certificate. `digest` is the SHA-256 of the model's file."""
+    if isinstance(certificate, SmtScript):
+        prepare_to_write(path := Path(folder) / "proof.smt2")
+        write_atomically(path, f"{certificate.text}\n; The model's SHA-256: {digest}\n".encode())
+        return str(path)
     data = certificate.data | {"model": digest}
     texts = json.dumps(data) + "\n", checker_source()
     for name, text in zip(_FILES, texts, strict=True):
