@@ -11,7 +11,7 @@ from spacetime.learners.stages.formulas.folds.registers import BEFORE, FINAL, Re
 from spacetime.learners.stages.formulas.operations import to_floats, to_integers
 from spacetime.search import CellularSpace, distinct_rows
 
-_SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES, _FEWEST_LENGTHS = 3600, 30_000, 3000, 4
+_SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES, _FEWEST_LENGTHS = 3600, 12_000, 2000, 4
 _FEW_VALUES, _SHORT_LENGTHS, _SHORT_LINES = 5, (4, 5, 6, 7), 200
 _RARE, _PARENTS, _CHILDREN, _PROBE = 0.1, 12, 300, 5
 

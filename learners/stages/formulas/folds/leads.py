@@ -24,6 +24,7 @@ from spacetime.learners.stages.formulas.folds.registers import (
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
+_SPARSE_DEPTH = 1000
 _PROMISE = 3
 """A lead that comes with its step has its rank divided by this."""
 
@@ -90,6 +91,8 @@ class Leads:
 
         `depth` limits the registers that read another, and `reach` the pairs and triples.
         """
+        # With no answer known in the cell before, the answer's own register must be a candidate.
+        depth = max(depth, _SPARSE_DEPTH) if len(self.goals) == 1 else depth
         for pool in self._pools:
             pool.grow(depth, most)
             self.known |= pool.named
