@@ -171,7 +171,10 @@ class FittingToFunction(Fitting):
     def _beyond_the_domain(self, found: Fitted) -> Fitted:
         """Prefer a rule that is right outside the domain too, since a proof covers all inputs."""
         problems, refits = self.problems, self.refits
-        if (other := self._on_source(self.supply.anything, found)).wrong:
+        # Short inputs come first, since they are dense enough to show each new state plainly.
+        other = self._until_right(found, lambda _, draw: self.supply.shortest(self.count, draw))
+        other = other if other.wrong else self._on_source(self.supply.anything, other)
+        if other.wrong:
             self.problems, self.refits = problems, refits
         return found if other.wrong else other
 

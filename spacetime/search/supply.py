@@ -22,6 +22,7 @@ Source = Callable[[int, int], list[Batch]]
 _FEWEST_SIZES, _PROBLEMS_A_SIZE, _AT_THE_LARGEST = 20, 500, 0.25
 _MOST_SAMPLED, _GENERATIONS, _CHILDREN = 1000, 8, 2500
 _SELDOM, _MOST_STRAYS = 0.3, 8000
+_SHORT_SIZES = 6
 _MOST_ROW_SIZES, _MOST_SYMBOLS = 400, 2_000_000
 
 
@@ -135,6 +136,13 @@ class Supply:
                 found.append(batch := self.problem_set.solve(sizes, inputs))
                 breeder.note(batch)
         return found
+
+    def shortest(self, count: int, draw: int) -> list[Batch]:
+        """Return uniformly random problems of the few smallest sizes, in the domain or not."""
+        problem_set, rng = self.problem_set, self.problem_set.rng(16, draw)
+        chosen = sorted(self._sizes, key=self.signature.symbol_count)[:_SHORT_SIZES]
+        drawn = (problem_set.uniform(sizes, count // _SHORT_SIZES, rng) for sizes in chosen)
+        return joined(map(problem_set.solve, chosen, drawn))
 
     def mutants(self, sizes: Sizes, parents: Ints, count: int, draw: int) -> list[Batch]:
         """Return answered near misses of these inputs."""

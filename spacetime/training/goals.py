@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from spacetime.automata.rules import as_tables
 from spacetime.automata.splitting import split_wide_registers
+from spacetime.core.conversion import to_problem
 from spacetime.core.empty_inputs import (
     Zeros,
     answered_zeros,
@@ -74,10 +75,15 @@ def against_claim(model: Model, claim: Claim) -> Proof:
     return proof
 
 
+def _answers_the_empty_word(model: Model, task: Task) -> bool:
+    ((verdict,),) = model.answers([to_problem(model.signature, [[]])])
+    return bool(verdict.item()) == Parser(task.grammar).accepts([])
+
+
 def against_grammar(model: Model, task: Task) -> Proof:
     """The prover leaves out the empty word, so that word is run."""
     proof = on_tables(model, lambda program: prove_grammar(program, task.grammar))
-    if not proof.obstacles and model.predict([]) != [int(Parser(task.grammar).accepts([]))]:
+    if not proof.obstacles and not _answers_the_empty_word(model, task):
         proof.obstacles.append("the empty word is answered wrongly")
     return proof
 

@@ -11,6 +11,7 @@ from spacetime.learners.stages.tables.minimising import merge_roughly
 from spacetime.learners.stages.tables.proposals import TableProposal, refined
 from spacetime.search import CellularSpace, Stage, Sweep, select
 
+_LAST_RESORT = 100.0
 _LARGE_TABLE, _MOST_COMPARED, _FEWEST, _MOST = 5000, 16, 2000, 10_000
 
 
@@ -22,7 +23,7 @@ class Relaxation(Stage):
     compares: bool = False
     """Whether a quick net on each sweep chooses, since a broadcast input leaves many that fit."""
     is_for_chains: bool = False
-    """A net seldom does better on a chain than merging has, so chains get few tries."""
+    """A net seldom does better on a chain than merging has, so chains come last."""
 
     name = "a net"
 
@@ -34,7 +35,9 @@ class Relaxation(Stage):
             return "no sweep takes each input to the outputs that it moves"
         if sweeps[0].likely_entries > _LARGE_TABLE and self.effort.steps < WIDE.steps:
             return "the table is too large for a small net"
-        return self.effort.seconds * (1 + self.sweep + 2 * bool(space.chains))
+        if self.is_for_chains:
+            return _LAST_RESORT
+        return self.effort.seconds * (1 + self.sweep + bool(space.chains))
 
     def problem_count(self, space: CellularSpace) -> int:
         return 16 * int(np.clip(self._sweeps(space)[0].likely_entries, _FEWEST, _MOST))
