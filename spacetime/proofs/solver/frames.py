@@ -10,7 +10,7 @@ from spacetime.core.notation.expressions import Const, Expr
 from spacetime.proofs.solver.orders import IndexOrder
 from spacetime.proofs.solver.terms import all_of
 from spacetime.proofs.solver.theories import (
-    ArrayElement,
+    SmtElement,
     Point,
     SmtArray,
     Theory,
@@ -41,7 +41,7 @@ class Alignment:
     matrix: tuple[tuple[int, ...], ...]
     offset: Point
 
-    def elements(self, array: SmtArray, cell: Point) -> list[ArrayElement]:
+    def elements(self, array: SmtArray, cell: Point) -> list[SmtElement]:
         index = (a + b for a, b in zip(_times(self.matrix, cell), self.offset, strict=True))
         long = dict(zip(long_axes(array), index, strict=True))
         choices = (
@@ -50,7 +50,7 @@ class Alignment:
         )
         return list(map(array.at, product(*choices)))
 
-    def cell(self, element: ArrayElement) -> Point:
+    def cell(self, element: SmtElement) -> Point:
         pairs = zip(long_axes(element.owner), self.offset, strict=True)
         inverse = np.linalg.inv(self.matrix).round().astype(int).tolist()
         return tuple(map(normal, _times(inverse, [element.index[k] - shift for k, shift in pairs])))
@@ -64,7 +64,7 @@ class InductionFrame:
     high: Point
     order: IndexOrder
     alignments: Mapping[SmtArray, Alignment]
-    state: Sequence[ArrayElement]
+    state: Sequence[SmtElement]
     """The elements that an invariant may relate, at the cell `here`."""
     regions: Sequence[Expr]
     """Conditions on position, under each of which inequalities are guessed."""
@@ -88,11 +88,11 @@ class InductionFrame:
         fastest, sign = self.order.axes[-1]
         return tuple(normal(part - sign * (axis == fastest)) for axis, part in enumerate(cell))
 
-    def state_at(self, cell: Point) -> list[ArrayElement]:
+    def state_at(self, cell: Point) -> list[SmtElement]:
         meanings = dict(zip(map(str, self.here), cell, strict=True))
         return [e.owner.at(part.substitute(meanings) for part in e.index) for e in self.state]
 
-    def cells(self, elements: Sequence[ArrayElement]) -> list[Point]:
+    def cells(self, elements: Sequence[SmtElement]) -> list[Point]:
         """Return the cells in which these elements lie, once each."""
         found = (self.alignments[e.owner].cell(e) for e in elements if e.owner in self.alignments)
         return list({str(cell): cell for cell in found}.values())

@@ -19,7 +19,7 @@ from spacetime.proofs.solver.orders import RecursiveGroup
 from spacetime.proofs.solver.samples import SampledRuns
 from spacetime.proofs.solver.theories import (
     OURS,
-    ArrayElement,
+    SmtElement,
     Point,
     SmtArray,
     Theory,
@@ -82,7 +82,7 @@ def _best_alignment(table: SmtArray, ours: Sequence[SmtArray], runs: SampledRuns
     return best
 
 
-def _conditions(shape: Point, centre: Sequence[ArrayElement]) -> tuple[list[Expr], list[Expr]]:
+def _conditions(shape: Point, centre: Sequence[SmtElement]) -> tuple[list[Expr], list[Expr]]:
     """Return a frame's regions (the table, less some edges or a triangle) and its borders."""
     spans, edges = [], []
     for part, length in zip(coordinates(2), shape, strict=True):

@@ -11,7 +11,7 @@ from spacetime.core.notation.expressions import Const, Expr
 from spacetime.core.notation.indexing import form_to_expr, linear_form
 from spacetime.proofs.solver.frames import Alignment, InductionFrame, long_axes
 from spacetime.proofs.solver.orders import IndexOrder, RecursiveGroup, constant_difference
-from spacetime.proofs.solver.theories import ArrayElement, SmtArray, Theory, coordinates, normal
+from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory, coordinates, normal
 
 _IN_PLACE = Alignment(((1,),), (Const(0),))
 (_CELL,) = coordinates(1)
@@ -81,13 +81,13 @@ def _alignments(
     return found
 
 
-def _reads(alignments: dict[SmtArray, Alignment]) -> Iterator[ArrayElement]:
+def _reads(alignments: dict[SmtArray, Alignment]) -> Iterator[SmtElement]:
     for array, alignment in alignments.items():
         for element in alignment.elements(array, (_CELL,)):
             yield from element.reads
 
 
-def _crossing(alignments: dict[SmtArray, Alignment], sign: int) -> list[ArrayElement]:
+def _crossing(alignments: dict[SmtArray, Alignment], sign: int) -> list[SmtElement]:
     found = []
     for read in _reads(alignments):
         if alignment := alignments.get(read.owner):
@@ -99,7 +99,7 @@ def _crossing(alignments: dict[SmtArray, Alignment], sign: int) -> list[ArrayEle
 
 def _final_values(
     theory: Theory, alignments: dict[SmtArray, Alignment], *, of_answers: bool
-) -> list[ArrayElement]:
+) -> list[SmtElement]:
     """Return the elements at fixed places that the line reads, and perhaps that the answers do."""
     reads = list(_reads(alignments))
     if of_answers:
@@ -109,7 +109,7 @@ def _final_values(
     return [e for e in reads if all(str(_CELL) not in part.symbols for part in e.index)]
 
 
-def _answers(theory: Theory, alignments: dict[SmtArray, Alignment]) -> Iterator[ArrayElement]:
+def _answers(theory: Theory, alignments: dict[SmtArray, Alignment]) -> Iterator[SmtElement]:
     """Yield both programs' outputs at a cell. After two passes, their equality may be inductive."""
     for ours, theirs in theory.outputs:
         for element in alignments[ours].elements(ours, (_CELL,)) if ours in alignments else []:

@@ -12,7 +12,7 @@ from spacetime.proofs.solver.frames import InductionFrame
 from spacetime.proofs.solver.orders import RecursiveGroup
 from spacetime.proofs.solver.terms import all_of, implies
 from spacetime.proofs.solver.theories import (
-    ArrayElement,
+    SmtElement,
     Point,
     SmtArray,
     Theory,
@@ -54,7 +54,7 @@ class Obligation:
     axes: int
     facts: Sequence[str]
     claim: str
-    elements: Sequence[ArrayElement] = ()
+    elements: Sequence[SmtElement] = ()
     """What the claim is about, and what those elements read."""
 
     @property
@@ -68,9 +68,9 @@ class Obligation:
         return f"\n; {self.title}\n(push 1)\n{self.premises}{denial}(pop 1)\n"
 
 
-def unfolded(seeds: Iterable[ArrayElement]) -> list[ArrayElement]:
+def unfolded(seeds: Iterable[SmtElement]) -> list[SmtElement]:
     """Return the seeds, and what they read down to, but not into, the next step of a recursion."""
-    found = dict[ArrayElement, None]()
+    found = dict[SmtElement, None]()
     pending = [(seed, frozenset({seed.owner})) for seed in seeds]
     for element, path in pending:
         if element.owner.recurrence and element not in found:
@@ -79,12 +79,12 @@ def unfolded(seeds: Iterable[ArrayElement]) -> list[ArrayElement]:
     return list(found)
 
 
-def _mentioned(seeds: Sequence[ArrayElement]) -> list[ArrayElement]:
+def _mentioned(seeds: Sequence[SmtElement]) -> list[SmtElement]:
     defined = unfolded(seeds)
     return list(dict.fromkeys([*seeds, *defined, *(e for some in defined for e in some.reads)]))
 
 
-def equations(theory: Theory, seeds: Sequence[ArrayElement]) -> list[str]:
+def equations(theory: Theory, seeds: Sequence[SmtElement]) -> list[str]:
     ranges = [theory.about(element, "range") for element in _mentioned(seeds)]
     return ranges + [theory.about(element, "holds") for element in unfolded(seeds)]
 
@@ -92,8 +92,8 @@ def equations(theory: Theory, seeds: Sequence[ArrayElement]) -> list[str]:
 def _known(
     theory: Theory,
     proved: Sequence[Invariant],
-    seeds: Sequence[ArrayElement],
-    others: Sequence[ArrayElement] = (),
+    seeds: Sequence[SmtElement],
+    others: Sequence[SmtElement] = (),
 ) -> list[str]:
     """Return the invariants at the cells around the seeds, and the equations of all that is met."""
     near, facts, met = _mentioned(seeds), [], [*seeds, *others]
@@ -122,7 +122,7 @@ def induction(theory: Theory, invariant: Invariant, proved: Sequence[Invariant])
     return Obligation(title, frame.axes, facts, theory.applied(invariant.name, here))
 
 
-def _any_element(array: SmtArray) -> ArrayElement:
+def _any_element(array: SmtArray) -> SmtElement:
     """Return an element that stands for every element of the array."""
     pairs = zip(coordinates(array.axes), array.array.shape, strict=True)
     return array.at(Const(0) if str(length) == "1" else part for part, length in pairs)

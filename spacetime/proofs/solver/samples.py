@@ -14,7 +14,7 @@ from spacetime.core.notation.indexing import row_number
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Bools, Ints, Sizes
-from spacetime.proofs.solver.theories import ArrayElement, SmtArray, Theory
+from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory
 
 _LENGTHS = {1: (0, 1, 2, 3, 4, 6, 9, 15), 2: (0, 1, 2, 5, 7)}
 _PROBLEMS = {1: 150, 2: 30}
@@ -29,7 +29,7 @@ class SampledRuns:
     values: Mapping[SmtArray, Ints]
 
     def read(
-        self, element: ArrayElement, cells: Mapping[str, Any], count: int
+        self, element: SmtElement, cells: Mapping[str, Any], count: int
     ) -> tuple[Ints, Bools]:
         """Return the element's values (problems, cells), and the cells where it is in its array."""
         values, inside = self.values[element.owner], np.ones(count, bool)

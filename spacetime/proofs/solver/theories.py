@@ -69,13 +69,13 @@ class SmtArray:
     def axes(self) -> int:
         return len(self.array.shape)
 
-    def at(self, index: Iterable[Expr]) -> "ArrayElement":
+    def at(self, index: Iterable[Expr]) -> "SmtElement":
         index = tuple(map(normal, index))
-        return ArrayElement(self, index, str(index))
+        return SmtElement(self, index, str(index))
 
 
 @dataclass(frozen=True)
-class ArrayElement:
+class SmtElement:
     owner: SmtArray
     index: Point = field(compare=False)
     key: str
@@ -86,7 +86,7 @@ class ArrayElement:
         return expr.substitute(dict(zip(self.owner.recurrence.indices, self.index, strict=True)))
 
     @cached_property
-    def reads(self) -> list["ArrayElement"]:
+    def reads(self) -> list["SmtElement"]:
         sources = self.owner.sources.items()
         return [source.at(map(self.localised, port.source.args)) for port, source in sources]
 
@@ -159,10 +159,10 @@ class Theory:
     def applied(self, function: str, point: Sequence[Expr]) -> str:
         return call(function, *map(self.position, point))
 
-    def value(self, element: ArrayElement) -> str:
+    def value(self, element: SmtElement) -> str:
         return self.applied(element.owner.name, element.index)
 
-    def about(self, element: ArrayElement, predicate: str) -> str:
+    def about(self, element: SmtElement, predicate: str) -> str:
         """Return the element's `inside`, `range`, `holds` or `safe`."""
         return self.applied(f"{element.owner.name}.{predicate}", element.index)
 

@@ -7,7 +7,7 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Sizes
 from spacetime.proofs.solver.queries import SmtQuery
 from spacetime.proofs.solver.terms import all_of
-from spacetime.proofs.solver.theories import ArrayElement, SmtArray, Theory
+from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory
 
 _MAGNITUDES = (2**60, 2**31, 1000, 9)
 """Limits on the inputs. An input that is found is made smaller for as long as that is possible."""
@@ -16,7 +16,7 @@ _MAGNITUDES = (2**60, 2**31, 1000, 9)
 def counterexample(theory: Theory, sizes: Sizes) -> Problem | None:
     """Return a suspect. An operation that is left open may make it a false one."""
 
-    def elements(array: SmtArray) -> list[ArrayElement]:
+    def elements(array: SmtArray) -> list[SmtElement]:
         return [array.at(map(Const, index)) for index in np.ndindex(array.array.extent(sizes))]
 
     inputs = [element for given in theory.inputs for element in elements(given)]
