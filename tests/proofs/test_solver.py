@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from itertools import product
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from spacetime.proofs.solver.guesses import Guesser
 from spacetime.proofs.solver.queries import verdicts
 from spacetime.proofs.solver.terms import PRELUDE, SmtTerm, Translation, numeral
 
-SLOW = {"kadane_backwards", "two_sweeps", "by_width", "by_common_subsequence"}
+SLOW = {"kadane_backwards", "two_sweeps", "prefix_backwards", "counts_on_both_sides", "by_width"}
 VALUES = (-INF, -7, -2, -1, 0, 1, 2, 5, INF)
 
 
@@ -113,11 +114,11 @@ def test_a_pair_is_proved_and_cvc5_agrees(name):
     assert cvc5_verdicts(text) == ["unsat"] * text.count("(check-sat)")
 
 
-@pytest.mark.parametrize("name", ["lead", "depth_or_inf", "no_empty_row"])
+@pytest.mark.parametrize("name", ["lead", "depth_or_inf", "edges_apart"])
 def test_the_premises_of_a_proof_are_not_contradictory(name):
-    lines = prove(*PAIRS[name]).certificate.text.splitlines()
-    premises = [line for line, after in zip(lines, [*lines[1:], ""]) if after != "(check-sat)"]  # noqa: B905
-    assert set(cvc5_verdicts("\n".join(premises))) == {"sat"}
+    text = prove(*PAIRS[name]).certificate.text
+    premises = re.sub(r".*\n(?=\(check-sat\))", "", text)  # drops each denial of a claim
+    assert set(cvc5_verdicts(premises)) == {"sat"}
 
 
 def test_spacer_finds_an_invariant_that_is_not_guessed(monkeypatch):

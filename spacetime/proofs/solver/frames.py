@@ -10,9 +10,9 @@ from spacetime.core.notation.expressions import Const, Expr
 from spacetime.proofs.solver.orders import IndexOrder
 from spacetime.proofs.solver.terms import all_of
 from spacetime.proofs.solver.theories import (
-    SmtElement,
     Point,
     SmtArray,
+    SmtElement,
     Theory,
     coordinates,
     normal,

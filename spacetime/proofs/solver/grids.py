@@ -19,9 +19,9 @@ from spacetime.proofs.solver.orders import RecursiveGroup
 from spacetime.proofs.solver.samples import SampledRuns
 from spacetime.proofs.solver.theories import (
     OURS,
-    SmtElement,
     Point,
     SmtArray,
+    SmtElement,
     Theory,
     coordinates,
     normal,

@@ -11,7 +11,7 @@ from spacetime.core.notation.expressions import Const, Expr
 from spacetime.core.notation.indexing import form_to_expr, linear_form
 from spacetime.proofs.solver.frames import Alignment, InductionFrame, long_axes
 from spacetime.proofs.solver.orders import IndexOrder, RecursiveGroup, constant_difference
-from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory, coordinates, normal
+from spacetime.proofs.solver.theories import SmtArray, SmtElement, Theory, coordinates, normal
 
 _IN_PLACE = Alignment(((1,),), (Const(0),))
 (_CELL,) = coordinates(1)

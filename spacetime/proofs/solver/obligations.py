@@ -12,9 +12,9 @@ from spacetime.proofs.solver.frames import InductionFrame
 from spacetime.proofs.solver.orders import RecursiveGroup
 from spacetime.proofs.solver.terms import all_of, implies
 from spacetime.proofs.solver.theories import (
-    SmtElement,
     Point,
     SmtArray,
+    SmtElement,
     Theory,
     coordinates,
     define,

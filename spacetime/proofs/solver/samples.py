@@ -14,7 +14,7 @@ from spacetime.core.notation.indexing import row_number
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Bools, Ints, Sizes
-from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory
+from spacetime.proofs.solver.theories import SmtArray, SmtElement, Theory
 
 _LENGTHS = {1: (0, 1, 2, 3, 4, 6, 9, 15), 2: (0, 1, 2, 5, 7)}
 _PROBLEMS = {1: 150, 2: 30}
@@ -28,9 +28,7 @@ class SampledRuns:
     sizes: Sizes
     values: Mapping[SmtArray, Ints]
 
-    def read(
-        self, element: SmtElement, cells: Mapping[str, Any], count: int
-    ) -> tuple[Ints, Bools]:
+    def read(self, element: SmtElement, cells: Mapping[str, Any], count: int) -> tuple[Ints, Bools]:
         """Return the element's values (problems, cells), and the cells where it is in its array."""
         values, inside = self.values[element.owner], np.ones(count, bool)
         index = [np.broadcast_to(part.evaluate(cells), count) for part in element.index]

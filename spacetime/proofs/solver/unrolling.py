@@ -7,7 +7,7 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.types import Sizes
 from spacetime.proofs.solver.queries import SmtQuery
 from spacetime.proofs.solver.terms import all_of
-from spacetime.proofs.solver.theories import SmtElement, SmtArray, Theory
+from spacetime.proofs.solver.theories import SmtArray, SmtElement, Theory
 
 _MAGNITUDES = (2**60, 2**31, 1000, 9)
 """Limits on the inputs. An input that is found is made smaller for as long as that is possible."""
