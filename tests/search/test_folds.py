@@ -134,6 +134,14 @@ def test_a_function_that_is_no_fold_is_refused():
         spacetime.train(median, layouts=["line-answer-last"], **FOLDS)
 
 
+def test_two_rare_words_are_not_memorised():
+    def is_a_key(word: str, symbols: str = "abc") -> bool:
+        return word in ("ab", "ca")
+
+    with pytest.raises(spacetime.SpacetimeError, match="would only memorise"):
+        spacetime.train(is_a_key, layouts=["line-answer-last"], **FOLDS)
+
+
 @pytest.mark.parametrize("direction", [1, -1])
 def test_a_sweep_of_packed_lines_agrees_with_a_loop(direction):
     rng = np.random.default_rng(0)

@@ -63,6 +63,14 @@ def ends_a_row(picture: list[list[int]]) -> bool:
     return any(row[-1] and row[0] for row in picture)
 
 
+def sums_so_far(bits: list[int]) -> list[int]:
+    return list(accumulate(bits))
+
+
+def count_of_ones(bits: list[int]) -> int:
+    return sum(bits)
+
+
 CASES = {
     "merging states": (running_total, {}),
     "merging states by lines": (product, {}),
@@ -76,6 +84,8 @@ CASES = {
     "iteration": (three_steps_of_90, {}),
     "a decision tree": (last_mark, {}),
     "two sweeps": (between_ones, {}),
+    "a fold": (sums_so_far, {"size": 8}),
+    "a fold, from sub-problems": (count_of_ones, {"size": 8}),
     "a net": (binary_sum, {"size": 5, "layouts": ["line"]}),
     "a stencil": (TWO_AXES["sum_of_nine"], {}),
     "a recurrence": (TWO_AXES["richest_paths"], {}),

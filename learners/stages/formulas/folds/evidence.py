@@ -13,7 +13,7 @@ from spacetime.search import CellularSpace, distinct_rows
 
 _SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES, _FEWEST_LENGTHS = 3600, 12_000, 2000, 4
 _FEW_VALUES, _SHORT_LENGTHS, _SHORT_LINES = 5, (4, 5, 6, 7), 200
-_RARE, _PARENTS, _CHILDREN, _PROBE = 0.1, 12, 300, 5
+_RARE, _FEWEST_RARE, _PARENTS, _CHILDREN, _PROBE = 0.1, 3, 12, 300, 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,20 @@ class Evidence:
     inputs: Sequence[Input]
     direction: int
     """That of the one sweep whose end has the answer; or 0 if each cell has its own."""
+
+    @property
+    def has_an_exception(self) -> bool:
+        """Whether there are two verdicts, and only a line or two has one of them."""
+        every = self.every
+        if not self.direction:
+            return False
+        ends = np.unique(line_ends := every.end[self.direction])
+        verdicts, counts = np.unique(every.answers[ends], return_counts=True)
+        if len(verdicts) != 2:
+            return False
+        rare = ends[every.answers[ends] == verdicts[counts.argmin()]][:_CHILDREN]
+        inputs = np.column_stack([*every.inputs.values()])
+        return len({inputs[line_ends == end].tobytes() for end in rare}) < _FEWEST_RARE
 
     def letters(self, registers: Iterable[Register]) -> set[str]:
         """Return the columns that hold letters: inputs, and these registers' copies of them."""
@@ -131,7 +145,7 @@ class Gatherer:
             return
         for block, own in zip(blocks, verdicts, strict=True):
             parents = block.inputs[own == kinds[counts.argmin()]][:_PARENTS]
-            lengths = range(max(block.length - 2, 1), block.length + 3) if len(parents) else ()
+            lengths = range(max(block.length - 3, 1), block.length + 4) if len(parents) else ()
             for length in (n for n in lengths if n <= self._problem_set.size):
                 places = _rearranged(block.length, length, self._rng)
                 children = parents[self._rng.integers(len(parents), size=(len(places), 1)), places]

@@ -24,7 +24,7 @@ from spacetime.learners.stages.formulas.folds.registers import (
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 _HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
-_SPARSE_DEPTH = 1000
+_SPARSE_DEPTH, _LARGEST_VALUE = 1000, 10
 _PROMISE = 3
 """A lead that comes with its step has its rank divided by this."""
 
@@ -163,7 +163,9 @@ class Leads:
             for k in np.flatnonzero((seen == seen[:, :1]).all(1))[:_MOST_CONDITIONS]:
                 name = features[k].column
                 values = run(needed([name], self.known), every)[name][rows]
-                if (is_met := values == (value := values[holds.argmax()]))[holds].all():
+                value = values[holds.argmax()]
+                # A large value is likelier to be a hash of the few lines than a part of the rule.
+                if abs(value) <= _LARGEST_VALUE and (is_met := values == value)[holds].all():
                     test = formula("==", name, float(value))
                     conditions.setdefault(is_met.tobytes(), (features[k], test))
             kept, table = list(conditions.values()), [np.frombuffer(c, bool) for c in conditions]

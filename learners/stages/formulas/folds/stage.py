@@ -20,7 +20,7 @@ class Folds(Stage):
 
     def __init__(self, *, asks: bool) -> None:
         self._asks = asks
-        self.name = "a fold from sub-problems" if asks else "a fold"
+        self.name = "a fold, from sub-problems" if asks else "a fold"
 
     def cost(self, space: CellularSpace) -> float | str:
         if space.axes != 1 or any(space.wrap) or space.is_crowded:
@@ -46,6 +46,9 @@ class Folds(Stage):
     ) -> Proposal | str:
         if not any(batch.inputs.size for batch in problems):
             return "a fold needs problems that are not empty"
-        if fold := smallest_fold(Gatherer(space, rng).evidence(problems)):
+        evidence = Gatherer(space, rng).evidence(problems)
+        if evidence.has_an_exception:
+            return "one verdict is shown by so few inputs that a fold would only memorise them"
+        if fold := smallest_fold(evidence):
             return Proposal(FoldWriter(space, fold).substrate())
         return "no fold of up to three hidden registers gives the answers"
