@@ -252,5 +252,9 @@ def _misfit(array: Array, result: Any, error: Exception) -> str:
             "integers with no bound, give --set answers=integers (settings in Python)"
         )
     if isinstance(error, ValueError):
-        return f"{returned}, which does not fit the shape of its other answers, {list(array.shape)}"
-    return f"{returned}, which is not like its other answers"
+        returned += f", which does not fit the shape of its other answers, {list(array.shape)}"
+    else:
+        returned += ", which is not like its other answers"
+    if isinstance(result, int | float):
+        return f"{returned}. If it is a count, give --set answers=integers (a setting in Python)"
+    return f"{returned}. Return one like them, or raise ValueError where there is no answer"

@@ -47,7 +47,8 @@ def function_to_task(
     ]:
         theirs = ", ".join(f"{given.name} ({given.kind})" for given in plain.inputs)
         ours = ", ".join(f"{array.name}{list(array.shape)}" for array in signature.inputs)
-        cause = f"{plain.name} takes {theirs}, but the model takes {ours}"
+        cause = f"{plain.name} takes {theirs}, but the model takes {ours}. "
+        cause += "Name the function that the model was trained on"
         raise SpacetimeError(cause, defining_line(function))
     signature = signature.bare()
     task = signature_to_task(signature, solve := FunctionSolve(plain, signature))
@@ -88,6 +89,8 @@ def _fitted(
             outputs.append(fit_result(name, place, trials, usual))
         except BadValueError as error:
             what = f"gives a bad answer: {error.cause}"
+            if ". " not in error.cause:
+                what += ". Return one type throughout, or raise ValueError where there is no answer"
             raise function.fault(draft, every[error.row].inputs, what) from None
     return to_signature([(array, draft.styles[array.name]) for array in draft.inputs], outputs)
 
