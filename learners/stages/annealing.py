@@ -1,6 +1,6 @@
 """Anneal a small table directly, for a task with one answer in the far corner of a chart.
 
-That answer gives descent too little gradient, and the net settles on a constant. Here several
+That answer gives descent too little gradient, and the net ends at a constant. Here several
 tables wander at different temperatures and trade places (parallel tempering). A table's cost is
 what is left unknown of the answers, in nats, once the entry that reads them out is known.
 """

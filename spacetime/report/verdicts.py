@@ -7,7 +7,7 @@ from spacetime.analysis.variants import short_answers
 MEANINGS = {
     "mirage": "The long range comes from the layout, not from the task.",
     "local": "There is no long range to remove: the baseline is local already.",
-    "undetermined": "The evidence does not settle it.",
+    "undetermined": "The evidence does not decide it.",
 }
 
 

@@ -102,7 +102,7 @@ class LearnedAutomaton:
     trials: Sequence[Trial] = ()
     """The best on each layout that was tried."""
     questions: Sequence[Problem] = ()
-    """Inputs on which the rule had to guess, since no example settles them."""
+    """Inputs on which the rule had to guess, since no example decides them."""
     method: str | None = None
     """The stage that found it."""
     note: str | None = None

@@ -34,7 +34,7 @@ class Challenged:
 def challenge(
     model: Model, seconds: float, progress: Progress, *, is_proved: bool = False
 ) -> Challenged:
-    """Search for at most `seconds`. A search that they cut short settles nothing."""
+    """Search for at most `seconds`. A search that they cut short shows nothing."""
     search = CounterexampleSearch(model, model.recurrences, Budget(SECONDS), progress)
     unanswered: list[Zeros] = model.origin.unanswered
     with (budget := Budget(seconds)).spending():

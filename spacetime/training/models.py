@@ -66,7 +66,7 @@ class Challenge(BaseModel):
     answer: str | None = None
     expected: str | None = None
     obstacle: str | None = None
-    """Why the search settles nothing, though it found no wrong answer."""
+    """Why the search shows nothing, though it found no wrong answer."""
 
 
 class Refused(BaseModel):

@@ -1,6 +1,7 @@
 """Nothing false is `proved`, and what a claim rests on is said."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import mutants
@@ -60,12 +61,15 @@ def uncapped_counter():
     return Task([x], [y], solve, encodings=in_place(Box(n), x, c, y))
 
 
-def test_a_model_that_always_answers_0_is_not_proved(tmp_path):
-    model = spacetime.train(uncapped_counter(), supervision="answers", size=5)
-    alone = verify(reloaded(model, tmp_path))
+def test_a_model_that_always_answers_0_is_not_proved():
+    x, y = Array("x", 2, n), Array("y", 2, n)
+    y[i] = x[i] > 1
+    model = exact(Task([x], [y], None, encodings=in_place(Box(n), x, y)))
+    task = uncapped_counter()
+    alone = verify(replace(model, task=None, recurrences=task.program, placement=task.encodings[0]))
     assert alone.status == "tested"
     assert "c may leave its range (0 to 17): it is 18" in alone.obstacles[0]
-    assert verify(model).status == "refuted"
+    assert verify(model, task).status == "refuted"
 
 
 def rare_overflow():
@@ -83,10 +87,10 @@ def rare_overflow():
 
 def test_an_overflow_on_rare_input_stops_every_engine_and_is_refuted(tmp_path):
     model = reloaded(exact(rare_overflow()), tmp_path)
-    assert model.run("abc" * 15) == "0" * 41 + "1" * 4
+    assert model.run("abc" * 15, inexact=True) == "0" * 41 + "1" * 4
     for engine in ("auto", "ticks", "sweep", "compiled"):
         with pytest.raises(SpacetimeError, match=r"c\[47\] = 48 is out of range"):
-            model.run("abc" * 20, engine=engine)
+            model.run("abc" * 20, engine=engine, inexact=True)
     found = verify(model, rare_overflow())
     assert (found.status, found.answer[:8]) == ("refuted", "an error")
 

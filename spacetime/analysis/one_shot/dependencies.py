@@ -88,7 +88,7 @@ class WitnessedPairs:
         self._found_by = np.zeros(self.possible.shape, np.int32)
 
     @property
-    def is_settled(self) -> bool:
+    def is_finished(self) -> bool:
         """Whether every diameter is at its upper bound; with no encoding, whether all is found."""
         if not self.encoded:
             return self.is_complete or bool((self.found >= self.possible).all())

@@ -64,18 +64,18 @@ class DependencySearch:
         if self._is_below_trend(scale, found) and scale - 1 not in self.results:
             self._carry_through(max(s for s in self.results if s < scale), scale)
             search.from_smaller(self._earlier_witnesses())
-        if not found.is_settled:
+        if not found.is_finished:
             search.complete(2)
             search.hill_climb()
-        is_counted = not found.is_settled
-        if count_fan_in and found.is_settled and len(found.ranges) <= _COUNTED_SYMBOLS:
+        is_counted = not found.is_finished
+        if count_fan_in and found.is_finished and len(found.ranges) <= _COUNTED_SYMBOLS:
             search.count()
             is_counted = True
         inputs = problem_count(self.task.signature, found.sizes)
         is_cheap = (time.process_time() - start) * inputs < _ENUMERATION_SECONDS * found.calls
         limit = _ENUMERATED if self._kept or found.fan_in else _ENUMERATED_IF_BLANK
         if found.found.size and (
-            inputs <= 256 or (not found.is_settled and inputs <= limit and is_cheap)
+            inputs <= 256 or (not found.is_finished and inputs <= limit and is_cheap)
         ):
             found.enumerate()
         self._keep(found)
@@ -103,7 +103,7 @@ class DependencySearch:
     def _is_below_trend(self, scale: int, found: WitnessedPairs) -> bool:
         """Whether a diameter is smaller than the last few sizes would suggest."""
         before = [self.results[s] for s in sorted(self.results) if s < scale]
-        if found.is_settled or len(before) < 3:
+        if found.is_finished or len(before) < 3:
             return False
         if any(result.is_at_upper_bound for result in before[-2:]):
             return True

@@ -36,14 +36,14 @@ class WitnessSearch:
     def at_the_ends(self) -> None:
         """Flip the outermost symbols of fresh inputs, since those set most diameters."""
         corners = self._corners(2)
-        for base in self._until_settled(islice(self._fresh(), _FRESH_BASES), _CALLS):
+        for base in self._until_finished(islice(self._fresh(), _FRESH_BASES), _CALLS):
             self._flip(base, corners, 2, fresh=True)
 
     def from_smaller(self, witnesses: Sequence[Witness], *, briefly: bool = False) -> None:
         """Try the witnesses of smaller sizes, stretched to this one."""
         seen, corners = set(), self._corners(1)
         candidates = stretched(self.task.signature, witnesses, self.sizes, self.rng)
-        for base, position in self._until_settled(
+        for base, position in self._until_finished(
             candidates, _CALLS // 6 if briefly else 4 * _CALLS
         ):
             if (key := (base.flat.tobytes(), position)) not in seen:
@@ -53,7 +53,7 @@ class WitnessSearch:
     def everywhere(self) -> None:
         """Flip every symbol of fresh inputs."""
         calls = max(_CALLS, _SCANNED_BASES * len(self.positions))
-        for base in self._until_settled(islice(self._fresh(), 200), calls):
+        for base in self._until_finished(islice(self._fresh(), 200), calls):
             self._flip(base, self.positions, 1, fresh=True)
 
     def around(self, base: Problem, most: int) -> None:
@@ -78,7 +78,7 @@ class WitnessSearch:
         """Mutate the best witnesses near their flipped input or their output, to widen them."""
         last_gain, best = self.found.calls, self.found.widest
         leading = self.found.leading()
-        while leading and not self.found.is_settled and self.found.calls - last_gain < _CALLS // 3:
+        while leading and not self.found.is_finished and self.found.calls - last_gain < _CALLS // 3:
             output, witness = leading[self.rng.integers(len(leading))]
             flat, position = witness.problem.flat, witness.position
             if self.rng.random() < 0.5:
@@ -142,10 +142,10 @@ class WitnessSearch:
         hard = (p for p in self.task.hard_problems(self.sizes) if p.sizes == self.sizes)
         return chain(hard, endless())
 
-    def _until_settled(self, items: Iterable[T], calls: int) -> Iterator[T]:
+    def _until_finished(self, items: Iterable[T], calls: int) -> Iterator[T]:
         last = self.found.calls + calls
         for item in items:
-            if self.found.is_settled or self.found.calls > last:
+            if self.found.is_finished or self.found.calls > last:
                 return
             yield item
 
