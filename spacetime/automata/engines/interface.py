@@ -36,7 +36,7 @@ class EngineJob:
         reads = sum(len(r.ports) * r.array.count(sizes) for r in program.registers)
         levels = 1 if program.is_layered else sum(sizes.values())
         a_step = reads * (problems + 2) + _READS_A_BATCH * levels * len(program.registers)
-        return a_step * program.likely_step_count(sizes) > WORTH_COMPILING
+        return bool(a_step * program.likely_step_count(sizes) > WORTH_COMPILING)
 
 
 class Engine(ABC):
