@@ -151,8 +151,8 @@ def _columns(
     base = settings.base or _base(numbers, signature)
     if not 2 <= base <= 36:
         raise SpacetimeError(f"base is a whole number from 2 to 36, not {base}")
-    triples = zip(names, kinds, are_integers, strict=True)
-    return [Column(name, kind, base, holds_integers=flag) for name, kind, flag in triples]
+    columns = zip(names, kinds, are_integers, strict=True)
+    return [Column(name, kind, base, holds_integers=flag) for name, kind, flag in columns]
 
 
 def _integer_fields(
