@@ -7,6 +7,7 @@ there is one frame, and the automaton is finite.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, combinations, permutations, product
 
@@ -17,6 +18,10 @@ from spacetime import Batch, Ints, ProblemSet, SpacetimeError
 Word = tuple[int, ...]
 _MOST_STATES, _MOST_ASKED = 160, 150_000
 _OPENING, _CLOSING = "([{<", ")]}>"
+
+
+class _TooLongError(SpacetimeError):
+    """A question would be longer than the function may be asked."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ class _FrameLearner:
                 raise SpacetimeError("too many questions")
             problem_set.progress("asking questions", len(self.frames), _MOST_STATES)
             if len(word) > self.longest:
-                raise SpacetimeError("a question is too long")
+                raise _TooLongError("a question is too long")
             given, wanted = (array.alphabet for array in problem_set.signature.arrays)
             sizes = problem_set.signature.equal_sizes(len(word))
             try:
@@ -167,11 +172,21 @@ class _FrameLearner:
     def _text(self, stack: Word) -> Word:
         return tuple(symbol for state in stack for symbol in self.frames[state])
 
-    def _is_split_by(self, word: Word) -> bool:
-        """If the word is answered wrongly, find a symbol where that begins, and split its state."""
+    def _is_wrong(self, word: Word) -> bool:
+        return self._answer(self.frames[self._stacks(word)[-1][-1]]) != self._answer(word)
+
+    def _shortened(self, word: Word) -> Word:
+        """Return a wrongly answered part of such a word, so that later questions stay short."""
+        for width in (8, 4, 3, 2, 1):
+            for start in reversed(range(len(word) - width + 1)):
+                shorter = word[:start] + word[start + width :]
+                with suppress(_TooLongError):
+                    word = shorter if shorter and self._is_wrong(shorter) else word
+        return word
+
+    def _split_by(self, word: Word) -> None:
+        """Find a symbol where a wrongly answered word goes wrong, and split its state."""
         stacks, truth = self._stacks(word), self.answers[word]
-        if self._answer(self.frames[stacks[-1][-1]]) == truth:
-            return False
         if self._answer(self._text(stacks[-1])) == truth:
             raise SpacetimeError("the answer depends on more than the last frame")
         right, wrong = 0, len(word)
@@ -185,15 +200,15 @@ class _FrameLearner:
         old = self._answer(before + self.frames[node.state] + after)
         node.children = {old: _Node(node.state), truth: self._new_state(frame)}
         node.state, node.context = None, (before, after)
-        return True
 
     def learn(self, words: Sequence[Word]) -> Frames:
         is_changed = True
         while is_changed:
             count = len(self.frames)
             for word in words:
-                while self._is_split_by(word):
-                    pass
+                with suppress(_TooLongError):  # a shorter word may show the same fault
+                    while self._is_wrong(word):
+                        self._split_by(self._shortened(word))
             tables = self._tables()
             is_changed = len(self.frames) > count
         answers = [max(self._answer(frame), 0) for frame in self.frames]

@@ -118,8 +118,8 @@ class FittingToFunction(Fitting):
             yield found
             return
         tests: list[Callable[[Fitted], Fitted]] = [partial(self._on_source, first)]
-        tests += [self._beyond_the_sampler] * is_narrow + [self._on_mutants]
-        tests += [self._beyond_the_domain] * supply.has_domain + [self._challenged]
+        tests += [self._beyond_the_domain] * supply.has_domain
+        tests += [self._beyond_the_sampler] * is_narrow + [self._on_mutants, self._challenged]
         for number, test in enumerate(tests):
             yield replace(found, doubt=_UNCHALLENGED)
             supply.problem_set.progress(f"{self.stage.name}, other problems", number, len(tests))

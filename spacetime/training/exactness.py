@@ -9,6 +9,7 @@ from spacetime.core.empty_inputs import Zeros
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch
 from spacetime.core.mutation import mutate
+from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import Progress
@@ -50,12 +51,14 @@ def challenge(
 
 
 def with_near_misses(task: Task, wrong: Batch) -> Batch:
-    """Return the counterexample and then inputs like it, which show what about it matters."""
+    """Return the counterexample and then inputs like it in the domain, to show what matters."""
     rng = np.random.default_rng(wrong.inputs.size)
     if not 0 < wrong.inputs.size <= limits.TRAINED_SYMBOLS:
         return wrong
     near = mutate(task.signature, wrong.sizes, wrong.inputs, _NEAR_MISSES, rng)
     near = np.unique(near[(near != wrong.inputs).any(1)], axis=0)
+    problems = Problem.of_rows(task.signature, wrong.sizes, near)
+    near = near[np.array(list(map(task.signature.admits, problems)), bool)]
     try:
         outputs, is_answered = task.answered(wrong.sizes, near)
     except SpacetimeError:  # the task need not answer them
