@@ -68,7 +68,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--budget", type=float, default=120)
     given = parser.parse_args()
-    print(f"{'task':<38}seed  {'layout':<28}{'method':<24}{'status':<10} CPU seconds")
+    print(f"{'task':<38}seed  {'layout':<28}{'method':<34}{'status':<10} CPU seconds")
     for group in given.groups:
         for name, (source, settings) in GROUPS[group]().items():
             if name in given.skip or (given.only and name not in given.only):
@@ -78,7 +78,7 @@ if __name__ == "__main__":
                     group, source, settings, seed, given.budget
                 )
                 print(
-                    f"{f'{group}/{name}':<38}{seed:>4}  {layout:<28}{method or '-':<24}"
+                    f"{f'{group}/{name}':<38}{seed:>4}  {layout:<28}{method or '-':<34}"
                     f"{status:<10}{seconds:>6.1f}  {note}",
                     flush=True,
                 )

@@ -93,18 +93,26 @@ def smallest_formula(
         linear_formula(amounts, cells.wanted),
         fit_formula(columns, cells.wanted, constants=constants, letters=cells.letters),
     ]
-    usable = {f"term {k}": term for k, term in enumerate(terms) if term.names <= set(columns)}
-    if usable and not any(some and some.size <= _SHORT for some in found):
-        with np.errstate(all="ignore"):
-            more = columns | {name: term.compute(columns) for name, term in usable.items()}
-        deeper = fit_formula(more, cells.wanted, constants=constants, letters=cells.letters)
-        found.append(deeper.substitute(usable) if deeper else None)
-    best = min(filter(None, found), key=lambda some: some.size, default=None)
+    # The fit counts every term as one name, so the small terms get a try without the large.
+    for most in sorted({term.size for term in terms}):
+        allowed = (term for term in terms if term.size <= most and term.names <= set(columns))
+        usable = {f"term {number}": term for number, term in enumerate(allowed)}
+        if usable and not any(some and some.size <= _SHORT for some in found):
+            with np.errstate(all="ignore"):
+                more = columns | {name: term.compute(columns) for name, term in usable.items()}
+            deeper = fit_formula(more, cells.wanted, constants=constants, letters=cells.letters)
+            found.append(deeper.substitute(usable) if deeper else None)
+    best = min(filter(None, found), key=lambda some: (some.size, _reads(some)), default=None)
     if best is None:
         return None
     with np.errstate(all="ignore"):
         plain = _plainly(best)
         return plain if np.all(plain.compute(columns) == cells.wanted) else best
+
+
+def _reads(found: Formula) -> int:
+    """Return how often the formula names a column. Of two of one size, the plainer names fewer."""
+    return sum(map(_reads, found.args)) if found.args else len(found.names)
 
 
 def _plainly(found: Formula) -> Formula:
