@@ -54,8 +54,7 @@ class BySolver(Prover[IntegerEquality]):
         if finding.script is None:
             return Proof(obstacles=[finding.obstacle], suspects=finding.suspects)
         covered = [
-            f"the outputs are equal at every size and value: z3 confirms {finding.obligations} "
-            f"obligations, with an invariant of {finding.clauses} clauses",
+            "the outputs are equal at every size and value, by an induction that z3 confirms",
             "no value is ever undefined, or leaves its array's range",
         ]
         covered += ["the empty input is among the sizes"] if goal.empty else []

@@ -29,8 +29,6 @@ class SolverFinding:
     """A confirmed `script`, or else an `obstacle`, perhaps with inputs that should show a fault."""
 
     script: str | None = None
-    obligations: int = 0
-    clauses: int = 0
     obstacle: str = ""
     suspects: list[Problem] = field(default_factory=list)
 
@@ -102,7 +100,7 @@ class InvariantSearch:
         for some in ([one for one in invariants if one.clauses], invariants):
             text, count = script(theory, self.groups, some)
             if verdicts(text) == ["unsat"] * count:
-                return SolverFinding(text, count, sum(len(one.clauses) for one in some))
+                return SolverFinding(text)
         return None
 
     def _refuted(self, lengths: dict[int, range]) -> SolverFinding | None:
