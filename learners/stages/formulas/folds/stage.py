@@ -35,7 +35,10 @@ class Folds(Stage):
         if self._asks != (space.has_one_answer and not space.problem_set.examples):
             other = "fold" if self._asks else "fold-from-sub-problems"
             return f"this task's fold is found by the stage {other}"
-        return 5.0 if space.is_finite else 0.5
+        if not space.is_finite:
+            return 0.5
+        # A finite automaton goes first, and more stages seek one where each cell has an answer.
+        return 2.0 if space.has_one_answer else 5.0
 
     def problem_count(self, space: CellularSpace) -> int:
         is_sparse = space.has_one_answer and space.problem_set.examples
