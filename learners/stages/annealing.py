@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacetime import Batch, Ints, Progress
-from spacetime.learners.stages.tables.proposals import TableProposal, refined
+from spacetime.learners.stages.tables.hypotheses import TableHypothesis, refined
 from spacetime.learners.stages.tables.table import Table, entry_at
 from spacetime.search import CellularSpace, LaidOut, Stage, Sweep, kernel
 
@@ -40,7 +40,7 @@ class Annealing(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> TableProposal:
+    ) -> TableHypothesis:
         sweep, found = space.wide_sweeps[0], list[tuple[int, Table]]()
         cells, progress = sweep.lay_out(problems), space.problem_set.progress
         for messages, patience in _MESSAGES:
@@ -48,7 +48,7 @@ class Annealing(Stage):
             if not found[-1][0]:
                 break
         _, table = min(found, key=lambda entry: entry[0])
-        return TableProposal(refined(table, problems, rng), problems, table.values.size)
+        return TableHypothesis(refined(table, problems, rng), problems, table.values.size)
 
 
 class _SharedCells(NamedTuple):

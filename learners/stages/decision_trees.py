@@ -16,8 +16,8 @@ from spacetime.learners.stages.costs import two_way_cost
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
+    Hypothesis,
     LaidOut,
-    Proposal,
     Stage,
     fixed_symbols,
     lines,
@@ -67,7 +67,7 @@ class DecisionTree(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         best = None
         for terms in _term_sets(space, space.lay_out(problems)):
             space.problem_set.progress(self.name, 0, 1)
@@ -77,7 +77,7 @@ class DecisionTree(Stage):
                 best = grower, tree
         if best is None:
             return f"no tree of {_MOST_LEAVES} leaves fits"
-        return Proposal(best[0].written(best[1]))
+        return Hypothesis(best[0].written(best[1]))
 
 
 def _term_sets(space: CellularSpace, cells: LaidOut) -> Iterator[list[Term]]:

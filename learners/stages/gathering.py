@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import connected_components
 
 from spacetime import Batch, Bools, Cell, Expr, Ints, lookup, where
 from spacetime.learners.stages.windows import Field, edge_markers, read_fields
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
 
 _MOST_KINDS, _MOST_FLOODED, _SAMPLE = 1 << 14, 4, 400
 Region = tuple[tuple[Field, ...], ...]
@@ -64,8 +64,8 @@ class Gathering(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
-        some, every = _Cells(space, thinned(problems, _SAMPLE, rng)), _Cells(space, problems)
+    ) -> Hypothesis | str:
+        some, every = _Pictures(space, thinned(problems, _SAMPLE, rng)), _Pictures(space, problems)
         for picture, verdict in product(_pictures(space), (1, 0)):
             space.problem_set.progress(self.name, 0, 1)
             if some.telling(picture, verdict) is None:
@@ -106,7 +106,7 @@ def _pictures(space: CellularSpace) -> Iterator[_Picture]:
             yield picture
 
 
-class _Cells:
+class _Pictures:
     """Some problems' cells, with each field and each flood worked out once."""
 
     def __init__(self, space: CellularSpace, batches: Sequence[Batch]) -> None:
@@ -155,7 +155,7 @@ class _Cells:
         return (is_telling & is_seen).reshape(shape) if fits else None
 
 
-def _written(space: CellularSpace, picture: _Picture, telling: Bools, verdict: int) -> Proposal:
+def _written(space: CellularSpace, picture: _Picture, telling: Bools, verdict: int) -> Hypothesis:
     writer, inwards = AutomatonWriter(space), _towards_the_verdict(space) or []
     symbol = writer.symbols[writer.cell]
 
@@ -181,4 +181,4 @@ def _written(space: CellularSpace, picture: _Picture, telling: Bools, verdict: i
     answer = found[writer.cell] if verdict else where(found[writer.cell], 0, 1)
     # The flood takes at most a tick for each cell, and then the finding has to cross the picture.
     ticks = writer.cell_count + sum(writer.lengths) + 2 if flood else None
-    return Proposal(writer.substrate(answer, ticks, must_settle=bool(flood)))
+    return Hypothesis(writer.substrate(answer, ticks, must_settle=bool(flood)))

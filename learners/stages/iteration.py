@@ -16,7 +16,7 @@ from spacetime.learners.stages.costs import two_way_cost
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
-    Proposal,
+    Hypothesis,
     Stage,
     kernel,
 )
@@ -39,11 +39,11 @@ class Iteration(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         for offsets in space.neighbourhoods:
             is_small = space.symbol_count ** (1 + len(offsets)) <= _MOST_WINDOWS
             if is_small and (found := _iterated(space, problems, offsets)):
-                return Proposal(found)
+                return Hypothesis(found)
         return "no small rule gives the answers when it is repeated"
 
 

@@ -14,7 +14,7 @@ from operator import add, mul
 import numpy as np
 
 from spacetime import Batch, Cell, Expr, Floats, Ints, Sizes, where
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
 
 _DEGREE, _PROBLEMS, _LARGEST, _MOST_CARRIES, _MOST_WINDOWS = 2, 600, 1e10, 20_000, 1 << 22
 Term = tuple[tuple[int, ...], tuple[int, ...]]
@@ -34,7 +34,7 @@ class Polynomials(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         # Floats hold the values of short problems exactly.
         short = [b for b in problems if float(space.answer_count) ** b.outputs.shape[1] <= _LARGEST]
         short, best = thinned(short, _PROBLEMS, rng), None
@@ -106,7 +106,7 @@ def _solved(
 
 def _written(
     space: CellularSpace, terms: dict[Term, int], quotient: Cell, remainder: Cell | None
-) -> Proposal | None:
+) -> Hypothesis | None:
     """Return the rule, or None if its quotients take too many values."""
     writer, base = AutomatonWriter(space), space.answer_count
     tops = [slot.array.alphabet.values[-1] for slot in space.input_slots]
@@ -127,4 +127,4 @@ def _written(
     parts.append(writer.beside(carry, quotient))
     parts += [] if remainder is None else [writer.beside(digit, remainder)]
     carry[writer.cell], digit[writer.cell] = divmod(reduce(add, parts), base)
-    return Proposal(writer.read_from([digit]))
+    return Hypothesis(writer.read_from([digit]))

@@ -11,12 +11,12 @@ import numpy as np
 
 from spacetime import Batch, SpacetimeError, lookup, where
 from spacetime.learners.stages.frames import Frames, learn_frames
-from spacetime.learners.stages.tables.proposals import TableProposal
+from spacetime.learners.stages.tables.hypotheses import TableHypothesis
 from spacetime.learners.stages.tables.table import Table
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
-    Proposal,
+    Hypothesis,
     Pushdown,
     Stage,
     Sweep,
@@ -42,14 +42,14 @@ class Queries(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         if (frames := learn_frames(space.problem_set, problems, has_brackets=False)) is None:
             return "the questions lead to ever more states"
         values = np.zeros((space.symbol_count, len(frames.moves), 2), np.int16)
         values[:-1, :, 0], values[-1, :, 1] = frames.moves.T, frames.answers
         known = np.zeros(values.shape, bool)
         known[:-1, :, 0] = known[-1, :, 1] = True
-        return TableProposal(Table(Sweep(space, [(-1,)]), values), problems, known=known)
+        return TableHypothesis(Table(Sweep(space, [(-1,)]), values), problems, known=known)
 
 
 class Stack(Stage):
@@ -69,7 +69,7 @@ class Stack(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         if (frames := learn_frames(space.problem_set, problems, has_brackets=True)) is None:
             return "no brackets and few states explain the answers"
         return (
@@ -105,7 +105,7 @@ def _has_a_stack(space: CellularSpace) -> bool:
     return is_placed and all(space.allows((-1, step)) for step in (-1, 0, 1))
 
 
-def _on_a_stack(space: CellularSpace, frames: Frames) -> Proposal:
+def _on_a_stack(space: CellularSpace, frames: Frames) -> Hypothesis:
     writer, symbols, closing = AutomatonWriter(space), range(space.symbol_count), frames.closing
     stack, symbol = writer.register("stack", len(frames.moves)), writer.symbols[writer.cell]
     above, own, under = (writer.beside(stack, (-1, step)) for step in (-1, 0, 1))
@@ -115,17 +115,19 @@ def _on_a_stack(space: CellularSpace, frames: Frames) -> Proposal:
     top = where(pops, popped, lookup(frames.moves, own, symbol))
     rest = where(pushes, above, where(pops, under, own))
     stack[writer.cell] = where(writer.cell[1] == 0, top, rest)
-    return Proposal(writer.substrate(lookup(frames.answers, stack[writer.cell])))
+    return Hypothesis(writer.substrate(lookup(frames.answers, stack[writer.cell])))
 
 
-def _on_a_chart(space: CellularSpace, frames: Frames, problems: Sequence[Batch]) -> Proposal | str:
+def _on_a_chart(
+    space: CellularSpace, frames: Frames, problems: Sequence[Batch]
+) -> Hypothesis | str:
     try:
         table = _table(_pushdown(frames).trellis(), Sweep(space, [_LEFT, _BELOW]))
     except SpacetimeError:
         return "the stack automaton has too many states for a chart"
     known = np.zeros(table.values.shape, bool)
     known[space.blank, 1:, 1:, :2] = known[space.blank, 1:, 0] = known[:, 0, 0, :2] = True
-    return TableProposal(table, problems, known=known)
+    return TableHypothesis(table, problems, known=known)
 
 
 def _pushdown(frames: Frames) -> Pushdown:

@@ -17,8 +17,8 @@ from spacetime.learners.stages.costs import two_way_cost
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
+    Hypothesis,
     LaidOut,
-    Proposal,
     Stage,
     fixed_symbols,
     lines,
@@ -43,7 +43,7 @@ class Rewriting(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         cells, some = space.lay_out(problems), thinned(problems, _PROBLEMS, rng)
         for width, axis, sign in product(_WIDTHS, range(space.axes), (1, -1)):
             reach = (space.along(axis, step) for step in range(1 - width, width))
@@ -58,7 +58,7 @@ class Rewriting(Stage):
                     strung.descend(classes, orders, free)
                     for strung in (_AxisLines(space, some, axis, sign, width), every)
                 ):
-                    return Proposal(_written(space, axis, sign, width, orders[classes]))
+                    return Hypothesis(_written(space, axis, sign, width, orders[classes]))
         return "no exchange of neighbours leads to the answers"
 
 

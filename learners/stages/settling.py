@@ -18,7 +18,7 @@ from spacetime.learners.stages.cubes import MIXED, Cube, cover, verdicts
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
-    Proposal,
+    Hypothesis,
     Stage,
     thinned,
 )
@@ -57,20 +57,20 @@ class Settling(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         offsets = space.neighbourhoods[self.reads_diagonals]
         board = _Board(space, problems, offsets, sees_inputs=self.sees_inputs)
         shares = np.bincount(board.answers + 1, minlength=space.answer_count + 1)[1:] + 1.0
         least = _NATS / -np.log(shares / (shares.sum() + 1))
         try:
-            cubes = (evidence := _Evidence(board)).learn(least.clip(max=len(board.answers) / 50))
+            cubes = (evidence := _SeenWindows(board)).learn(least.clip(max=len(board.answers) / 50))
             if 0 < board.score(cubes)[0] < _NEARLY * len(board.answers):
                 cubes = evidence.learn(0 * least)
         except _GiveUpError:
             return "no few tests of a cell's neighbours decide its answer"
         if not board.score(cubes)[0]:
             cubes = _pruned(board, cubes)
-        return Proposal(_written(space, offsets, cubes, board.score(cubes)[1]))
+        return Hypothesis(_written(space, offsets, cubes, board.score(cubes)[1]))
 
 
 class _Board:
@@ -123,7 +123,7 @@ class _Board:
         return int(((final != self.answers) & (self.answers != _NO_ANSWER)).sum()), defaults
 
 
-class _Evidence:
+class _SeenWindows:
     """Every window that an open cell has shown, with its label and how often it was shown."""
 
     def __init__(self, board: _Board) -> None:

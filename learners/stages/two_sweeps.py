@@ -15,7 +15,7 @@ from spacetime.learners.stages.costs import two_way_cost
 from spacetime.search import (
     AutomatonWriter,
     CellularSpace,
-    Proposal,
+    Hypothesis,
     Stage,
     kernel,
 )
@@ -40,7 +40,7 @@ class TwoSweeps(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         cells = space.lay_out(problems)
         start = cells.start[: np.searchsorted(cells.start, _MOST_CELLS, "right")]
         # A cell with a symbol of its own parts the problems, and sends state 0 both ways.
@@ -59,7 +59,7 @@ class TwoSweeps(Stage):
             )
             machine.anneal(_HEATS, rng)
             best = machine if machine.errors < best.errors else best
-        return Proposal((best if best.errors else _merged(best, rng)).written())
+        return Hypothesis((best if best.errors else _merged(best, rng)).written())
 
 
 class _Bimachine:

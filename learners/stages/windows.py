@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacetime import Batch, Cell, Ints, Moore, lookup
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, select, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, select, thinned
 
 _MOST_WINDOWS, _MOST_FIELDS, _SAMPLE, _SIGHTINGS = 1 << 20, 60, 20_000, 2
 _DRAWS, _CELLS_A_DRAW = 40, 400_000
@@ -62,7 +62,7 @@ class Windows(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         for offsets in offset_sets(space):
             reach = max(int(np.abs(offsets).max()), 1)
             fields = [*map(Field, offsets), *edge_markers(space, reach)]
@@ -166,10 +166,10 @@ def _filled(
     return table.clip(0).reshape(shape)
 
 
-def _written(space: CellularSpace, fields: list[Field], table: Ints) -> Proposal:
+def _written(space: CellularSpace, fields: list[Field], table: Ints) -> Hypothesis:
     writer = AutomatonWriter(space)
     reads = [
         writer.is_outside(f.offset) if f.is_marker else writer.beside(writer.symbols, f.offset)
         for f in fields
     ]
-    return Proposal(writer.substrate(lookup(table, *reads) if fields else int(table)))
+    return Hypothesis(writer.substrate(lookup(table, *reads) if fields else int(table)))

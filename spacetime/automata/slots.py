@@ -37,7 +37,7 @@ _OPERATIONS = {
 
 
 @dataclass(frozen=True)
-class Formula:
+class PartialIndex:
     """A partial function: where `guard` holds, it gives `index`."""
 
     guard: Expr
@@ -57,7 +57,7 @@ def slots(layout: AffineLayout, array: Array) -> list[Relation]:
 
 def relation_to_formula(
     relation: Relation, among: Relation, sizes: Sequence[str], indices: Sequence[str]
-) -> Formula:
+) -> PartialIndex:
     """A single-valued relation in the notation, as simple as it can be on the points `among`."""
     names = {f"s{k}": name for k, name in enumerate(sizes)}
     names |= {f"x{k}": name for k, name in enumerate(indices)}
@@ -83,7 +83,7 @@ def relation_to_formula(
     everywhere = isl.AstBuild.from_context(as_parameters(isl.Map.from_domain(among)).params())
     within = isl.AstBuild.from_context(values.params())
     axes = range(values.dim(isl.dim_type.set))
-    return Formula(
+    return PartialIndex(
         convert(everywhere.expr_from_set(values.params())),
         tuple(convert(within.expr_from_pw_aff(values.dim_min(axis))) for axis in axes),
     )

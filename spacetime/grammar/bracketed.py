@@ -17,13 +17,13 @@ from spacetime.grammar.reading import Body, Grammar
 _MOST_CANDIDATES = 9
 
 
-class _Pair(NamedTuple):
+class _BracketPair(NamedTuple):
     opening: int
     inside: "_Level"
     closing: int
 
 
-_Level = tuple[str | int | _Pair, ...]
+_Level = tuple[str | int | _BracketPair, ...]
 
 
 class _NotRegularError(Exception):
@@ -69,7 +69,7 @@ def _paired(body: Body, opening: Collection[int], closing: Collection[int]) -> _
             if not brackets:
                 return None
             inside = levels.pop()
-            levels[-1] += (_Pair(brackets.pop(), inside, symbol),)
+            levels[-1] += (_BracketPair(brackets.pop(), inside, symbol),)
         else:
             levels[-1] += (symbol,)
     return None if brackets else levels[0]
@@ -87,7 +87,7 @@ class _Levels:
             self.bodies[head].append(body)
             uses.add_edges_from((head, name) for name in (head, *body) if isinstance(name, str))
         self.cycles = {n: some for some in nx.strongly_connected_components(uses) for n in some}
-        self.moves = defaultdict[int, list[tuple[int | _Pair | None, int]]](list)
+        self.moves = defaultdict[int, list[tuple[int | _BracketPair | None, int]]](list)
         self.ends: dict[_Level, tuple[int, int]] = {}
         self.whole: _Level = (start,)
         self._numbers, self._waiting = count(), list[_Level]([self.whole])
@@ -107,7 +107,7 @@ class _Levels:
                 self._expand(source, after, part)
             else:
                 self.moves[source].append((part, after))
-                self._waiting += [part.inside] if isinstance(part, _Pair) else []
+                self._waiting += [part.inside] if isinstance(part, _BracketPair) else []
             source = after
         self.moves[source].append((None, target))
 
@@ -159,7 +159,7 @@ class _Levels:
                 after
                 for state in states
                 for part, after in self.moves[state]
-                if isinstance(part, _Pair)
+                if isinstance(part, _BracketPair)
                 and (part.opening, part.closing) == (first, last)
                 and self.ends[part.inside][1] in inside
             )

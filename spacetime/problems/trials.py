@@ -32,7 +32,7 @@ _MOST_SYMBOLS, _REPEATED, _PUMPED, _SURE = 4096, 200, 4, 16
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialCall:
     sizes: Sizes
     inputs: list[Any]
     results: list[Any]
@@ -48,7 +48,7 @@ class Trials:
         self, function: PlainFunction, draft: Signature, sampler: FunctionSampler | None
     ) -> None:
         self._function, self._draft, self._sampler = function, draft, sampler
-        self.answered, self.magnified = list[Trial](), list[Trial]()
+        self.answered, self.magnified = list[TrialCall](), list[TrialCall]()
         self._refusal: OutsideDomainError | None = None
         self._try_small()
         self._try_large()
@@ -104,7 +104,7 @@ class Trials:
         """Yield repeats of the inputs with the highest answers, which show a rare count grow."""
         if scale(sizes) < _SURE or not all(sizes.values()):
             return
-        highest: dict[int, tuple[Any, Trial]] = {}
+        highest: dict[int, tuple[Any, TrialCall]] = {}
         for trial in (trial for trial in self.answered if all(trial.sizes.values())):
             own, n = height(trial.results) or 0, scale(trial.sizes)
             if own > highest.get(n, (0,))[0]:
@@ -122,7 +122,7 @@ class Trials:
                 rows = large_rows(self._draft, sizes, 18, rng, 10 ** (2 + size // 3))
                 self.magnified += self._calls(Problem.of_rows(self._draft, sizes, rows))
 
-    def _calls(self, problems: Iterable[Problem]) -> list[Trial]:
+    def _calls(self, problems: Iterable[Problem]) -> list[TrialCall]:
         found = []
         for problem in problems:
             try:
@@ -131,7 +131,7 @@ class Trials:
                 self._refusal = self._refusal or error
         return found
 
-    def _call(self, problem: Problem) -> Trial:
+    def _call(self, problem: Problem) -> TrialCall:
         function, draft = self._function, self._draft
         inputs, waited = [values.tolist() for values in problem.inputs], time.monotonic()
         results = function.results(draft, inputs)
@@ -151,7 +151,7 @@ class Trials:
             if (result.bit_length() // 4 if isinstance(result, int) else length) > most:
                 what = f"returned over {most:,} symbols. An answer may grow only as the input's "
                 raise function.fault(draft, inputs, f"{what}square: take a remainder")
-        return Trial(problem.sizes, inputs, results)
+        return TrialCall(problem.sizes, inputs, results)
 
     def _require_answers(self) -> None:
         """Refuse a function that raises on so many inputs that its answers say too little."""

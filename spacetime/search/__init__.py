@@ -1,7 +1,7 @@
 """The search for an automaton from answers alone, and the kit for writing a stage of it.
 
 A `Stage` is given problems and a `CellularSpace`, which lays them out on cells. It returns a
-`Proposal`, or the reason why it has none. `Search` is the one loop: it orders the pairs of layout
+`Hypothesis`, or the reason why it has none. `Search` is the one loop: it orders the pairs of layout
 and stage, keeps the budget and the checkpoint, and feeds wrong answers back.
 
 Importing this package imports isl and numba, and never torch.
@@ -18,7 +18,7 @@ from spacetime.grammar.pushdown import Pushdown
 from spacetime.grammar.trellis import Trellis
 from spacetime.search.loop import Search
 from spacetime.search.spaces import CellularSpace, LaidOut, lines
-from spacetime.search.stages import Proposal, Stage
+from spacetime.search.stages import Hypothesis, Stage
 from spacetime.search.sweeps import Sweep
 from spacetime.search.symmetries import fixed_symbols
 from spacetime.search.writer import AutomatonWriter
@@ -27,8 +27,8 @@ __all__ = [
     "INF",
     "AutomatonWriter",
     "CellularSpace",
+    "Hypothesis",
     "LaidOut",
-    "Proposal",
     "Pushdown",
     "Search",
     "Stage",

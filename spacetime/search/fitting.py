@@ -17,7 +17,7 @@ from spacetime.automata.rules import Rule
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, joined, row_count, scale, select, thinned
 from spacetime.search.spaces import CellularSpace
-from spacetime.search.stages import COSTLY, Proposal, Stage
+from spacetime.search.stages import COSTLY, Hypothesis, Stage
 from spacetime.search.supply import Source, Supply
 from spacetime.search.symmetries import symmetries
 from spacetime.supervision.predictors import (
@@ -36,9 +36,9 @@ _UNCHALLENGED = 0.5
 
 @dataclass(frozen=True)
 class Fitted:
-    """A proposal, with what is known of it."""
+    """A hypothesis, with what is known of it."""
 
-    proposal: Proposal
+    hypothesis: Hypothesis
     method: str
     wrong: float = 0.0
     """The share of problems of training size that it gets wrong."""
@@ -79,14 +79,16 @@ class Fitting(ABC):
                     found.append(batch)
         return found
 
-    def _fit(self, problems: Sequence[Batch], refuted: Proposal | None = None) -> Fitted | str:
+    def _fit(self, problems: Sequence[Batch], refuted: Hypothesis | None = None) -> Fitted | str:
         problems = self._placed(problems)
         mended = refuted.revised(problems, self.rng) if refuted else None
         found = mended or self.stage.fit(self.space, problems, self.rng)
         if isinstance(found, str):
             return found
-        if not isinstance(found, Proposal):
-            raise SpacetimeError(f"the stage {self.stage.name} must return a Proposal, or a reason")
+        if not isinstance(found, Hypothesis):
+            raise SpacetimeError(
+                f"the stage {self.stage.name} must return a Hypothesis, or a reason"
+            )
         return Fitted(found, self.stage.name, found.wrong_share(problems))
 
 
@@ -98,7 +100,7 @@ class FittingToFunction(Fitting):
         supply: Supply,
         rng: np.random.Generator,
         counterexamples: list[Batch],
-        finish: Callable[[Proposal], Rule],
+        finish: Callable[[Hypothesis], Rule],
     ) -> None:
         """It adds to the `counterexamples`. `finish` makes the rule that is to be saved."""
         super().__init__(space, stage, supply, rng)
@@ -132,17 +134,17 @@ class FittingToFunction(Fitting):
         self.refits += 1
         problems = joined([*self.problems, *more])
         if self.refits > self.most_refits or isinstance(
-            other := self._fit(problems, found.proposal), str
+            other := self._fit(problems, found.hypothesis), str
         ):
             return None
         self.problems = self.problems if other.wrong else problems
         return None if other.wrong else other
 
-    def _until_right(self, found: Fitted, draw: Callable[[Proposal, int], list[Batch]]) -> Fitted:
+    def _until_right(self, found: Fitted, draw: Callable[[Hypothesis, int], list[Batch]]) -> Fitted:
         """Fit again with each draw that shows a fault, until one shows none."""
         for number in count(1):
-            fresh = self._placed(draw(found.proposal, number))
-            if not (wrong := found.proposal.wrong_share(fresh)):
+            fresh = self._placed(draw(found.hypothesis, number))
+            if not (wrong := found.hypothesis.wrong_share(fresh)):
                 break
             if (other := self._refit(found, fresh)) is None:
                 return replace(found, wrong=wrong)
@@ -160,10 +162,10 @@ class FittingToFunction(Fitting):
         return other
 
     def _on_mutants(self, found: Fitted) -> Fitted:
-        def mutants(proposal: Proposal, number: int) -> list[Batch]:
+        def mutants(hypothesis: Hypothesis, number: int) -> list[Batch]:
             size = self.supply.problem_set.size
             largest = [batch for batch in self.problems if scale(batch.sizes) <= size][-1]
-            parents = proposal.weakest_first(largest)[:_PARENTS]
+            parents = hypothesis.weakest_first(largest)[:_PARENTS]
             return self.supply.mutants(largest.sizes, parents, min(self.count, _FRESH), number)
 
         return self._until_right(found, mutants)
@@ -195,19 +197,21 @@ class FittingToFunction(Fitting):
             ):
                 self.counterexamples.append(wrong)
                 if other := self._refit(found, [wrong]):
-                    growths += is_long and other.proposal.states > found.proposal.states
+                    growths += is_long and other.hypothesis.states > found.hypothesis.states
                     found = other
                     continue
             return replace(found, doubt=1.0, note=note)
 
     def _refutation(self, found: Fitted) -> tuple[Fitted, Batch | None]:
         """Return the rule, finished if it lasted that long, and a problem that it gets wrong."""
-        refute, proposal = self.supply.problem_set.refute, found.proposal
-        substrate = proposal.substrate
+        refute, hypothesis = self.supply.problem_set.refute, found.hypothesis
+        substrate = hypothesis.substrate
         # A short search first, so that no net is fitted to a table that is plainly wrong.
-        if proposal.can_be_distilled and (wrong := refute(substrate, proposal.rule, is_brief=True)):
+        if hypothesis.can_be_distilled and (
+            wrong := refute(substrate, hypothesis.rule, is_brief=True)
+        ):
             return found, wrong
-        net = self.finish(proposal)
+        net = self.finish(hypothesis)
         return replace(found, net=net), refute(substrate, net, is_brief=False)
 
 
@@ -220,16 +224,16 @@ class FittingToRows(Fitting):
                 yield found
                 return
             yield replace(found, doubt=_UNCHALLENGED)
-            if not (failures := self._failures(found.proposal)):
+            if not (failures := self._failures(found.hypothesis)):
                 yield self._with_symmetries(found, self._placed(rows))
                 return
             wrong = row_count(failures) / row_count(self.supply.problem_set.examples or ())
             yield replace(found, wrong=wrong)
             rows = joined([*rows, *thinned(failures, self.count, self.rng)])
-            if isinstance(found := self._fit(rows, found.proposal), str):
+            if isinstance(found := self._fit(rows, found.hypothesis), str):
                 return
 
-    def _failures(self, proposal: Proposal) -> list[Batch]:
+    def _failures(self, hypothesis: Hypothesis) -> list[Batch]:
         """Return all the rows that it gets wrong."""
         batches = self._placed(self.supply.problem_set.examples or ())
         parts = (
@@ -237,7 +241,7 @@ class FittingToRows(Fitting):
             for batch in batches
             for start in range(0, len(batch.inputs), _SLICE)
         )
-        return joined(select(part, proposal.is_wrong(part)) for part in parts)
+        return joined(select(part, hypothesis.is_wrong(part)) for part in parts)
 
     def _parted(self, rows: Sequence[Batch]) -> tuple[list[Batch], list[Batch]]:
         """Return the rows to keep and those to hold back: the longest, and of few rows others too.
@@ -253,13 +257,13 @@ class FittingToRows(Fitting):
         kept = joined(select(batch, ~is_held) for batch, is_held in marked)
         return kept, joined(select(batch, is_held) for batch, is_held in marked)
 
-    def _doubt(self, found: Proposal, kept: Sequence[Batch], held: Sequence[Batch]) -> float:
+    def _doubt(self, found: Hypothesis, kept: Sequence[Batch], held: Sequence[Batch]) -> float:
         """Return the share of the rows held back that a rule fitted without them gets wrong."""
         other = self._fit(kept) if kept else "there are no rows to keep"
         is_well_shown = row_count(kept) >= _ROWS_AN_ENTRY * found.size > 0
         if isinstance(other, str) or other.wrong:
             return 0.0 if is_well_shown else 1.0  # the stage went astray, which says nothing
-        wrong, states = other.proposal.wrong_share(held), other.proposal.states
+        wrong, states = other.hypothesis.wrong_share(held), other.hypothesis.states
         is_slight = wrong <= _TOLERATED and states >= found.states and not self.space.has_few_rows
         return 0.0 if is_slight or (states > found.states and is_well_shown) else wrong
 
@@ -269,15 +273,17 @@ class FittingToRows(Fitting):
         They do if the rule still fits with all their images, and has less doubt or hardly grows.
         """
         (kept, held), used = self._parted(rows), list[str]()
-        found = replace(found, doubt=self._doubt(found.proposal, kept, held))
+        found = replace(found, doubt=self._doubt(found.hypothesis, kept, held))
         for name, images in symmetries(self.space, rows).items() if self.space.has_few_rows else ():
             self.supply.problem_set.progress(f"{self.stage.name}, {name}", 0, 1)
             if isinstance(other := self._fit(more := images(rows)), str) or other.wrong:
                 continue
             other = replace(
-                other, doubt=self._doubt(other.proposal, more_kept := images(kept), held)
+                other, doubt=self._doubt(other.hypothesis, more_kept := images(kept), held)
             )
-            is_small = name == "renaming" or other.proposal.size <= _LARGER * found.proposal.size
+            is_small = (
+                name == "renaming" or other.hypothesis.size <= _LARGER * found.hypothesis.size
+            )
             if other.doubt < found.doubt or (other.doubt == found.doubt and is_small):
                 found, rows, kept = other, more, more_kept
                 used.append(name)

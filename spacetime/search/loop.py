@@ -15,9 +15,9 @@ from spacetime.layouts.dependencies import Dependencies, measure_dependencies
 from spacetime.layouts.proposals import proposed_layouts
 from spacetime.search.agenda import Agenda, Pair
 from spacetime.search.fitting import Fitted, Fitting, FittingToFunction, FittingToRows
-from spacetime.search.record import Outcome, Record
+from spacetime.search.record import Outcome, SearchRecord
 from spacetime.search.spaces import CellularSpace
-from spacetime.search.stages import Proposal, Stage
+from spacetime.search.stages import Hypothesis, Stage
 from spacetime.search.supply import Supply
 from spacetime.search.writer import AutomatonWriter
 from spacetime.supervision.predictors import ONLY_SAMPLED, Ending, LearnedAutomaton
@@ -46,7 +46,7 @@ class Search:
     ) -> None:
         self._problem_set, self._hint, self._distil = problem_set, hint, distil
         self._stages, self._most_attempts, self._attempts = stages, attempts, 1
-        self._supply, self._record = Supply(problem_set), Record(problem_set.checkpoint)
+        self._supply, self._record = Supply(problem_set), SearchRecord(problem_set.checkpoint)
         self._pairs: dict[tuple[int, int], Pair] = {}
         self._fitted: dict[tuple[int, int], Fitted] = {}
 
@@ -122,11 +122,13 @@ class Search:
             if isinstance(found, Fitted):
                 self._fitted[pair.key] = found
 
-    def _finish(self, proposal: Proposal) -> Rule:
+    def _finish(self, hypothesis: Hypothesis) -> Rule:
         net = (
-            self._distil(proposal.substrate) if self._distil and proposal.can_be_distilled else None
+            self._distil(hypothesis.substrate)
+            if self._distil and hypothesis.can_be_distilled
+            else None
         )
-        return net or proposal.rule
+        return net or hypothesis.rule
 
     @cached_property
     def _dependencies(self) -> list[Dependencies]:
@@ -160,18 +162,18 @@ class Search:
         self._record.refusals.setdefault(space.encoding.name, reason)
 
     def _result(self, found: Fitted, ending: Ending) -> LearnedAutomaton:
-        proposal, problem_set = found.proposal, self._problem_set
+        hypothesis, problem_set = found.hypothesis, self._problem_set
         is_worth_a_net = found.is_accepted or not problem_set.searches_layout
-        net = found.net or (self._finish(proposal) if is_worth_a_net else proposal.rule)
+        net = found.net or (self._finish(hypothesis) if is_worth_a_net else hypothesis.rule)
         is_narrow = found.note == ONLY_SAMPLED
         return LearnedAutomaton(
-            proposal.substrate,
+            hypothesis.substrate,
             net,
-            proposal.parameters,
+            hypothesis.parameters,
             self._attempts,
             is_exact=not (found.wrong or is_narrow),
             trials=self._record.trials(),
-            questions=proposal.questions() if problem_set.examples and not found.wrong else (),
+            questions=hypothesis.questions() if problem_set.examples and not found.wrong else (),
             method=found.method,
             note=found.note if is_narrow else None,
             counterexamples=self._record.counterexamples,
@@ -194,7 +196,7 @@ class Search:
         return "; ".join(found) or "the task has no layout"
 
 
-def _constant(space: CellularSpace) -> Proposal:
+def _constant(space: CellularSpace) -> Hypothesis:
     writer, alphabets = AutomatonWriter(space), [slot.array.alphabet for slot in space.output_slots]
     holders = [
         writer.register(
@@ -202,7 +204,7 @@ def _constant(space: CellularSpace) -> Proposal:
         )
         for k, a in enumerate(alphabets)
     ]
-    return Proposal(writer.read_from(holders))
+    return Hypothesis(writer.read_from(holders))
 
 
 def _is_a_plain_line(task: Task, encoding: Encoding) -> bool:

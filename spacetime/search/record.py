@@ -28,8 +28,8 @@ class Outcome:
     def of(cls, pair: Pair, found: Fitted | str, known: int) -> "Outcome":
         if isinstance(found, str):
             return cls(pair.space.encoding.name, found, known)
-        rank = [found.wrong, found.doubt, 1.0 - found.renames, found.proposal.size]
-        offsets = list(found.proposal.offsets)
+        rank = [found.wrong, found.doubt, 1.0 - found.renames, found.hypothesis.size]
+        offsets = list(found.hypothesis.offsets)
         return cls(pair.space.encoding.name, found.note, known, rank, found.method, offsets)
 
     def trial(self) -> Trial:
@@ -43,7 +43,7 @@ class Outcome:
         )
 
 
-class Record:
+class SearchRecord:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._checkpoint = checkpoint
         saved = checkpoint.notes.get("search", {"outcomes": [], "counterexamples": []})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacetime.analysis.affine.relations import AffineLayout
-from spacetime.automata.slots import Formula, cell_space, relation_to_formula, slots
+from spacetime.automata.slots import PartialIndex, cell_space, relation_to_formula, slots
 from spacetime.core.notation.arrays import Array, Placement, Read
 from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.indexing import row_number
@@ -19,9 +19,9 @@ class Slot:
     """A place for one element of an array, which every cell has and some leave empty."""
 
     array: Array
-    element: Formula
+    element: PartialIndex
     """From a cell, the element that it holds in this slot."""
-    cell: Formula | None
+    cell: PartialIndex | None
     """For an output: from an element, the cell that holds it in this slot."""
 
     @property

@@ -19,7 +19,7 @@ COSTLY = 10.0
 """From this cost on, a stage waits for all the cheaper ones, and each try counts as an attempt."""
 
 
-class Proposal:
+class Hypothesis:
     """An automaton that a stage puts forward. The search finds out whether it is right.
 
     A stage that has a quicker way to run its rule, or to mend it, writes a subclass.
@@ -77,7 +77,7 @@ class Proposal:
         """Return the inputs, with those first whose near misses are likeliest to show a fault."""
         return batch.inputs
 
-    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> "Proposal | None":
+    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> "Hypothesis | None":
         """Return the rule mended to fit these problems, or None if its stage must start afresh."""
         return None
 
@@ -104,7 +104,7 @@ class Stage(ABC):
     @abstractmethod
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         """Return the best rule that it finds, or the reason why it has none.
 
         There is a batch for each size, the smallest first. If the rule then fails on other

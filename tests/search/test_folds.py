@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import spacetime
-from spacetime.learners.stages.formulas.folds.lines import Block, Lines
+from spacetime.learners.stages.formulas.folds.lines import Block, StackedLines
 from spacetime.learners.stages.formulas.folds.names import role
-from spacetime.learners.stages.formulas.folds.registers import OWN, Register, run
+from spacetime.learners.stages.formulas.folds.registers import OWN, Accumulator, run
 from spacetime.learners.stages.formulas.operations import formula
 
 FOLDS = {"stages": ["fold", "fold-from-sub-problems"], "size": 9}
@@ -147,8 +147,10 @@ def test_a_sweep_of_packed_lines_agrees_with_a_loop(direction):
     rng = np.random.default_rng(0)
     words = [rng.integers(-9, 9, (3, length)) * 1.0 for length in (4, 1, 7)]
     sums = [word[:, ::direction].cumsum(1)[:, ::direction] for word in words]
-    lines = Lines([Block(word[..., None], own) for word, own in zip(words, sums, strict=True)])
-    total = Register("total", formula("+", OWN, "x0"), direction)
+    lines = StackedLines(
+        [Block(word[..., None], own) for word, own in zip(words, sums, strict=True)]
+    )
+    total = Accumulator("total", formula("+", OWN, "x0"), direction)
     assert run([total], lines)["total"].tolist() == lines.answers.tolist()
 
 
@@ -164,4 +166,4 @@ def test_a_sweep_of_packed_lines_agrees_with_a_loop(direction):
     ],
 )
 def test_a_register_is_named_by_what_it_does(step, name):
-    assert role(Register("r", step), {}) == name
+    assert role(Accumulator("r", step), {}) == name

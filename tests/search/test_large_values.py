@@ -6,7 +6,7 @@ import pytest
 
 import spacetime
 from spacetime import SpacetimeError
-from spacetime.search import AutomatonWriter, Proposal, Stage
+from spacetime.search import AutomatonWriter, Hypothesis, Stage
 
 
 class RunningSum(Stage):
@@ -21,7 +21,7 @@ class RunningSum(Stage):
         writer = AutomatonWriter(space)
         total = writer.register("total", int)
         total[writer.cell] = writer.beside(total, (-1,)) + writer.input(0)
-        return Proposal(writer.read_from([total]))
+        return Hypothesis(writer.read_from([total]))
 
 
 def trained(step, values="all"):

@@ -10,7 +10,7 @@ from zoo import i, n
 import spacetime
 from spacetime import Box, Layout, SpacetimeError
 from spacetime.report.models import training_to_text
-from spacetime.search import AutomatonWriter, Proposal, Stage
+from spacetime.search import AutomatonWriter, Hypothesis, Stage
 
 
 def copy(xs: list[int]) -> list[int]:
@@ -33,7 +33,7 @@ class Scripted(Stage):
         self.log.append((self.name, space.encoding.name))
         writer = AutomatonWriter(space)
         symbol = writer.symbols[writer.cell]
-        return Proposal(writer.substrate(symbol if self.is_right else 1 - symbol))
+        return Hypothesis(writer.substrate(symbol if self.is_right else 1 - symbol))
 
 
 def test_cheap_stages_go_first_and_the_first_rule_that_survives_ends_the_search():

@@ -13,14 +13,14 @@ _NAMES = list(OPERATIONS)
 _MOST_LETTERS = 32
 
 
-class Bank:
+class TermBank:
     """The terms of up to `leaves` names and constants, the smallest first.
 
     `values` is (terms, rows), and `sizes` has each term's size. The columns named in `letters`
     hold codes and not amounts, so they are only compared: with each other, and with each code.
     Nothing that reads a column in `unscaled` is multiplied, lest a recurrence grow exponentially.
 
-    >>> bank = Bank({"x": np.array([-1.0, 0.0, 3.0])}, leaves=2, constants=[0])
+    >>> bank = TermBank({"x": np.array([-1.0, 0.0, 3.0])}, leaves=2, constants=[0])
     >>> [str(term) for term in bank][:5]
     ['x', '0', '(x + x)', '(0 - x)', 'max(x, 0)']
     """
@@ -105,7 +105,7 @@ class Bank:
         """Add those terms that are defined on every row, and that behave as no earlier one."""
         keys = np.concatenate([self._keys, behaviours(values)])
         new = np.sort(np.unique(keys, return_index=True)[1])[len(self) :] - len(self)
-        new = new[~np.isnan(values).any(1)[new]]
+        new = new[~np.isnan(values[new]).any(1)]
         self._keys = np.concatenate([self._keys, keys[len(self) + new]])
         self.values = np.concatenate([self.values, values[new]])
         self._recipes = np.concatenate([self._recipes, recipes[new]])
@@ -121,7 +121,7 @@ def behaviours(values: Floats) -> np.ndarray:
 
 @cache
 def _multipliers(count: int) -> np.ndarray:
-    return np.random.default_rng(0).integers(0, 2**64, count, np.uint64) | np.uint64(1)
+    return np.asarray(np.random.default_rng(0).integers(0, 2**64, count, np.uint64) | np.uint64(1))
 
 
 def _letter_tests(columns: Mapping[str, Floats], letters: Collection[str]) -> Iterator[Formula]:

@@ -6,12 +6,12 @@ those that it gets wrong are added.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from spacetime import Bools, Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import CONSTANTS, Bank, behaviours
+from spacetime.learners.stages.formulas.enumeration import CONSTANTS, TermBank, behaviours
 from spacetime.learners.stages.formulas.operations import Formula, formula, to_floats
 from spacetime.search import kernel
 
@@ -51,7 +51,7 @@ def fit_formula(
             break
         for _ in range(_ROUNDS):
             sample = {name: column[rows] for name, column in given.items()}
-            bank = Bank(sample, count, constants, letters, unscaled)
+            bank = TermBank(sample, count, constants, letters, unscaled)
             with np.errstate(all="ignore"):
                 found = _Fit(bank, target[rows]).smallest(best.size - 1 if best else most)
                 if found is None:
@@ -109,7 +109,7 @@ def packed(flags: Bools) -> Rows:
 class _Match:
     """The rows on which each term is equal to a wanted column, is above it, and is below it."""
 
-    def __init__(self, bank: Bank, wanted: Floats) -> None:
+    def __init__(self, bank: TermBank, wanted: Floats) -> None:
         self._bank = bank
         self.equal = packed(bank.values == wanted)
         self._above, self._below = packed(bank.values > wanted), packed(bank.values < wanted)
@@ -121,7 +121,7 @@ class _Match:
             chosen = cover(self.equal, beyond, self._bank.sizes, rows, most)
             if len(chosen):
                 terms = [self._bank[number] for number in sorted(chosen)]
-                best = reduce(lambda a, b, name=name: formula(name, a, b), terms)
+                best = reduce(partial(formula, name), terms)
                 most = best.size - 1
         return best
 
@@ -129,7 +129,7 @@ class _Match:
 class _Fit:
     """The search on one sample of rows."""
 
-    def __init__(self, bank: Bank, wanted: Floats) -> None:
+    def __init__(self, bank: TermBank, wanted: Floats) -> None:
         self._bank, self._wanted, self._match = bank, wanted, _Match(bank, wanted)
         self._tests = np.flatnonzero(bank.is_test)
         self._holds = packed(bank.values[self._tests] == 1)
@@ -168,7 +168,7 @@ class _Fit:
             if (
                 other := self._match.extreme(rows & ~holds, most - size - 1 - then.size)
             ) is not None:
-                best = formula("where", self._bank[test], then, other)
+                best = formula("where", self._bank[int(test)], then, other)
                 most = best.size - 1
         return best
 

@@ -18,7 +18,7 @@ from spacetime.search import INF, as_expr
 
 
 @dataclass(frozen=True)
-class Operation:
+class Operator:
     compute: Callable[..., Any]
     """On arrays of floats."""
     write: Callable[..., Expr]
@@ -27,27 +27,27 @@ class Operation:
     is_comparison: bool = False
 
 
-def _comparison(compare: Callable[[Any, Any], Any], *, is_symmetric: bool) -> Operation:
-    return Operation(lambda a, b: compare(a, b) * 1.0, compare, is_symmetric, is_comparison=True)
+def _comparison(compare: Callable[[Any, Any], Any], *, is_symmetric: bool) -> Operator:
+    return Operator(lambda a, b: compare(a, b) * 1.0, compare, is_symmetric, is_comparison=True)
 
 
 def _gap(a: Any, b: Any) -> Any:
     return abs(a - b)
 
 
-OPERATIONS: dict[str, Operation] = {
-    "+": Operation(operator.add, operator.add, is_symmetric=True),
-    "-": Operation(operator.sub, operator.sub),
-    "max": Operation(np.maximum, maximum, is_symmetric=True),
-    "min": Operation(np.minimum, minimum, is_symmetric=True),
+OPERATIONS: dict[str, Operator] = {
+    "+": Operator(operator.add, operator.add, is_symmetric=True),
+    "-": Operator(operator.sub, operator.sub),
+    "max": Operator(np.maximum, maximum, is_symmetric=True),
+    "min": Operator(np.minimum, minimum, is_symmetric=True),
     "==": _comparison(operator.eq, is_symmetric=True),
     "!=": _comparison(operator.ne, is_symmetric=True),
     "<": _comparison(operator.lt, is_symmetric=False),
     "<=": _comparison(operator.le, is_symmetric=False),
-    "gap": Operation(_gap, _gap, is_symmetric=True),
-    "*": Operation(operator.mul, operator.mul, is_symmetric=True),
-    "%": Operation(lambda a, b: a - b * np.floor(a / b), operator.mod),
-    "where": Operation(np.where, where),
+    "gap": Operator(_gap, _gap, is_symmetric=True),
+    "*": Operator(operator.mul, operator.mul, is_symmetric=True),
+    "%": Operator(lambda a, b: a - b * np.floor(a / b), operator.mod),
+    "where": Operator(np.where, where),
 }
 """Of two formulas of one size and behaviour, the search keeps that whose operation is first here.
 

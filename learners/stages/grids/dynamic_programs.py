@@ -16,7 +16,7 @@ from spacetime.learners.stages.grids.cells import AnswerTable, formula_cost, sho
 from spacetime.learners.stages.grids.hidden import running_best
 from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
 from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, select, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, select, thinned
 
 _FIRST_CELLS, _FEWEST_PROBLEMS, _ADDED_PROBLEMS, _ROUNDS = 6000, 40, 12, 5
 
@@ -43,7 +43,7 @@ class DynamicProgram(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         for flow in flows(space):
             if found := _fitted(Grid(space, flow), problems, rng):
                 return found
@@ -59,7 +59,7 @@ class Subproblems(DynamicProgram):
         return why_not_asked(space)
 
 
-def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> Proposal | None:
+def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> Hypothesis | None:
     """Fit the tables of a few of the largest problems, and add those of any that are then wrong."""
     space = grid.space
 
@@ -85,7 +85,7 @@ def _fitted(grid: Grid, problems: Sequence[Batch], rng: np.random.Generator) -> 
     return found
 
 
-def _proposals(grid: Grid, tables: Sequence[AnswerTable]) -> Iterator[Proposal]:
+def _proposals(grid: Grid, tables: Sequence[AnswerTable]) -> Iterator[Hypothesis]:
     for stand_in in stand_ins(tables):
         if answer := grid.recurrence([table.with_infinity(stand_in) for table in tables]):
             yield _written(grid, answer, stand_in=stand_in)
@@ -107,7 +107,7 @@ def _written(
     hidden: Cases | None = None,
     name: str = "table",
     stand_in: float = np.inf,
-) -> Proposal:
+) -> Hypothesis:
     writer, more = AutomatonWriter(grid.space), {}
     if hidden:
         register = writer.register("ending_here", int)
@@ -115,4 +115,4 @@ def _written(
         more["hidden"] = register[writer.cell]
     table = writer.register(name, int)
     grid.define(writer, table, answer, **more)
-    return Proposal(writer.read_from([shown(writer, table, stand_in)]))
+    return Hypothesis(writer.read_from([shown(writer, table, stand_in)]))

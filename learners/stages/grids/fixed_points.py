@@ -29,7 +29,7 @@ from spacetime.learners.stages.grids.cells import (
     stand_ins,
 )
 from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
 
 _PROBLEMS, _TRIED_ON, _SMALL_SIDE = 600, 60, 3
 
@@ -56,7 +56,7 @@ class FixedPoint(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         few, best = thinned(problems, _TRIED_ON, rng), None
         for found in _proposals(space, *self._evidence(space, problems, rng)):
             if found.wrong_share(few):
@@ -102,7 +102,7 @@ class FixedPointOfSubproblems(FixedPoint):
 
 def _proposals(
     space: CellularSpace, tables: Sequence[AnswerTable], visible: Sequence[Cell]
-) -> Iterator[Proposal]:
+) -> Iterator[Hypothesis]:
     corners, inputs = list(_corners(space)), input_names(space)
     for stand_in, extreme in product(stand_ins(tables), _extremes(space)):
         space.problem_set.progress("equations", 0, 1)
@@ -143,7 +143,7 @@ def _cells(space: CellularSpace, table: AnswerTable, extreme: _Extreme) -> CellR
 
 def _written(
     space: CellularSpace, extreme: _Extreme, equation: Cases, start: float, stand_in: float
-) -> Proposal:
+) -> Hypothesis:
     writer = AutomatonWriter(space)
     # Before the first tick every register is 0, so any other start needs a flag.
     started = writer.register("started", 2, 1) if start else None
@@ -164,4 +164,4 @@ def _written(
     value[writer.cell] = where(started.previous[writer.cell], step, start) if started else step
     # A path has at most as many steps as there are cells, and the last tick changes nothing.
     holder = shown(writer, value, stand_in)
-    return Proposal(writer.read_from([holder], writer.cell_count + 4, must_settle=True))
+    return Hypothesis(writer.read_from([holder], writer.cell_count + 4, must_settle=True))

@@ -23,7 +23,7 @@ from spacetime.learners.stages.grids.cells import (
     padded,
 )
 from spacetime.learners.stages.windows import offset_sets
-from spacetime.search import AutomatonWriter, CellularSpace, Proposal, Stage, thinned
+from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
 
 _PROBLEMS, _WIDEST = 500, 25
 
@@ -41,7 +41,7 @@ class Stencil(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         batches, best = thinned(problems, _PROBLEMS, rng), None
         for window in _windows(space):
             cells = CellRows.joined([_cells(space, batch, window) for batch in batches])
@@ -119,11 +119,11 @@ def _summaries(space: CellularSpace, window: Sequence[Cell]) -> Iterator[list[Fo
         yield [over("+", tests) for tests in counted]
 
 
-def _written(space: CellularSpace, rule: Formula, window: Sequence[Cell]) -> Proposal:
+def _written(space: CellularSpace, rule: Formula, window: Sequence[Cell]) -> Hypothesis:
     writer, meanings = AutomatonWriter(space), dict[str, Expr]()
     for number, name in enumerate(input_names(space)):
         held = writer.input_array(number)
         used = [offset for offset in window if _read(name, offset) in rule.names]
         meanings |= {_read(name, offset): writer.beside(held, offset) for offset in used}
     meanings |= {_read("outside", offset): writer.is_outside(offset) for offset in window}
-    return Proposal(writer.read_from([writer.register("value", int, rule.write(meanings))]))
+    return Hypothesis(writer.read_from([writer.register("value", int, rule.write(meanings))]))

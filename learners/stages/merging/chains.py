@@ -9,7 +9,7 @@ import numpy as np
 from spacetime import Batch, Ints
 from spacetime.learners.stages.merging.blanks import blank_guesses
 from spacetime.learners.stages.merging.prefix_trees import Words, merge_states
-from spacetime.learners.stages.tables.proposals import TableProposal
+from spacetime.learners.stages.tables.hypotheses import TableHypothesis
 from spacetime.learners.stages.tables.table import Table
 from spacetime.search import CellularSpace, Stage, Sweep
 
@@ -46,12 +46,12 @@ class StateMerging(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> TableProposal | str:
-        states, found = self._most_states(space), list[tuple[float, TableProposal]]()
+    ) -> TableHypothesis | str:
+        states, found = self._most_states(space), list[tuple[float, TableHypothesis]]()
         for sweep in space.chains:
             if fitted := _merged(sweep, problems, states):
                 rival = partial(_rival, sweep, problems, states)
-                found.append((fitted[0], TableProposal(fitted[1], problems, rival=rival)))
+                found.append((fitted[0], TableHypothesis(fitted[1], problems, rival=rival)))
                 if not (fitted[0] or sweep.offsets):
                     break
         if not found:

@@ -14,7 +14,7 @@ import numpy as np
 
 from spacetime import Batch, Ints
 from spacetime.learners.stages.merging.prefix_trees import UNSURE, Words, merge_states
-from spacetime.learners.stages.tables.proposals import TableProposal, refined
+from spacetime.learners.stages.tables.hypotheses import TableHypothesis, refined
 from spacetime.learners.stages.tables.table import Table
 from spacetime.search import CellularSpace, LaidOut, Stage, Sweep, kernel, thinned
 
@@ -39,7 +39,7 @@ class Peeling(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> TableProposal | str:
+    ) -> TableHypothesis | str:
         best: tuple[float, Table] | None = None
         misses = 0
         for peeler in _peelers(space, *(_shortest(space, problems, k, rng) for k in _CELLS)):
@@ -50,10 +50,10 @@ class Peeling(Stage):
             if wrong > _WORTH_REPAIRING and (misses := misses + 1) == _MOST_MISSES:
                 break
             if best[0] < _WORTH_REPAIRING:
-                return TableProposal(refined(best[1], problems, rng), problems)
+                return TableHypothesis(refined(best[1], problems, rng), problems)
         if best is None:
             return "the answers of one line do not decide those of the next"
-        return TableProposal(best[1], problems)
+        return TableHypothesis(best[1], problems)
 
 
 def _shortest(

@@ -7,8 +7,8 @@ import numpy as np
 
 from spacetime import Batch
 from spacetime.learners.stages.relaxation.efforts import QUICK, WIDE, Effort
+from spacetime.learners.stages.tables.hypotheses import TableHypothesis, refined
 from spacetime.learners.stages.tables.minimising import merge_roughly
-from spacetime.learners.stages.tables.proposals import TableProposal, refined
 from spacetime.search import CellularSpace, Stage, Sweep, select
 
 _LAST_RESORT = 100.0
@@ -44,7 +44,7 @@ class Relaxation(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> TableProposal:
+    ) -> TableHypothesis:
         # These import torch.
         from spacetime.learners.stages.relaxation.descent import relax, rounded_loss
         from spacetime.learners.stages.relaxation.projection import project
@@ -70,7 +70,7 @@ class Relaxation(Stage):
         own = [batch for batch in problems if any(batch.sizes == b.sizes for b in short)]
         table = refined(merge_roughly(table, sweep.lay_out(own), rng), own, rng)
         parameters = sum(weights.numel() for weights in net.parameters())
-        return TableProposal(refined(table, problems, rng), problems, parameters)
+        return TableHypothesis(refined(table, problems, rng), problems, parameters)
 
 
 def _short(sweep: Sweep, problems: Sequence[Batch], cells: int) -> list[Batch]:

@@ -11,17 +11,17 @@ from itertools import combinations
 import numpy as np
 
 from spacetime import Ints
-from spacetime.learners.stages.formulas.enumeration import Bank
+from spacetime.learners.stages.formulas.enumeration import TermBank
 from spacetime.learners.stages.formulas.folds.candidates import Pool
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.lines import Lines
+from spacetime.learners.stages.formulas.folds.lines import StackedLines
 from spacetime.learners.stages.formulas.folds.registers import (
     ANSWER,
     BEFORE,
     FINAL,
     OWN,
+    Accumulator,
     Fold,
-    Register,
     needed,
     run,
 )
@@ -44,19 +44,19 @@ def aggregates(evidence: Evidence) -> Iterator[Fold]:
     letters = evidence.letters(known.values())
     for pair in combinations(names, 2):
         given = {name: columns[name][cells] for name in (*sample.inputs, *pair)}
-        bank = Bank(given, leaves=3, constants=(0,), letters=letters)
+        bank = TermBank(given, leaves=3, constants=(0,), letters=letters)
         for name, operation, start in _AGGREGATES:
             is_right = (operation.reduceat(bank.values, starts, 1) == sample.answers[ends]).all(1)
             for number in np.flatnonzero(is_right)[:_MOST_MATCHES]:
                 step = formula(name, OWN, bank[number])
-                known[ANSWER] = Register(ANSWER, step, direction, formula(start))
+                known[ANSWER] = Accumulator(ANSWER, step, direction, formula(start))
                 if (fold := Fold(tuple(needed([ANSWER], known)))).is_right(whole):
                     yield fold.with_plain_starts(whole)
 
 
-def _simple_registers(evidence: Evidence) -> tuple[dict[str, Register], list[str]]:
+def _simple_registers(evidence: Evidence) -> tuple[dict[str, Accumulator], list[str]]:
     """Return the simplest registers in each direction, and the columns that a term may read."""
-    known, names, copies = dict[str, Register](), list[str](), len(evidence.inputs)
+    known, names, copies = dict[str, Accumulator](), list[str](), len(evidence.inputs)
     for direction in (evidence.direction, -evidence.direction):
         pool = Pool(evidence.sample, np.arange(0), evidence.inputs, direction)
         pool.grow(0, _LARGEST_STEP)
@@ -67,7 +67,7 @@ def _simple_registers(evidence: Evidence) -> tuple[dict[str, Register], list[str
     return known, names
 
 
-def _varied_ends(lines: Lines, direction: int) -> Ints:
+def _varied_ends(lines: StackedLines, direction: int) -> Ints:
     """Return the last cells of a few short lines, with as many different answers as can be had."""
     ends, lengths = np.unique(lines.end[direction], return_counts=True)
     is_short = lengths <= max(_SHORT, np.sort(lengths)[: 2 * _LINES][-1])

@@ -15,8 +15,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     FIRST,
     OWN,
     OWN_EARLIER,
+    Accumulator,
     Fold,
-    Register,
     needed,
     run,
 )
@@ -28,7 +28,7 @@ _STARTS = (0, -math.inf, math.inf, 1, -1)
 class AnswerFitting:
     """The search for the answer's step, given the hidden registers."""
 
-    def __init__(self, evidence: Evidence, lead: Lead, hidden: Sequence[Register]) -> None:
+    def __init__(self, evidence: Evidence, lead: Lead, hidden: Sequence[Accumulator]) -> None:
         goal, features = lead.goal, lead.features
         self._lines, self._goal, self._hidden = evidence.every, goal, hidden
         columns = run(hidden, self._lines)
@@ -68,14 +68,14 @@ class AnswerFitting:
                 return found.with_plain_starts(self._lines)
         return None
 
-    def _answers(self, step: Formula) -> Iterator[Register]:
+    def _answers(self, step: Formula) -> Iterator[Accumulator]:
         """Yield the answer's register with each way to begin: a start, or a first step."""
         direction, lines = self._goal.direction, self._lines
         for start in _STARTS if self._goal.depth else (0,):
-            yield Register(ANSWER, step, direction, formula(start))
+            yield Accumulator(ANSWER, step, direction, formula(start))
         rows = np.flatnonzero((lines.before[direction] < 0) & ~np.isnan(lines.answers))
         given = {n: c[rows] for n, c in self._columns.items() if n not in (OWN, OWN_EARLIER)}
         if first := fit_formula(given, lines.answers[rows], most=7, letters=self._letters):
             for start in _STARTS if OWN_EARLIER in step.names else (0,):
                 whole = formula("where", FIRST, first, step)
-                yield Register(ANSWER, whole, direction, formula(start))
+                yield Accumulator(ANSWER, whole, direction, formula(start))

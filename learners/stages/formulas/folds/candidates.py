@@ -8,14 +8,14 @@ from itertools import combinations, islice, permutations, product
 import numpy as np
 
 from spacetime import Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import Bank, behaviours
-from spacetime.learners.stages.formulas.folds.evidence import Input
-from spacetime.learners.stages.formulas.folds.lines import Lines, input_name
+from spacetime.learners.stages.formulas.enumeration import TermBank, behaviours
+from spacetime.learners.stages.formulas.folds.evidence import InputFacts
+from spacetime.learners.stages.formulas.folds.lines import StackedLines, input_name
 from spacetime.learners.stages.formulas.folds.registers import (
     ANSWER,
     BEFORE,
     OWN,
-    Register,
+    Accumulator,
     needed,
     run,
 )
@@ -76,7 +76,7 @@ def _steps(terms: Sequence[Formula], tests: Sequence[Formula]) -> Iterator[Step]
 
 
 @cache
-def ranked_steps(inputs: tuple[Input, ...], *, has_parent: bool) -> list[Step]:
+def ranked_steps(inputs: tuple[InputFacts, ...], *, has_parent: bool) -> list[Step]:
     """Return the steps that read only inputs, or those that read one other register too."""
     rng, columns, letters = np.random.default_rng(0), dict[str, Floats](), set[str]()
     for slot, given in enumerate(inputs):
@@ -86,7 +86,7 @@ def ranked_steps(inputs: tuple[Input, ...], *, has_parent: bool) -> list[Step]:
             letters |= {column} if given.has_letters else set()
     if has_parent:
         columns |= {name: rng.integers(-4, 5, _PROBE) * 1.0 for name in (_PARENT, _PARENT + BEFORE)}
-    bank = Bank(columns, leaves=2, letters=letters)
+    bank = TermBank(columns, leaves=2, letters=letters)
     terms = [term for term in bank if str(term) not in letters and (term.names or term.head == 1)]
     for slot, given in enumerate(inputs):
         codes = () if given.has_letters or has_parent else given.values[:_MOST_THRESHOLDS]
@@ -113,19 +113,21 @@ def _tests(terms: Sequence[Formula], columns: Columns) -> list[Formula]:
 class Pool:
     """Candidate registers that sweep one way, with their values in some cells of some lines."""
 
-    def __init__(self, lines: Lines, cells: Ints, inputs: Sequence[Input], direction: int) -> None:
+    def __init__(
+        self, lines: StackedLines, cells: Ints, inputs: Sequence[InputFacts], direction: int
+    ) -> None:
         self._lines, self._cells, self._inputs = lines, cells, tuple(inputs)
         self.direction, self._prefix = direction, "f" if direction > 0 else "b"
-        self.registers = list[Register]()
+        self.registers = list[Accumulator]()
         self.weights = list[float]()
         """Of each register, with those that it reads."""
         self.values = list[np.ndarray]()
-        self.named = dict[str, Register]()
+        self.named = dict[str, Accumulator]()
         self._seen = set[int]()
         self._columns, self._meanings = dict(lines.inputs), dict[str, Formula]()
         for name in lines.inputs:
             # The first cell is its own neighbour, so that it shows no rise or change.
-            copy = Register(f"{self._prefix}{name}", formula(name), direction, formula(name))
+            copy = Accumulator(f"{self._prefix}{name}", formula(name), direction, formula(name))
             self._columns |= copy.views(lines, lines.inputs[name])
             self._meanings[name + BEFORE] = formula(copy.name + BEFORE)
             self._seen.clear()  # steps read each copy, so it is kept even if two inputs are equal
@@ -170,12 +172,12 @@ class Pool:
 
     def _try(self, step: Formula, start: float, columns: Columns, total: float) -> None:
         name = f"{self._prefix}{len(self.registers)}"
-        register = Register(name, step, self.direction, formula(start))
+        register = Accumulator(name, step, self.direction, formula(start))
         values = register.sweep(self._lines, columns)
         if not np.isnan(values).any() and values.min() < values.max():
             self._keep(register, values, total)
 
-    def _keep(self, register: Register, values: Floats, total: float) -> None:
+    def _keep(self, register: Accumulator, values: Floats, total: float) -> None:
         """Keep the register, unless it or its negation behaves as one that is kept."""
         sign = -1.0 if values[(values != 0).argmax()] < 0 else 1.0
         if (key := int(behaviours(sign * values))) not in self._seen:

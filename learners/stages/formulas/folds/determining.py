@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Question:
 
 
 @kernel()
-def _agreements(given: tuple, features: Ints, chosen: Ints, table: tuple, stamp: int) -> int:
+def _agreements(given: Any, features: Ints, chosen: Ints, table: Any, stamp: int) -> int:
     """Return the number of rows that agree with an earlier one, or -1 if any clashes."""
     (groups, answers, values, views), (stamps, keys, held) = given, table
     count = 0

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacetime import Batch, Floats, Ints
-from spacetime.learners.stages.formulas.folds.lines import Block, Lines, input_name
-from spacetime.learners.stages.formulas.folds.registers import BEFORE, FINAL, Register
+from spacetime.learners.stages.formulas.folds.lines import Block, StackedLines, input_name
+from spacetime.learners.stages.formulas.folds.registers import BEFORE, FINAL, Accumulator
 from spacetime.learners.stages.formulas.operations import to_floats, to_integers
 from spacetime.search import CellularSpace, distinct_rows
 
@@ -17,7 +17,7 @@ _RARE, _FEWEST_RARE, _PARENTS, _CHILDREN, _PROBE = 0.1, 3, 12, 300, 5
 
 
 @dataclass(frozen=True)
-class Input:
+class InputFacts:
     """What is known of an input slot."""
 
     values: range
@@ -29,9 +29,9 @@ class Input:
 class Evidence:
     """Lines with some answers: a `sample` on which to run every candidate, and `every` line."""
 
-    sample: Lines
-    every: Lines
-    inputs: Sequence[Input]
+    sample: StackedLines
+    every: StackedLines
+    inputs: Sequence[InputFacts]
     direction: int
     """That of the one sweep whose end has the answer; or 0 if each cell has its own."""
 
@@ -49,7 +49,7 @@ class Evidence:
         inputs = np.column_stack([*every.inputs.values()])
         return len({inputs[line_ends == end].tobytes() for end in rare}) < _FEWEST_RARE
 
-    def letters(self, registers: Iterable[Register]) -> set[str]:
+    def letters(self, registers: Iterable[Accumulator]) -> set[str]:
         """Return the columns that hold letters: inputs, and these registers' copies of them."""
         names = {input_name(k) for k, given in enumerate(self.inputs) if given.has_letters}
         copies = (register.name for register in registers if str(register.step) in names)
@@ -77,21 +77,26 @@ class Gatherer:
         self._space, self._problem_set, self._rng = space, space.problem_set, rng
         self._direction = answer_direction(space) or 0
         alphabets = [slot.array.alphabet for slot in space.input_slots]
-        self._inputs = [Input(some.drawn, some.letters is not None) for some in alphabets]
+        self._inputs = [InputFacts(some.drawn, some.letters is not None) for some in alphabets]
 
     def evidence(self, problems: Sequence[Batch]) -> Evidence:
         given = [self._block(batch) for batch in problems if batch.inputs.size]
         if self._problem_set.examples:
             limits = (_SPARSE_CELLS, _SPARSE_LINES) if self._direction else (_SAMPLE_CELLS,) * 2
             return Evidence(
-                Lines(_shortest(given, *limits)), Lines(given), self._inputs, self._direction
+                StackedLines(_shortest(given, *limits)),
+                StackedLines(given),
+                self._inputs,
+                self._direction,
             )
         given = self._completed([*given, *map(self._asked, self._near_misses(given))])
         short = self._completed([*map(self._asked, self._short_words())])
         usual = [block for block in given if block.length <= self._problem_set.size]
         share = _SAMPLE_CELLS // 4 if short else _SAMPLE_CELLS
         sample = [*self._some(usual, share), *self._some(short, _SAMPLE_CELLS - share)]
-        return Evidence(Lines(sample), Lines([*given, *short]), self._inputs, self._direction)
+        return Evidence(
+            StackedLines(sample), StackedLines([*given, *short]), self._inputs, self._direction
+        )
 
     def _block(self, batch: Batch) -> Block:
         """Return the cells that hold inputs. One answer goes in the last that the sweep visits."""

@@ -12,12 +12,12 @@ from spacetime.learners.stages.formulas.enumeration import behaviours
 from spacetime.learners.stages.formulas.folds.candidates import Pool
 from spacetime.learners.stages.formulas.folds.determining import Question
 from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.lines import Lines
+from spacetime.learners.stages.formulas.folds.lines import StackedLines
 from spacetime.learners.stages.formulas.folds.registers import (
     FINAL,
     OWN,
     OWN_EARLIER,
-    Register,
+    Accumulator,
     needed,
     run,
 )
@@ -35,20 +35,20 @@ class Goal(NamedTuple):
     direction: int
     depth: int
 
-    def columns(self, lines: Lines) -> dict[str, Floats]:
+    def columns(self, lines: StackedLines) -> dict[str, Floats]:
         found, values = {}, lines.answers
         for name in (OWN, OWN_EARLIER)[: self.depth]:
             found[name] = values = lines.brought(values, self.direction, math.nan)
         return found
 
-    def rows(self, lines: Lines) -> Ints:
+    def rows(self, lines: StackedLines) -> Ints:
         """Return the cells in which the answer is known, and those before that it reads."""
         return np.flatnonzero(~np.isnan([lines.answers, *self.columns(lines).values()]).any(0))
 
 
 class Feature(NamedTuple):
     weight: float
-    register: Register
+    register: Accumulator
     is_final: bool
 
     @property
@@ -78,7 +78,7 @@ class Leads:
         cells = self.goals[0].rows(sample) if is_sparse else np.arange(len(sample))
         self._place = np.zeros(len(sample), np.int64)
         self._place[cells] = np.arange(len(cells))
-        self.known = dict[str, Register]()
+        self.known = dict[str, Accumulator]()
         self._pools = [Pool(sample, cells, evidence.inputs, d) for d in directions]
 
     def add_readers_of_the_answer(self) -> None:
@@ -141,7 +141,7 @@ class Leads:
         """Return the features that are the answer. Among large values, any would determine it."""
         rows = np.arange(len(question.answers))[:_PROBED_ROWS]
         is_equal = question.seen(places, rows) == question.answers[rows].astype(np.float32)
-        equal = [features[k] for k in np.flatnonzero(is_equal.all(1))]
+        equal = [features[k] for k in np.flatnonzero(is_equal.all(1)).tolist()]
         return [_lead(self.goals[0], [feature], formula(feature.column)) for feature in equal]
 
     def _conditions(

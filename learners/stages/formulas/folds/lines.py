@@ -26,14 +26,14 @@ class Block:
         return Block(self.inputs[lines], self.answers[lines])
 
 
-class Lines:
+class StackedLines:
     """The first cells of all the lines, then the second cells, and so on, the longest line first.
 
     A `direction` is 1 for a sweep from the first cell to the last, and -1 for one back. For each
     direction, `before` has the cell from which the sweep comes, or -1, and `end` the sweep's last.
 
     >>> blocks = [Block(np.zeros((1, n, 1)), np.zeros((1, n))) for n in (1, 3)]
-    >>> Lines(blocks).before[1].tolist()
+    >>> StackedLines(blocks).before[1].tolist()
     [-1, -1, 0, 2]
     """
 

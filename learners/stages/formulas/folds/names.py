@@ -9,17 +9,17 @@ from spacetime.learners.stages.formulas.folds.registers import (
     OWN,
     OWN_EARLIER,
     ZERO,
-    Register,
+    Accumulator,
 )
 from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
 
 _OWN, _UP, _DOWN = formula(OWN), formula("+", OWN, 1), formula("-", OWN, 1)
 
 
-def role(register: Register, letters: Mapping[str, Sequence[str]]) -> str:
+def role(register: Accumulator, letters: Mapping[str, Sequence[str]]) -> str:
     """Return a name such as `total` or `count_a`. `letters` has those of each input that has any.
 
-    >>> role(Register("r", formula("+", OWN, formula("==", "x0", 1))), {"x0": "abc"})
+    >>> role(Accumulator("r", formula("+", OWN, formula("==", "x0", 1))), {"x0": "abc"})
     'count_b'
     """
     step = register.step
@@ -54,7 +54,7 @@ def _sum_role(term: Formula, letters: Mapping[str, Sequence[str]]) -> str:
     return "count" if _is_test(term) else "total"
 
 
-def _choice_role(register: Register) -> str:
+def _choice_role(register: Accumulator) -> str:
     arms = set(register.step.args[1:])
     if arms == {_UP, _DOWN}:
         return "balance"

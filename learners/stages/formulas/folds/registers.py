@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spacetime import Floats
-from spacetime.learners.stages.formulas.folds.lines import Lines
+from spacetime.learners.stages.formulas.folds.lines import StackedLines
 from spacetime.learners.stages.formulas.operations import Formula, formula
 
 OWN, OWN_EARLIER, FIRST = "own", "own_earlier", "first"
@@ -23,7 +23,7 @@ ZERO = formula(0)
 
 
 @dataclass(frozen=True)
-class Register:
+class Accumulator:
     name: str
     step: Formula
     direction: int = 1
@@ -39,7 +39,7 @@ class Register:
         """The inputs and the hidden registers that it reads."""
         return {name.partition(".")[0] for name in self.step.names} - _SWEPT - {ANSWER}
 
-    def sweep(self, lines: Lines, columns: Mapping[str, Floats]) -> Floats:
+    def sweep(self, lines: StackedLines, columns: Mapping[str, Floats]) -> Floats:
         """Return its value in every cell. NaN marks one that is undefined."""
         order, values = lines.order[self.direction], np.empty(len(lines))
         read = dict[str, Floats]()
@@ -61,9 +61,9 @@ class Register:
             here |= {OWN: own[:count], OWN_EARLIER: earlier[:count], FIRST: not wave.start}
             values[wave] = step.compute(here)
             own, earlier = values[wave], own
-        return values[order]
+        return np.asarray(values[order])
 
-    def views(self, lines: Lines, values: Floats) -> dict[str, Floats]:
+    def views(self, lines: StackedLines, values: Floats) -> dict[str, Floats]:
         """Return the columns that others may read, given its value in every cell."""
         start = self.start.compute(lines.inputs)
         return {
@@ -74,7 +74,7 @@ class Register:
 
 
 def run(
-    registers: Iterable[Register], lines: Lines, answers_before: Floats | None = None
+    registers: Iterable[Accumulator], lines: StackedLines, answers_before: Floats | None = None
 ) -> dict[str, Floats]:
     """Return all the columns. Each register must come after those that it reads.
 
@@ -89,9 +89,9 @@ def run(
     return columns
 
 
-def needed(names: Iterable[str], known: Mapping[str, Register]) -> list[Register]:
+def needed(names: Iterable[str], known: Mapping[str, Accumulator]) -> list[Accumulator]:
     """Return the registers with these names, each after all those that it reads."""
-    found = dict[str, Register]()
+    found = dict[str, Accumulator]()
     for name in sorted(known.keys() & names):
         found |= {r.name: r for r in (*needed(known[name].reads, known), known[name])}
     return list(found.values())
@@ -101,7 +101,7 @@ def needed(names: Iterable[str], known: Mapping[str, Register]) -> list[Register
 class Fold:
     """A program: some hidden registers, and then the one that holds the answer."""
 
-    registers: tuple[Register, ...]
+    registers: tuple[Accumulator, ...]
 
     @property
     def size(self) -> int:
@@ -109,7 +109,7 @@ class Fold:
         finals = {name for r in self.registers for name in r.step.names if name.endswith(FINAL)}
         return sum(1 + register.size for register in self.registers) + len(finals)
 
-    def is_right(self, lines: Lines) -> bool:
+    def is_right(self, lines: StackedLines) -> bool:
         """Return whether it gives every known answer, and no register is ever undefined."""
         columns, given = run(self.registers, lines), None
         # Where hidden registers read the answer, each run gets at least one more cell right.
@@ -124,7 +124,7 @@ class Fold:
             return False
         return bool(((columns[ANSWER] == lines.answers) | np.isnan(lines.answers)).all())
 
-    def with_plain_starts(self, lines: Lines) -> "Fold":
+    def with_plain_starts(self, lines: StackedLines) -> "Fold":
         """Start each register from 0, which needs no test for the edge, if the answers stay."""
         fold = self
         for number, register in enumerate(self.registers):

@@ -23,7 +23,7 @@ _REJECTION = 0.1
 """The work of finding that a lead does not determine the answer, as a share of a fit."""
 
 
-class _Effort(NamedTuple):
+class _Reach(NamedTuple):
     depth: int
     reach: int
     """These two are as in `Leads.find`."""
@@ -31,12 +31,12 @@ class _Effort(NamedTuple):
     """The most leads for which a formula is sought."""
 
 
-_QUICK, _THOROUGH = _Effort(150, 6_000, 40), _Effort(3_000, 150_000, 150)
+_QUICK, _THOROUGH = _Reach(150, 6_000, 40), _Reach(3_000, 150_000, 150)
 
 
 def smallest_fold(evidence: Evidence) -> Fold | None:
     """Return the smallest fold that gives every answer, of the first round that finds any."""
-    search = _Search(evidence)
+    search = _FoldSearch(evidence)
     with np.errstate(all="ignore"):
         search.without_hidden_registers()
         search.with_hidden_registers(_QUICK)
@@ -48,7 +48,7 @@ def smallest_fold(evidence: Evidence) -> Fold | None:
     return search.best
 
 
-class _Search:
+class _FoldSearch:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self.leads = evidence, Leads(evidence)
         self._tried = set[tuple[object, ...]]()
@@ -63,7 +63,7 @@ class _Search:
         for goal in self.leads.goals:
             self._follow(Lead(0, goal, ()), may_widen=True)
 
-    def with_hidden_registers(self, effort: _Effort) -> None:
+    def with_hidden_registers(self, effort: _Reach) -> None:
         if (most := self._room - _BESIDE_A_REGISTER) < _BESIDE_A_REGISTER:
             return
         leads = self.leads.find(effort.depth, effort.reach, most)

@@ -8,7 +8,7 @@ from spacetime import Batch
 from spacetime.learners.stages.formulas.folds.evidence import Gatherer, answer_direction
 from spacetime.learners.stages.formulas.folds.search import smallest_fold
 from spacetime.learners.stages.formulas.folds.writing import FoldWriter
-from spacetime.search import CellularSpace, Proposal, Stage
+from spacetime.search import CellularSpace, Hypothesis, Stage
 
 _MOST_INPUTS, _ROWS_OF_ONE_ANSWER = 2, 4000
 
@@ -46,12 +46,12 @@ class Folds(Stage):
 
     def fit(
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
-    ) -> Proposal | str:
+    ) -> Hypothesis | str:
         if not any(batch.inputs.size for batch in problems):
             return "a fold needs problems that are not empty"
         evidence = Gatherer(space, rng).evidence(problems)
         if evidence.has_an_exception:
             return "one verdict is shown by so few inputs that a fold would only memorise them"
         if fold := smallest_fold(evidence):
-            return Proposal(FoldWriter(space, fold).substrate())
+            return Hypothesis(FoldWriter(space, fold).substrate())
         return "no fold of up to three hidden registers gives the answers"

@@ -16,8 +16,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     OWN,
     OWN_EARLIER,
     ZERO,
+    Accumulator,
     Fold,
-    Register,
 )
 from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.search import AutomatonWriter, CellularSpace
@@ -59,7 +59,7 @@ class FoldWriter:
         readout = answer.step if is_readout else formula(ANSWER)
         return self._writer.read_from([self._holder(readout, answer.direction)])
 
-    def _declare(self, register: Register, read: Collection[str]) -> bool:
+    def _declare(self, register: Accumulator, read: Collection[str]) -> bool:
         """Make its array and the views of it that are `read`. Return whether the array is new."""
         name = role(register, self._letters) + "_back" * (register.direction < 0)
         kind: _Values = int
@@ -77,7 +77,7 @@ class FoldWriter:
             self._meanings[register.name + FINAL] = self._handed_back(array, register.direction)
         return given is None
 
-    def _define(self, register: Register) -> None:
+    def _define(self, register: Accumulator) -> None:
         array, cell = self._arrays[register.name], self._writer.cell
         meanings = self._meanings | {FIRST: self._is_end(-register.direction)}
         if {OWN, OWN_EARLIER} & register.step.names:
@@ -122,7 +122,7 @@ class FoldWriter:
         """Return a marker: whether no cell further to this side holds an input."""
         return self._writer.is_outside((side * (2 if side == self._spare else 1),))
 
-    def _brought(self, array: Array, register: Register) -> Expr:
+    def _brought(self, array: Array, register: Accumulator) -> Expr:
         side = -register.direction
         read = self._writer.beside(array, (side,))
         if register.start == ZERO and side != self._spare:
@@ -137,7 +137,7 @@ class FoldWriter:
         return final[cell]
 
 
-def _reachable(register: Register, known: Mapping[str, Floats]) -> Floats | None:
+def _reachable(register: Accumulator, known: Mapping[str, Floats]) -> Floats | None:
     """Return all the values that a register can take, or None unless they are few."""
     names = sorted(register.step.names - {OWN})
     if not known.keys() >= {*names, *register.start.names}:

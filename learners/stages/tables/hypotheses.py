@@ -1,4 +1,4 @@
-"""A table as a proposal of the search."""
+"""A table as a hypothesis of the search."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -11,12 +11,12 @@ from spacetime.learners.stages.tables.questions import open_questions
 from spacetime.learners.stages.tables.repair import repair
 from spacetime.learners.stages.tables.table import Table
 from spacetime.learners.stages.tables.writing import table_to_substrate
-from spacetime.search import Proposal
+from spacetime.search import Hypothesis
 
 _ROUNDS = 5
 
 
-class TableProposal(Proposal):
+class TableHypothesis(Hypothesis):
     """A table, with the problems that it was fitted to. It is written down only if it is needed."""
 
     can_be_distilled = True
@@ -72,10 +72,10 @@ class TableProposal(Proposal):
         rarest = np.bincount(used)[used].reshape(len(batch.inputs), -1).min(1)
         return batch.inputs[np.argsort(rarest, kind="stable")]
 
-    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> Proposal | None:
+    def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> Hypothesis | None:
         if self._known is not None or len(self.offsets) <= 1:
             return None  # a chain is quicker to learn again than to repair
-        return TableProposal(refined(self.table.copy(), problems, rng), problems, self.parameters)
+        return TableHypothesis(refined(self.table.copy(), problems, rng), problems, self.parameters)
 
     def questions(self) -> list[Problem]:
         problem_set = self.table.sweep.space.problem_set
