@@ -16,7 +16,14 @@ from functools import cache
 import numpy as np
 from claim_edits import EDITS, EVERY_EDIT, change_statement
 from claim_oracle import is_false
-from claim_rules import half_of_sum, multiply_add, residue_upwards, square, third_of_sum
+from claim_rules import (
+    half_of_sum,
+    multiply_add,
+    residue_upwards,
+    square,
+    square_plus_any,
+    third_of_sum,
+)
 from zoo import i, in_place, n
 
 import spacetime
@@ -104,10 +111,11 @@ SUBJECTS = {
     "two sweeps": (lambda: exact(third_of_sum(2)), claiming("q == (a + b) // 3")),
     "sweeps apart": (lambda: exact(half_of_sum(3)), claiming("q == (a + b) // 2")),
     "ceiling": (lambda: exact(residue_upwards(4, 6)), claiming("r == a % 6")),
+    "bounded": (lambda: exact(square_plus_any(2)), claiming("p == a * a + b")),
     "unrolled": (lambda: exact("multiply_line", base=2), claiming("p == a * b")),
 }
 """For each, how to make a model, and how to certify its program."""
-QUICK = tuple(name for name in SUBJECTS if name != "unrolled")
+QUICK = tuple(name for name in SUBJECTS if name not in ("unrolled", "bounded"))
 
 
 @cache

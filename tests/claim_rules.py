@@ -42,6 +42,19 @@ def multiply_add(base):
     return on_a_grid(terms, dict.fromkeys("abc", n), base=base)
 
 
+def square_plus_any(base, spare=1, least_rows=m + 1):
+    """a * a + b, where b may be far longer than a, so that the top rows give no digit."""
+    a, b, length = Array("a", base, n), Array("b", base, m), spacetime.maximum(2 * n, m) + spare
+    rows, p = spacetime.maximum(length + 1 - n, least_rows), Array("p", base, length)
+    carry, digit = Array("carry", base, rows, n), Array("digit", base, rows, n)
+    total = a[i] * a[j] + where(j == 0, b[i], 0) + carry[i - 1, j] + digit[i + 1, j - 1]
+    carry[i, j], digit[i, j] = divmod(total, base)
+    p[i] = where(i < n, digit[0, i], digit[i - n + 1, n - 1])
+    places = [a[i].at(i, j), a[j].at(i, j), b[i].at(i, 0), p[j].at(0, j), p[i + n - 1].at(i, n - 1)]
+    grid = Layout("grid", Box(rows, n), *places, carry[i, j].at(i, j), digit[i, j].at(i, j))
+    return Task([a, b], [p], None, encodings=[grid], show="number")
+
+
 def times_successor(base):
     return on_a_grid(lambda a, b: a[i] * b[j] + where(j == 0, a[i], 0), {"a": n, "b": m}, base=base)
 

@@ -14,6 +14,7 @@ from claim_rules import (
     renumbered,
     residue_upwards,
     square,
+    square_plus_any,
     third_of_sum,
     times_successor,
 )
@@ -106,6 +107,17 @@ def test_a_ceiling_needs_powers_that_share_their_remainder():
     assert is_false(forged)
     with pytest.raises(NotCheckedError, match="ceiling needs a remainder"):
         check_certificate(Untrusted(forged))
+
+
+def test_a_product_that_fits_its_output_may_leave_rows_unread():
+    assert certificate("bounded")["method"] == "bounded"
+    assert not is_false(certificate("bounded"))
+
+
+@pytest.mark.parametrize("short", [{"spare": 0}, {"least_rows": m}])
+def test_an_output_or_a_lattice_that_is_too_short_is_not_proved(short):
+    program = square_plus_any(2, **short).program
+    assert claiming("p == a * a + b")(program).obstacles
 
 
 def test_a_rule_that_loses_its_top_carry_is_not_proved():

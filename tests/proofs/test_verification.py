@@ -176,7 +176,8 @@ def test_a_black_box_is_only_ever_tested(cli, trained):
     spacetime.save_model(trained("parity", "exact"), "m")
     Path("t.py").write_text(
         "from zoo import *\n"
-        "task = Task([Array('x', 2, n)], [Array('y', 2, 1)], lambda x: sum(x) % 2)"
+        "task = Task([Array('x', 2, n)], [Array('y', 2, 1)], lambda x: sum(x) % 2,"
+        " show={'y': 'verdict'})"
     )
     result = cli("verify", "m", "--task", "t.py")
     assert (result.code, result.out[:6], "black box" in result.out) == (0, "tested", True)

@@ -1,6 +1,7 @@
 """Prove a claim about numbers, from the excess that each of its forms allows a cell."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -12,11 +13,12 @@ from spacetime.proofs.checker.equations import (
     read_equation,
 )
 from spacetime.proofs.checker.fields import NotCheckedError, Untrusted, quoted, require
+from spacetime.proofs.checker.formulas import at
 from spacetime.proofs.checker.positions import Point, Position, SizeValues, is_always
 from spacetime.proofs.checker.rules import DefinedArray
 from spacetime.proofs.checker.sweeps import PlainSweep
 
-LOWEST_EXPONENT = -3
+LOWEST_EXPONENT, MOST_SPARE = -3, 8
 
 Excesses: TypeAlias = Iterator[tuple[Rational, dict[int, int], int | None]]
 """For each situation: its excess, its outputs, and its cell's `allowance`."""
@@ -24,9 +26,8 @@ Excesses: TypeAlias = Iterator[tuple[Rational, dict[int, int], int | None]]
 
 def prove_claim(given: Untrusted, sweep: PlainSweep, form: str) -> tuple[str, frozenset[str]]:
     """Return the statement that was proved, and the arrays that it reads as numbers."""
-    claim, ledger = read_equation(given["claim"], sweep.rule), read_ledger(given, sweep)
+    claim, ledger = read_claim(given, sweep, form), read_ledger(given, sweep)
     pivot = given["pivot"].integer()
-    given["claim"].require(claim.form == form, "does not have the form that the method proves")
     for array in (sweep.rule.arrays[name] for name in sorted(claim.numbers)):
         has_digits = len(array.shape) == 1 and array.values == range(ledger.base)
         is_digit = array.shape == (1,) and array.values == range(len(array.values))
@@ -41,10 +42,18 @@ def prove_claim(given: Untrusted, sweep: PlainSweep, form: str) -> tuple[str, fr
         "quotient": _quotient_balances(ledger, claim, excesses),
         "remainder": _remainder_balances(ledger, claim, excesses),
         "overflow": _overflow_balances(ledger, claim, excesses),
+        "bounded": _bounded_balances(ledger, claim, excesses),
     }
     require(all(balances[form]), "some cell does not conserve the claim")
     statement = f"{claim.text}, where digit k of a number has the weight {ledger.base} ** k"
     return statement, claim.numbers
+
+
+def read_claim(given: Untrusted, sweep: PlainSweep, form: str) -> PlainEquation:
+    claim = read_equation(given["claim"], sweep.rule)
+    written = "exact" if form == "bounded" else form
+    given["claim"].require(claim.form == written, "does not have the form that the method proves")
+    return replace(claim, form=form)
 
 
 def conserved(claim: PlainEquation) -> Monomials:
@@ -70,12 +79,16 @@ def allowance(
                 if exponent >= bound:
                     return bound
             raise NotCheckedError("a cell's weight is too small")
-        case "overflow":
-            return next((k for k in (0, -1) if exponent - _power(claim, sizes) >= k), None)
+        case "overflow" | "bounded":
+            above = exponent - _power(ledger, claim, sizes)
+            return next((bound for bound in (0, -1) if above >= bound), None)
     return None
 
 
-def _power(claim: PlainEquation, sizes: SizeValues) -> Position:
+def _power(ledger: Ledger, claim: PlainEquation, sizes: SizeValues) -> Position:
+    """Return the n of a modulus base ** n. In a bounded claim, that is the answer's length."""
+    if claim.form == "bounded":
+        return at(_lone_output(ledger, claim).shape, sizes)[0]
     total: Position = 0
     for names, factor in claim.power.items():
         term: Position = factor
@@ -122,16 +135,41 @@ def _overflow_balances(ledger: Ledger, claim: PlainEquation, excesses: Excesses)
     And `left` is below that, since it has at most n digits.
     """
     answer, rule = _lone_output(ledger, claim), ledger.sweep.rule
-    require(claim.divisor == ledger.base, "the modulus is not a power of the base")
+    is_power = claim.form == "bounded" or claim.divisor == ledger.base
+    require(is_power, "the modulus is not a power of the base")
     require(answer.values == range(ledger.base), "the answer's digits are not those of the base")
 
     def is_short(sizes: SizeValues, _: Point) -> bool:
-        power = _power(claim, sizes)
+        power = _power(ledger, claim, sizes)
         return power >= 0 and not rule.has(answer.name, sizes, (power,))
 
     require(is_always(is_short, rule.least, 0), "the answer can pass the modulus")
     for excess, _, exponent in excesses:
         yield excess == 0 if exponent is None else ledger.scaled(excess, exponent) % 1 == 0
+
+
+def _bounded_balances(ledger: Ledger, claim: PlainEquation, excesses: Excesses) -> Iterator[bool]:
+    """`left == right`: they agree modulo base ** n, where left has n digits, and so has right."""
+    rule = ledger.sweep.rule
+    inputs = {array.name: array for array in rule.inputs if array.values == range(ledger.base)}
+    is_sum = all(factor > 0 and inputs.keys() >= {*names} for names, factor in claim.right.items())
+    require(is_sum, "the right side is not a sum of products of inputs")
+
+    def is_bounded(sizes: SizeValues, _: Point) -> bool:
+        """A number of k digits is below base ** k, and a constant is below itself plus 1."""
+        total: Rational = 0
+        for names, factor in claim.right.items():
+            lengths = (at(inputs[name].shape, sizes)[0] for name in names)
+            room = _power(ledger, claim, sizes) - sum(lengths)
+            if (spare := next((k for k in range(MOST_SPARE, -1, -1) if room >= k), None)) is None:
+                return False
+            total += ledger.scaled(factor if names else factor + 1, -spare)
+        return total <= 1
+
+    require(
+        is_always(is_bounded, rule.least, 0), "the right side may have more digits than the left"
+    )
+    yield from _overflow_balances(ledger, claim, excesses)
 
 
 def _lone_output(ledger: Ledger, claim: PlainEquation) -> DefinedArray:

@@ -19,6 +19,7 @@ METHOD_FIELDS = {
     "quotient": (*SWEEP_FIELDS, *CONSERVATION_FIELDS),
     "remainder": (*SWEEP_FIELDS, *CONSERVATION_FIELDS),
     "overflow": (*SWEEP_FIELDS, *CONSERVATION_FIELDS),
+    "bounded": (*SWEEP_FIELDS, *CONSERVATION_FIELDS),
     "unrolled": (*SWEEP_FIELDS, *CONSERVATION_FIELDS, *UNROLLING_FIELDS),
     "equality": (*SWEEP_FIELDS, "empty"),
     "pattern": (*SWEEP_FIELDS, *PATTERN_FIELDS, "empty"),

@@ -13,9 +13,8 @@ from functools import partial
 from typing import Any
 
 from spacetime.proofs.certificates.issuing import as_read
-from spacetime.proofs.checker.arithmetic import allowance, conserved
+from spacetime.proofs.checker.arithmetic import allowance, conserved, read_claim
 from spacetime.proofs.checker.conservation import Account, Ledger, Rational, read_ledger
-from spacetime.proofs.checker.equations import read_equation
 from spacetime.proofs.checker.fields import NotCheckedError
 from spacetime.proofs.checker.sweeps import PlainSweep
 from spacetime.proofs.provers import NoProofError
@@ -28,10 +27,10 @@ An unknown is a topic and a message, or the number of a home.
 _NO_VALUES = "no values of its states make every cell conserve the claim"
 
 
-def with_values(data: dict[str, Any], sweep: PlainSweep) -> dict[str, Any]:
+def with_values(data: dict[str, Any], sweep: PlainSweep, form: str) -> dict[str, Any]:
     """Return the certificate with the values of its messages, and the shares of its products."""
     given = as_read(data | {"values": []})
-    claim, ledger = read_equation(given["claim"], sweep.rule), read_ledger(given, sweep)
+    claim, ledger = read_claim(given, sweep, form), read_ledger(given, sweep)
     kept = _true_homes(ledger)
     terms = [ledger.term_of(ledger.products[number]) for number in kept]
     firsts = list(map(terms.index, terms))

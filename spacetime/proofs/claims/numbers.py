@@ -14,7 +14,7 @@ from spacetime.proofs.checker.unrolling import read_unrolled_sweep
 from spacetime.proofs.claims.conserving import with_values
 from spacetime.proofs.claims.parsing import Claim
 from spacetime.proofs.claims.systolic import unrolled_data
-from spacetime.proofs.claims.weights import Weighting, weigh_along_axes
+from spacetime.proofs.claims.weights import weigh_along_axes
 from spacetime.proofs.provers import Proof, Prover, first_proof
 
 _SCALES, _MOST_SIZES = (1, 2, 3, 4, 6), 3
@@ -62,7 +62,9 @@ class NumberGoal:
 
 
 def certify_claim(program: Program, claim: Claim) -> Proof:
-    return first_proof(NumberGoal(program, claim), [BySweep(), ByLevelWeights(), ByUnrolling()])
+    return first_proof(
+        NumberGoal(program, claim), [BySweep(), ByBound(), ByLevelWeights(), ByUnrolling()]
+    )
 
 
 class BySweep(Prover[NumberGoal]):
@@ -72,8 +74,19 @@ class BySweep(Prover[NumberGoal]):
         return goal.objection()
 
     def prove(self, goal: NumberGoal) -> Proof:
-        plan = SweepPlan(*parted(goal.program))
-        return _conserved(goal, plan, weigh_along_axes(plan, goal.input_terms, goal.small_sizes))
+        return _conserved(goal, goal.claim.form)
+
+
+class ByBound(Prover[NumberGoal]):
+    """If the true answer fits in the output, it is enough that the output's digits are right."""
+
+    def objection(self, goal: NumberGoal) -> str | None:
+        if goal.claim.form != "exact" or not goal.claim.left.is_generator:
+            return "the claim does not give one output as a polynomial"
+        return BySweep().objection(goal)
+
+    def prove(self, goal: NumberGoal) -> Proof:
+        return _conserved(goal, "bounded")
 
 
 class ByLevelWeights(Prover[NumberGoal]):
@@ -89,9 +102,7 @@ class ByLevelWeights(Prover[NumberGoal]):
         return None
 
     def prove(self, goal: NumberGoal) -> Proof:
-        plan = SweepPlan(*parted(goal.program))
-        weights = weigh_along_axes(plan, goal.input_terms, goal.small_sizes)
-        return _conserved(goal, plan, weights.levelled(_ceiling(goal) or 0))
+        return _conserved(goal, "remainder", _ceiling(goal))
 
 
 def _ceiling(goal: NumberGoal) -> int | None:
@@ -101,10 +112,13 @@ def _ceiling(goal: NumberGoal) -> int | None:
     return next((k for k, flag in enumerate(is_level) if flag), None)
 
 
-def _conserved(goal: NumberGoal, plan: SweepPlan, weights: Weighting) -> Proof:
-    data = goal.data(goal.claim.form) | plan.data() | weights.data(plan, goal.small_sizes)
+def _conserved(goal: NumberGoal, method: str, ceiling: int | None = None) -> Proof:
+    plan = SweepPlan(*parted(goal.program))
+    weights = weigh_along_axes(plan, goal.input_terms, goal.small_sizes)
+    weights = weights if ceiling is None else weights.levelled(ceiling)
+    data = goal.data(method) | plan.data() | weights.data(plan, goal.small_sizes)
     given = as_read(data)
-    return checked(with_values(data, read_sweep(given, read_rule(given))))
+    return checked(with_values(data, read_sweep(given, read_rule(given)), method))
 
 
 class ByUnrolling(Prover[NumberGoal]):
@@ -123,4 +137,4 @@ class ByUnrolling(Prover[NumberGoal]):
         (names,) = goal.input_terms
         data = goal.data("unrolled") | unrolled_data(goal.program, names, goal.small_sizes)
         given = as_read(data)
-        return checked(with_values(data, read_unrolled_sweep(given, read_rule(given))))
+        return checked(with_values(data, read_unrolled_sweep(given, read_rule(given)), "exact"))
