@@ -83,7 +83,8 @@ def _has_room(parts: Parts, roles: Roles) -> bool:
 def _grid(parts: Parts, way: Arrangement, roles: Roles) -> Layout:
     (i, j), (output,) = index(2), parts.outputs
     width, (length,) = longest(_lengths(parts, roles, "columns", "both")), output.shape
-    height = longest([length - width + 1, *_lengths(parts, roles, "rows", "both", "edge")])
+    carried = [added + 1 for added in _lengths(parts, roles, "edge")]
+    height = longest([length - width + 1, *_lengths(parts, roles, "rows", "both"), *carried])
     placed = [
         array[way.cell(digit, array.shape[0])].at(i, column)
         for digit, column, wanted in (

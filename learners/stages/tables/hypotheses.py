@@ -75,7 +75,11 @@ class TableHypothesis(Hypothesis):
     def revised(self, problems: Sequence[Batch], rng: np.random.Generator) -> Hypothesis | None:
         if self._known is not None or len(self.offsets) <= 1:
             return None  # a chain is quicker to learn again than to repair
-        return TableHypothesis(refined(self.table.copy(), problems, rng), problems, self.parameters)
+        table, cells = self.table.copy(), self.table.lay_out(problems)
+        repair(table, cells, rng)  # this alone mends most faults, and merging takes far longer
+        is_right = not table.trace(cells)[0].any()
+        table = silence(table, cells) if is_right else refined(table, problems, rng)
+        return TableHypothesis(table, problems, self.parameters)
 
     def questions(self) -> list[Problem]:
         problem_set = self.table.sweep.space.problem_set
