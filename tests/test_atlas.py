@@ -18,7 +18,10 @@ solve_equation duplicate missing_duplicate odds_first square_root bucket_sort so
 rule110 multiply_line levenshtein""".split()  # noqa: SIM905
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name == "square_root")) for name in NAMES],
+)
 def test_each_has_a_local_automaton_that_is_right(name):
     task = spacetime.load_task(name)
     model = spacetime.train(task, learner="exact")

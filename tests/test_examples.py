@@ -31,6 +31,7 @@ EXAMPLES = {
     "own_tasks": ("--only subsequence", "100% of 20"),
     "paper_recipe": ("--seeds 1 --steps 2 --count 2", "322"),
     "paper_table": ("--seeds 1 --count 2 --sizes 16", "1 of 1 seeds"),
+    "repertoire": ("--groups two_way --only sort", "rewriting"),
     "two_way": ("--only sort_2 --seeds 1", "1 of 1 exact"),
 }
 

@@ -60,6 +60,7 @@ def select(batch: Batch, rows: Bools | Ints | slice) -> Batch:
 
 
 def row_count(batches: Iterable[Batch]) -> int:
+    """Return the number of problems in these batches."""
     return sum(len(batch.inputs) for batch in batches)
 
 

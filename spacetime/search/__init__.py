@@ -16,8 +16,9 @@ from spacetime.core.notation.indexing import tidy, tidy_comparisons
 from spacetime.core.notation.integers import INF
 from spacetime.grammar.pushdown import Pushdown
 from spacetime.grammar.trellis import Trellis
+from spacetime.layouts.dependencies import Dependencies
 from spacetime.search.loop import Search
-from spacetime.search.spaces import CellularSpace, LaidOut, lines
+from spacetime.search.spaces import CellularSpace, Contents, LaidOut, lines
 from spacetime.search.stages import Hypothesis, Stage
 from spacetime.search.sweeps import Sweep
 from spacetime.search.symmetries import fixed_symbols
@@ -27,6 +28,8 @@ __all__ = [
     "INF",
     "AutomatonWriter",
     "CellularSpace",
+    "Contents",
+    "Dependencies",
     "Hypothesis",
     "LaidOut",
     "Pushdown",

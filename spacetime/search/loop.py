@@ -25,6 +25,8 @@ from spacetime.supervision.problem_sets import ProblemSet
 
 _SPARE_SHARE, _SPARE_SECONDS = 0.15, 30.0
 """What is kept back from the budget, for finishing and testing the best rule."""
+_SECOND_OPINION = 1.5
+"""The highest cost of a stage that is still tried once a rule fits a file's few rows."""
 _AFTER_A_FIT = 4
 """The most attempts on proposed layouts, once a cheap rule has fitted every short problem."""
 
@@ -45,7 +47,7 @@ class Search:
         distil: Callable[[Substrate], Rule | None] | None = None,
     ) -> None:
         self._problem_set, self._hint, self._distil = problem_set, hint, distil
-        self._stages, self._most_attempts, self._attempts = stages, attempts, 1
+        self._stages, self._most_attempts, self._attempts = stages, attempts, 0
         self._supply, self._record = Supply(problem_set), SearchRecord(problem_set.checkpoint)
         self._pairs: dict[tuple[int, int], Pair] = {}
         self._fitted: dict[tuple[int, int], Fitted] = {}
@@ -84,17 +86,19 @@ class Search:
                 return "found" if is_found else "exhausted"
             if pair.is_costly and (ending := self._reason_to_stop(pair)):
                 return ending
-            self._attempts += pair.is_costly
+            if is_found and (pair.rank or pair.cost > _SECOND_OPINION):
+                continue
+            self._attempts += pair.is_costly or not self._attempts
             self._pairs[pair.key] = pair
             if pair.key not in record.outcomes:
+                record.keep(is_urgent=pair.is_costly)
                 self._try(pair, record.counterexamples)
             if not any(record.outcomes[pair.key].rank[:2]):
-                # Many rules fit a few rows, so the other cheap stages may still find a likelier.
+                # Many rules fit a few rows, so the other quick stages may still find a likelier.
                 if not pair.space.has_few_rows:
                     return "found"
                 is_found = True
                 agenda.stop_opening()
-            record.keep(is_urgent=pair.is_costly)
 
     def _reason_to_stop(self, pair: Pair) -> Ending | None:
         nearest = self._nearest()
@@ -170,7 +174,7 @@ class Search:
             hypothesis.substrate,
             net,
             hypothesis.parameters,
-            self._attempts,
+            max(self._attempts, 1),
             is_exact=not (found.wrong or is_narrow),
             trials=self._record.trials(),
             questions=hypothesis.questions() if problem_set.examples and not found.wrong else (),

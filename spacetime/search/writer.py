@@ -11,7 +11,8 @@ import numpy as np
 
 from spacetime.automata.substrates import Substrate
 from spacetime.automata.windows import table_origin, table_shape
-from spacetime.core.notation.arrays import Array, Values
+from spacetime.core.notation.alphabets import Alphabet
+from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol, as_expr
 from spacetime.core.notation.functions import lookup, where
 from spacetime.core.notation.indexing import tidy
@@ -51,7 +52,12 @@ class AutomatonWriter:
         self._tabulated: dict[Array, Recurrence] = {}
         self._offsets = {(0,) * space.axes}
 
-    def register(self, name: str, values: Values, value: Expr | int | None = None) -> Array:
+    def register(
+        self,
+        name: str,
+        values: int | range | Sequence[str] | type[int] | Alphabet,
+        value: Expr | int | None = None,
+    ) -> Array:
         """Return a new register. A cell computes them in the order in which they are made."""
         while any(array.name == name for array in self._space.signature.arrays):
             name += "_"

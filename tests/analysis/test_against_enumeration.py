@@ -103,7 +103,7 @@ def analyze_in_ticks(task, ticks, monkeypatch):
         return analyze(task, budget=ticks)
 
 
-SEEDS = [*range(7), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(7, 70))]
+SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 70))]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

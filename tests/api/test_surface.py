@@ -54,6 +54,7 @@ def test_no_public_signature_mentions_a_private_type():
     private = []
     for module, entry in ENTRIES:
         homes = [spacetime, *(m for m in MODULES if "nn" in module.__name__ and "nn" in m.__name__)]
+        homes.append(sys.modules["spacetime.search"])
         if hasattr(getattr(module, entry.name), "model_fields"):
             homes.append(spacetime.results)
         for part in (entry, *entry.members):
@@ -61,7 +62,7 @@ def test_no_public_signature_mentions_a_private_type():
                 exported = [getattr(home, name) for home in homes if name in NAMES[home]]
                 if not any(getattr(part.module, name, each) is each for each in exported):
                     private.append(f"{name}, in {entry.name}.{part.name}")
-    assert private == []
+    assert private == [], "; ".join(private)
 
 
 @pytest.mark.parametrize("module", ["spacetime", "spacetime.nn", "spacetime.results"])

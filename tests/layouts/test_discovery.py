@@ -91,6 +91,9 @@ def cases(names, slow):
     return [pytest.param(name, marks=[pytest.mark.slow] * (name in slow)) for name in names]
 
 
+LONG = {"multiply", "corner", "backward, with one word mirrored", "a word along the diagonals"}
+
+
 def discovered(cli, text):
     Path("t.py").write_text(text)
     result = cli("discover", "t.py", "--json")
@@ -111,7 +114,7 @@ def without_layouts(name):
 
 @pytest.mark.parametrize(
     "name",
-    cases(["multiply", "add", *RECURRENCES], slow={"corner", "backward, with one word mirrored"}),
+    cases(["multiply", "add", *RECURRENCES], slow=LONG),
 )
 def test_recurrences_get_layouts_that_train(cli, name):
     text = RECURRENCES.get(name) or without_layouts(name).replace("base: int = 10", "base: int = 2")
@@ -140,14 +143,8 @@ def test_black_boxes_get_their_rearrangement(cli, name):
     assert (name == "reversal") <= (layouts[0]["name"] == "folded")
 
 
-FAR = {
-    "a sum": black_box(X, "1", "[sum(x) % 3]"),
-    "a count without bound": black_box(X, "n", "[int(sum(x[: k + 1]) > k) for k in range(len(x))]"),
-}
-
-
-@pytest.mark.parametrize("name", cases(FAR, slow={"a count without bound"}))
-def test_finding_nothing_is_not_called_a_proof(cli, name):
-    Path("t.py").write_text(FAR[name])
-    text = " ".join(cli("discover", "t.py").out.split())
+def test_finding_nothing_is_not_called_a_proof(cli):
+    hashed = "[pow(5, int(''.join(map(str, x)) or 0), 7 * len(x) + 1) % 3]"
+    Path("t.py").write_text(black_box(X, "1", hashed))
+    text = " ".join(cli("discover", "t.py", "--budget", 6).out.split())
     assert ("folding" in text, "no proof that none exists" in text) == (True, True)

@@ -113,7 +113,15 @@ def test_the_longest_rows_are_held_out_and_no_learner_can_reach_them(load):
         problem_set.task.solve(min(held_out)[0])
 
 
-@pytest.mark.parametrize("name", ["multiply", "dyck1", "reverse", "life", "modular_arithmetic"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("multiply", "dyck1")),
+        "reverse",
+        "life",
+        "modular_arithmetic",
+    ],
+)
 def test_what_is_sampled_is_read_back_and_agrees_with_the_task(name, load):
     rows = spacetime.sample(name, size=5, count=60)
     load("a.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))

@@ -18,6 +18,7 @@ def learned(function, **how):
     return spacetime.train(function, options={"distil": False}, size=8, **how)
 
 
+@slow
 def test_the_multiplier_is_proved_to_multiply(cli):
     cli("train", "multiply", "--set", "base=2", "--learner", "exact", "--out", "m")
     made = json.loads(cli("verify", "m", "--certificate", "proof", "--json").out)
@@ -70,7 +71,7 @@ def thirteen(a: int) -> int:
         (third, "a // 3 == result", "result == (a + 1) // 3"),
         (remainder, "result == a % 5", "result == a % 10"),
         (triple, "result - 1 == 3 * a", "result == 3 * a"),
-        (product, "result == a * b", "result == a * b + a"),
+        pytest.param(product, "result == a * b", "result == a * b + a", marks=slow),
         pytest.param(split, "a == 7 * result_1 + result_2", "a == 7 * result_1", marks=slow),
         pytest.param(combined, "result - b == 2 * a", "result == a + 2 * b", marks=slow),
         pytest.param(thirteen, "result == 13 * a + 5", "result == 13 * a + 4", marks=slow),

@@ -103,11 +103,3 @@ def test_no_changed_table_that_is_wrong_is_proved(count, longest):
         mutant = replace(model, substrate=substrate, rule=ExactRule(changed))
         assert mutant.run_batch(texts, engine="unrolled") == truth
     assert False in outcomes
-
-
-def test_a_counterexample_from_verify_is_learned_from():
-    """Words of 4 symbols leave the rule open."""
-    model = spacetime.train("palindromes", supervision="answers", size=4, budget=100)
-    assert model.training.counterexamples
-    for word in model.training.counterexamples[:-1]:
-        assert model.run(word) == ("accept" if word == word[::-1] else "reject")

@@ -68,7 +68,16 @@ def is_refuted_truly(model, verification):
     return is_wrong(model, [problem], [flatten(model.task.answer(problem)).tolist()])
 
 
-@pytest.mark.parametrize("name", ["binary_multiply", "multiply", "add", "maze", "thermostat"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "binary_multiply",
+        pytest.param("multiply", marks=pytest.mark.slow),
+        "add",
+        "maze",
+        "thermostat",
+    ],
+)
 def test_a_wrong_table_entry_is_never_proved(trained, name):
     model, rng = trained(name, "exact"), np.random.default_rng(0)
     problems, truth = small_problems(model.task)
@@ -88,7 +97,8 @@ def test_a_wrong_table_entry_is_never_proved(trained, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("binary_multiply", {"window": "full"}), ("add", {})]
+    ("name", "options"),
+    [pytest.param("binary_multiply", {"window": "full"}, marks=pytest.mark.slow), ("add", {})],
 )
 def test_a_wrong_weight_is_never_proved(trained, name, options):
     model, rng, outcomes = trained(name, **options), np.random.default_rng(0), []
@@ -197,7 +207,7 @@ def test_an_edited_weight_in_a_file_changes_run_and_is_refuted(cli, trained):
     assert (result.code, document["status"]) == (1, "refuted")
     a, b = map(int, document["counterexample"].split())
     assert (
-        cli("run", "edited", document["counterexample"]).out.strip()
+        cli("run", "edited", document["counterexample"], "--inexact").out.strip()
         == document["answer"]
         != str(a * b)
     )

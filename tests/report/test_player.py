@@ -36,8 +36,8 @@ def model_of(kind):
     return spacetime.train(KINDS[kind][0], **KINDS[kind][1])
 
 
-def page_of(model, visit, folder, *inputs, width=1280):
-    spacetime.animate(model, *inputs, out=folder / "run.html")
+def page_of(model, visit, folder, *inputs, width=1280, inexact=False):
+    spacetime.animate(model, *inputs, out=folder / "run.html", inexact=inexact)
     return visit(folder / "run.html", width)
 
 
@@ -84,7 +84,7 @@ def test_a_value_out_of_range_is_no_answer(visit, tmp_path):
     line = spacetime.Layout("line", spacetime.Box(n), x[i].at(i), y[i].at(i))
     task = spacetime.Task([x], [y], lambda x: np.cumsum(x).clip(max=399), encodings=[line])
     with pytest.warns(match="out of range"):
-        page = page_of(spacetime.train(task, learner="exact"), visit, tmp_path, "101")
+        page = page_of(spacetime.train(task, learner="exact"), visit, tmp_path, "101", inexact=True)
     assert page.evaluate(ANSWERS, [["101"], ["1" * 400]]) == ["1,1,2", None]
 
 

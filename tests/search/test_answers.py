@@ -40,7 +40,7 @@ def drawn(space, count):
 
 @pytest.fixture(scope="module")
 def adder():
-    return spacetime.train(load_task("add", base=2), supervision="answers", size=6)
+    return spacetime.train(load_task("add", base=2), stages=["net"], size=6)
 
 
 def test_it_is_proved_and_survives_its_file(adder, tmp_path):

@@ -9,6 +9,7 @@ import spacetime
 
 RARE = runpy.run_path(str(ROOT / "examples/functions/rare.py"))
 QUICK = {"options": {"distil": False, "attempts": 1}}
+ALWAYS_RUN = ("ends_with_a_key", "saturating_successor")
 # For each function, an input with its rare answer.
 WITNESSES = {
     "sums_to_137": ([3] * 45 + [2],),
@@ -71,13 +72,14 @@ def is_falsely_exact(model, function, inputs):
     ("function", "words"),
     [
         (two_of_ab, ["bbga", "ab", "ag"]),
-        (has_date, ["20240229", "9920240229000", "20240228"]),
+        pytest.param(has_date, ["20240229", "9920240229000", "20240228"], marks=pytest.mark.slow),
         (twenty_long, ["0" * 20, "1" * 19, "01" * 20]),
     ],
 )
 def test_a_rare_answer_is_sought_and_learned(function, words):
     model = spacetime.train(function, **QUICK)
     assert model.training.exact
+    assert model.training.counterexamples or function is two_of_ab  # whose members are short
     assert [model.run(word) for word in words] == [shown(function(word)) for word in words]
 
 
@@ -99,8 +101,8 @@ def test_every_rare_function_has_a_witness():
 @pytest.mark.parametrize(
     "name",
     [
-        name if number % 7 == 0 else pytest.param(name, marks=pytest.mark.slow)
-        for number, name in enumerate(WITNESSES)
+        name if name in ALWAYS_RUN else pytest.param(name, marks=pytest.mark.slow)
+        for name in WITNESSES
     ],
 )
 def test_no_rare_function_is_falsely_exact(name):

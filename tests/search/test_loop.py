@@ -60,7 +60,7 @@ def test_a_search_with_nothing_left_to_try_does_not_advise_a_longer_budget(cli):
 
 def test_costly_stages_stop_when_the_attempts_run_out():
     stages = [Scripted(name, 20, False) for name in "abc"]
-    model = spacetime.train(copy, stages=stages, layouts=["line"], options={"attempts": 3})
+    model = spacetime.train(copy, stages=stages, layouts=["line"], options={"attempts": 2})
     assert [len(stage.log) for stage in stages] == [1, 1, 0]
     assert model.training.ending == "attempts"
 

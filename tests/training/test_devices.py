@@ -152,7 +152,7 @@ torch.autograd.grad = reporting(torch.autograd.grad)
 torch.autograd.backward = reporting(torch.autograd.backward)
 register_optimizer_step_post_hook(stop)
 task, options = spacetime.load_task("multiply", base=2), {"attempts": 3, "distil": False}
-spacetime.train(task, supervision="answers", size=4, options=options)
+spacetime.train(task, stages=["net"], size=4, options=options)
 """
 
 

@@ -50,6 +50,7 @@ def test_each_baseline_learns_a_control_task(learner):
     assert accuracy(model, [2, 3, 4]) >= 0.99
 
 
+@pytest.mark.slow
 def test_relaxed_learns_a_control_task_and_keeps_it_at_length():
     options = {"steps": 300, "rate": 1e-2, "hidden": 16, "batch": 16, "chaos": 0}
     model = spacetime.train(control(), learner="relaxed", options=options, size=4)
@@ -118,7 +119,7 @@ def test_a_resumed_run_gives_the_same_model(learner, options, tmp_path, monkeypa
     monkeypatch.setattr(checkpoints, "write_atomically", lambda path, data: path.write_bytes(data))
     task, path, steps = load_task("add", base=2), tmp_path / "checkpoint", []
     how = {"learner": learner, "options": options, "size": 3}
-    how |= {"supervision": "answers"} if learner == "nca" else {}
+    how |= {"stages": ["net"]} if learner == "nca" else {}
 
     def interrupt(what, done, total):
         if done == 20:

@@ -90,7 +90,7 @@ def test_an_inexact_automaton_is_still_measured(cli):
 
 def test_a_counter_that_training_could_not_learn_is_refused(cli):
     Path("f.py").write_text("def most(x: list[bool]) -> bool:\n    return 2 * sum(x) > len(x)\n")
-    flags = "--stage", "merging-states", "--budget", "1", "--out", "m"
+    flags = "--stage", "merging-states", "--encoding", "line-answer-last", "--size", 6, "--out", "m"
     assert "NOT EXACT" in cli("train", "f.py:most", *flags).out
     assert cli("run", "m", "110").code == 2
     assert json.loads(cli("run", "m", "110", "--inexact", "--json").out)["status"] == "not exact"

@@ -91,7 +91,7 @@ class Alphabet:
         return len(self.values)
 
     @property
-    def span(self) -> Interval:
+    def span(self) -> tuple[int, int]:
         """The least and greatest that a read can give, counting the 0 outside the shape."""
         return min(self.values[0], 0), max(self.values[-1], 0)
 

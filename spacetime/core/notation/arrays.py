@@ -26,7 +26,6 @@ from spacetime.core.notation.operations import Interval
 from spacetime.core.types import Sizes
 
 Index = tuple["Expr | int", ...] | Expr | int
-Values = int | range | Sequence[str] | type[int] | Alphabet
 _definitions = count()
 
 
@@ -52,7 +51,12 @@ class Array:
     (5,)
     """
 
-    def __init__(self, name: str, values: Values, *shape: Expr | int) -> None:
+    def __init__(
+        self,
+        name: str,
+        values: int | range | Sequence[str] | type[int] | Alphabet,
+        *shape: Expr | int,
+    ) -> None:
         if not isinstance(name, str) or not name:
             raise SpacetimeError(f"an array starts with its name, as in Array('x', 2, n): {name!r}")
         self.name: str = name

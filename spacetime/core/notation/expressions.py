@@ -282,6 +282,7 @@ def is_infinite(expr: Expr) -> bool:
 
 
 def as_expr(operand: object) -> Expr:
+    """Return an integer, a letter or an expression as an expression."""
     if isinstance(operand, Expr):
         return operand
     if isinstance(operand, int | np.integer | np.bool_):
