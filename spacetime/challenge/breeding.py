@@ -6,18 +6,21 @@ Chance finds only the shortest. Splicing and pumping those gives longer ones, an
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import combinations_with_replacement, groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from spacetime.core.examples import Batch
 from spacetime.core.notation.signatures import Problem, Signature, unflatten
+from spacetime.core.numerals import digits_to_number, number_to_digits
 
 T = TypeVar("T")
 Word = tuple[int, ...]
 Words = tuple[Word, ...]
 _RARE, _MOST_ANSWERS = 0.05, 1000
+_LAST_MEMBERS, _LARGEST_FACTOR = 8, 60
+_CONTINUATIONS = ((1, -3, 3), (-1, 4, -6, 4))
 
 
 class Breeder:
@@ -55,7 +58,38 @@ class Breeder:
                 child = self._child(one, other, draws)
                 if child not in self._answers and max(map(len, child)) <= longest:
                     born[child] = None
+            for child in self._numbers_after([words for group in groups for words in group]):
+                if child not in self._answers and len(child[0]) <= longest:
+                    born[child] = None
             yield list(filter(None, map(self._problem, born)))
+
+    def _numbers_after(self, members: Sequence[Words]) -> Iterator[Words]:
+        """Yield numbers that may continue a sparse sequence, such as the powers of 3.
+
+        Splicing digits finds none of those. Sums, products and differences of members often do.
+        """
+        array, *others = self.signature.inputs
+        if others or self.signature.styles[array.name] != "number":
+            return
+        base = len(array.alphabet)
+        last = sorted({digits_to_number(words[0], base) for words in members})[-_LAST_MEMBERS:]
+        found = [k for a, b in combinations_with_replacement(last, 2) for k in (a + b, a * b)]
+        found += [a * factor for a in last[-2:] for factor in range(2, _LARGEST_FACTOR)]
+        found += [b * b // a for a, b in pairwise(last) if a]
+        found += [
+            factor * b + a * sign
+            for a, b in pairwise(last)
+            for factor in (2, 3)
+            for sign in (1, -1)
+        ]
+        found += [2 * a + step for a in last for step in (1, -1)]
+        # Polynomials of degree 2 and 3, continued by their differences.
+        found += [
+            int(np.dot(w, np.array(last[-len(w) :], object)))
+            for w in _CONTINUATIONS
+            if len(w) <= len(last)
+        ]
+        yield from ((tuple(number_to_digits(k, base)),) for k in found if k > 0)
 
     def _rare_answers(self, longest: int) -> set[Word]:
         """Return the answers that few of the longer problems have."""

@@ -197,7 +197,7 @@ class FittingToFunction(Fitting):
             ):
                 self.counterexamples.append(wrong)
                 if other := self._refit(found, [wrong]):
-                    growths += is_long and other.hypothesis.states > found.hypothesis.states
+                    growths += other.hypothesis.states > found.hypothesis.states
                     found = other
                     continue
             return replace(found, doubt=1.0, note=note)
@@ -206,9 +206,11 @@ class FittingToFunction(Fitting):
         """Return the rule, finished if it lasted that long, and a problem that it gets wrong."""
         refute, hypothesis = self.supply.problem_set.refute, found.hypothesis
         substrate = hypothesis.substrate
-        # A short search first, so that no net is fitted to a table that is plainly wrong.
+        # The table is tried first, so that no net is fitted to a wrong one: briefly, unless this
+        # task has already shown that it has counterexamples.
+        is_brief = not self.counterexamples
         if hypothesis.can_be_distilled and (
-            wrong := refute(substrate, hypothesis.rule, is_brief=True)
+            wrong := refute(substrate, hypothesis.rule, is_brief=is_brief)
         ):
             return found, wrong
         net = self.finish(hypothesis)

@@ -1,11 +1,18 @@
 """A rule is exact only if the search for counterexamples finds nothing, and learns if it does."""
 
+import math
 import runpy
+from itertools import chain
 
+import numpy as np
 import pytest
 from zoo import ROOT
 
 import spacetime
+from spacetime import Batch
+from spacetime.challenge.breeding import Breeder
+from spacetime.core.conversion import to_problem
+from spacetime.core.numerals import digits_to_number
 
 RARE = runpy.run_path(str(ROOT / "examples/functions/rare.py"))
 QUICK = {"options": {"distil": False, "attempts": 1}}
@@ -91,6 +98,34 @@ def test_a_rule_that_misses_a_rare_answer_is_not_exact(function, inputs):
     layouts = {anbncn: "line-answer-last", special: "line", contains: "line-answer-last"}
     how = {"stages": ["merging-states", "two-sweeps"], "layouts": [layouts[function]]}
     assert not is_falsely_exact(spacetime.train(function, **how, **QUICK), function, inputs)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        [3**k for k in range(40)],
+        [math.factorial(k) for k in range(1, 25)],
+        [round(((1 + 5**0.5) / 2) ** k / 5**0.5) for k in range(2, 60)],
+        [2**k - 1 for k in range(1, 60)],
+        [k**3 for k in range(1, 3000)],
+    ],
+    ids=["powers", "factorials", "fibonacci", "mersenne", "cubes"],
+)
+def test_breeding_continues_a_sparse_sequence_of_numbers(members):
+    def is_member(a: int) -> bool:
+        return a in members
+
+    task = spacetime.load_task(is_member)
+    breeder, found = Breeder(task.signature), set()
+    problems = [to_problem(task.signature, [k]) for k in range(10_000)]
+    for generation in chain([problems], breeder.generations(4, 100, 64, np.random.default_rng(0))):
+        for problem in generation:
+            inputs = problem.flat[None]
+            breeder.note(
+                Batch(problem.sizes, inputs, answer := task.answers(problem.sizes, inputs))
+            )
+            found |= {digits_to_number(problem.flat.tolist(), 10)} if answer.item() else set()
+    assert len([k for k in found if k >= 10_000]) >= 3
 
 
 def test_every_rare_function_has_a_witness():
