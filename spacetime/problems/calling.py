@@ -9,6 +9,7 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import (
+    MisfitError,
     OutsideDomainError,
     SpacetimeError,
     blame,
@@ -160,7 +161,7 @@ class FunctionSolve:
             raise
         if len(results) != len(signature.outputs):
             what = f"returned {len(results)} values, and there are {len(signature.outputs)} outputs"
-            raise function.fault(signature, inputs, what)
+            raise self._misfit(inputs, what)
         parts = zip(signature.outputs, self._letters, self._shapes(inputs), results, strict=True)
         for array, letters, extent, result in parts:
             try:
@@ -170,8 +171,13 @@ class FunctionSolve:
                 advice = "Try smaller sizes, or take a remainder"
                 raise OutsideDomainError(cause, defining_line(function), advice) from None
             except (KeyError, TypeError, ValueError) as error:
-                raise function.fault(signature, inputs, _misfit(array, result, error)) from None
+                raise self._misfit(inputs, _misfit(array, result, error)) from None
         return found[0] if len(found) == 1 else found
+
+    def _misfit(self, inputs: Sequence[Any], what: str) -> MisfitError:
+        """Return the error for an answer that no model of this signature can give."""
+        fault = self.function.fault(self.signature, inputs, what)
+        return MisfitError(fault.cause, fault.place)
 
     def _shapes(self, inputs: Sequence[Any]) -> list[tuple[int, ...]]:
         pairs = zip(self.signature.inputs, inputs, strict=True)

@@ -16,7 +16,7 @@ from spacetime.core.numerals import digits_to_number
 
 RARE = runpy.run_path(str(ROOT / "examples/functions/rare.py"))
 QUICK = {"options": {"distil": False, "attempts": 1}}
-ALWAYS_RUN = ("ends_with_a_key", "saturating_successor")
+ALWAYS_RUN = ("ends_with_a_key", "saturating_successor", "greeting")
 # For each function, an input with its rare answer.
 WITNESSES = {
     "sums_to_137": ([3] * 45 + [2],),
@@ -126,6 +126,16 @@ def test_breeding_continues_a_sparse_sequence_of_numbers(members):
             )
             found |= {digits_to_number(problem.flat.tolist(), 10)} if answer.item() else set()
     assert len([k for k in found if k >= 10_000]) >= 3
+
+
+def longer_for_one_number(a: int) -> int:
+    return 10**30 if a == 987_654_321 else a
+
+
+def test_an_answer_too_long_for_the_model_is_a_counterexample():
+    training = spacetime.train(longer_for_one_number, layouts=["line"], **QUICK).training
+    assert not training.exact
+    assert training.challenge.counterexample == "987654321"
 
 
 def test_every_rare_function_has_a_witness():
