@@ -30,6 +30,8 @@ from spacetime.core.space.adjacency import Adjacency, Global, Moore, Offsets, Sp
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box, Lattice
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import NeighbourMap
+from spacetime.core.space.wires import Wires
 from spacetime.core.system.folders import PLUGINS as _PLUGINS
 from spacetime.core.tasks import Task
 from spacetime.files import plugins as _plugins
@@ -151,6 +153,7 @@ __all__ = [
     "Model",
     "Moore",
     "Neighbour",
+    "NeighbourMap",
     "Offsets",
     "Placement",
     "Predictor",
@@ -168,6 +171,7 @@ __all__ = [
     "TransitionSet",
     "Verification",
     "VonNeumann",
+    "Wires",
     "analyze",
     "animate",
     "compare",

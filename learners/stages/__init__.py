@@ -9,6 +9,7 @@ from spacetime.learners.stages.formulas.folds.stage import Folds
 from spacetime.learners.stages.gathering import Gathering
 from spacetime.learners.stages.grids.dynamic_programs import DynamicProgram, Subproblems
 from spacetime.learners.stages.grids.fixed_points import FixedPoint, FixedPointOfSubproblems
+from spacetime.learners.stages.grids.recursions import Recursion
 from spacetime.learners.stages.grids.stencils import Stencil
 from spacetime.learners.stages.iteration import Iteration
 from spacetime.learners.stages.merging.chains import StateMerging
@@ -54,6 +55,7 @@ STAGES: tuple[Stage, ...] = (
     SoftMachines(is_thorough=False),
     SoftMachines(is_thorough=True),
     MergingDespiteErrors(),
+    Recursion(),
 )
 """A stage that is listed twice gets two tries, with different random numbers."""
 

@@ -100,7 +100,7 @@ def _pictures(space: CellularSpace) -> Iterator[_Picture]:
         for (seeds, start), region in product(starts, regions):
             yield _Picture((here,), _Flood(tuple(offsets), passable, seeds, start), region)
     before = [o for o in space.neighbourhoods[-1] if max(o) <= 0]
-    for offsets in (before, *space.neighbourhoods):
+    for offsets in filter(None, (before, *space.neighbourhoods)):
         picture = _Picture((here, *map(Field, offsets), *markers))
         if np.prod(picture.shape(space), dtype=float) <= _MOST_KINDS * 2 ** len(markers):
             yield picture

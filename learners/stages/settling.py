@@ -87,10 +87,11 @@ class _Board:
     ) -> None:
         self.space, self.sees_inputs = space, sees_inputs
         self.batches, self.offsets = batches, offsets
-        cells = space.lay_out(batches, [*offsets, *(tuple(-k for k in o) for o in offsets)])
+        cells = space.lay_out(batches, offsets)
         self.answers = space.answers(cells)
         self.symbols = np.append(cells.symbols, 0).astype(np.int16)
-        self.near, self.readers = np.vsplit(np.ascontiguousarray(cells.neighbours.T), 2)
+        self.near = np.ascontiguousarray(cells.neighbours.T)
+        self.readers = _readers(self.near)
 
     @cached_property
     def sample(self) -> "_Board":
@@ -121,6 +122,17 @@ class _Board:
         defaults = (votes + votes.sum(0) / (votes.sum() + 1)).argmax(1)
         final = np.where(state == _OPEN, defaults[self.symbols[:-1]], state - _SETTLED)
         return int(((final != self.answers) & (self.answers != _NO_ANSWER)).sum()), defaults
+
+
+def _readers(near: Ints) -> Ints:
+    """Return the cells that read each cell (most, cells), filled up with -1."""
+    way, reader = np.nonzero(near >= 0)
+    order = np.argsort(read := near[way, reader], kind="stable")
+    counts = np.bincount(read, minlength=near.shape[1])
+    rank = np.arange(len(read)) - np.repeat(counts.cumsum() - counts, counts)
+    found = np.full((counts.max(initial=0), near.shape[1]), -1, near.dtype)
+    found[rank, read[order]] = reader[order]
+    return found
 
 
 class _SeenWindows:

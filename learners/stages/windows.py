@@ -64,8 +64,9 @@ class Windows(Stage):
         self, space: CellularSpace, problems: Sequence[Batch], rng: np.random.Generator
     ) -> Hypothesis | str:
         for offsets in offset_sets(space):
-            reach = max(int(np.abs(offsets).max()), 1)
-            fields = [*map(Field, offsets), *edge_markers(space, reach)]
+            markers = [Field(link, is_marker=True) for link in space.links]
+            markers = markers or edge_markers(space, max(int(np.abs(offsets).max()), 1))
+            fields = [*map(Field, offsets), *markers]
             kept = _needed(space, thinned(problems, _SAMPLE, rng), fields)
             if kept is None or math.prod(field.values(space) for field in kept) > _MOST_WINDOWS:
                 continue
@@ -77,6 +78,9 @@ class Windows(Stage):
 def offset_sets(space: CellularSpace) -> Iterator[list[Cell]]:
     """Yield the windows to try: the one that a function shows, or else ever wider squares."""
     here = (0,) * space.axes
+    if space.links:
+        yield [here, *space.links]
+        return
     choices = [Moore(radius).offsets(space.axes) for radius in (1, 2, 4)]
     if not space.problem_set.examples:
         shown = {here, *_measured_offsets(space)}

@@ -22,7 +22,7 @@ from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
 from spacetime.core.types import describe_sizes
 
-_SCALE, _ELEMENTS = 256, 5000
+_SCALE, _ELEMENTS, _MAPPED_CELLS = 256, 5000, 1 << 18
 
 
 class Check(BaseModel):
@@ -36,10 +36,12 @@ class Fairness(BaseModel):
     invertible: Check
     polynomial: Check
     uncrowded: Check
+    degree: Check | None = None
+    """For a neighbourhood map: whether a cell has boundedly many neighbours."""
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        return self.invertible, self.polynomial, self.uncrowded
+        return self.invertible, self.polynomial, self.uncrowded, *filter(None, [self.degree])
 
     @property
     def faults(self) -> list[str]:
@@ -63,6 +65,7 @@ def check_fairness(task: Task, encoding: Encoding, budget: Budget | None = None)
             invertible=checker.invertible(),
             polynomial=checker.polynomial(),
             uncrowded=checker.uncrowded(),
+            degree=checker.degree() if encoding.spacetime.is_mapped else None,
         )
     unmade = Check(holds=None, evidence="observed", detail="time ran out before it was checked")
     return Fairness(invertible=unmade, polynomial=unmade, uncrowded=unmade)
@@ -139,6 +142,28 @@ class _Checker:
             detail = f"the values of {doubted[0]} were not shown to stay polynomial"
             return Check(holds=None, evidence="observed", detail=detail)
         return Check(holds=True, evidence=weakest(*evidence), detail=detail)
+
+    def degree(self) -> Check:
+        """Readers count too, since a hub that every cell reads puts all cells two hops apart."""
+        spacetime = self.encoding.spacetime
+
+        def degrees(row: list[Geometry]) -> list[int]:
+            return [spacetime.at(geometry.sizes).degree for geometry in row]
+
+        small = (
+            [row for row in levels if math.prod(row[-1].shape) <= _MAPPED_CELLS]
+            for levels in self.geometries
+        )
+        growth = over_all_rays(observed_growth(list(map(degrees, rows))) for rows in small)
+        holds, detail = {
+            "bounded": (True, "a cell has few neighbours"),
+            "grows": (False, "some cell has ever more neighbours as the size grows"),
+            "undetermined": (
+                None,
+                "a cell's neighbours were not seen to stop multiplying",
+            ),
+        }[growth]
+        return Check(holds=holds, evidence="observed", detail=detail)
 
     def _seems_uncrowded(self, array: Array) -> bool:
         growths = [

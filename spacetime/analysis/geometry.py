@@ -41,7 +41,7 @@ class Geometry:
         return None
 
     def distance(self, source: Ints, target: Ints) -> Ints:
-        return self.encoding.lattice.distance(source, target, self.sizes)
+        return self.encoding.spacetime.distance(source, target, self.sizes)
 
     def offset(self, source: Ints, target: Ints) -> Ints:
         return self.encoding.lattice.offset(source, target, self.sizes)
@@ -88,6 +88,7 @@ class Wiring:
         own, sources = np.r_[self.spans[recurrence.name]], self.sources[recurrence.name]
         return np.vstack([own, np.where(sources < CONSTANTS, own, sources % self.count)])
 
+    @cached_property
     def offsets(self) -> set[tuple[int, ...]]:
         found: set[tuple[int, ...]] = set()
         for recurrence in self.program.recurrences:
@@ -95,6 +96,19 @@ class Wiring:
             moves = self.geometry.offset(cells[0], cells[1:])
             changes = np.diff(moves, axis=1, prepend=moves[:, :1] + 1).any(-1)
             found.update(map(tuple, moves[changes].tolist()))
+        return found
+
+    def out_of_reach(self) -> set[tuple[int, ...]]:
+        """Return the offsets of the reads that the adjacency does not allow."""
+        spacetime, sizes = self.geometry.encoding.spacetime, self.geometry.sizes
+        if not spacetime.is_mapped:
+            return spacetime.out_of_reach(self.offsets, sizes)
+        graph, found = spacetime.at(sizes), set[tuple[int, ...]]()
+        for recurrence in self.program.recurrences:
+            own, *others = self.cells[self.members(recurrence)]
+            for cells in others:
+                is_far = ~graph.reads(graph.numbers(own), graph.numbers(cells))
+                found.update(map(tuple, (cells - own)[is_far].tolist()))
         return found
 
     def is_immediate(self, sources: Ints, readers: Ints) -> Ints:

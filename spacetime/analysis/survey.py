@@ -54,6 +54,11 @@ class Survey:
         self._steps += [None] * (len(self._encodings) - len(self._steps))
         variants = self._variants(task.signature.arrays), self._variants(task.arrays)
         self.one_shot = self._one_shot()
+        for encoding, *both in zip(
+            self._encodings, self.one_shot.measures, self._steps, strict=True
+        ):
+            for measure in filter(None, both):
+                _doubt_a_shallow_bound(encoding, measure)
         columns = fairness, self.one_shot.measures, self._steps, self.one_shot.only_copies
         self.rows = [Surveyed(*row) for row in zip(self._encodings, *columns, strict=True)]
         self._by_one_shot = self._measured(self.one_shot.measures, variants[0])
@@ -166,6 +171,16 @@ class Survey:
                 # A bound that grows with `steps` says nothing of solve beyond the sizes tested.
                 measure.evidence = "observed" if has_fixed_steps or self.is_learned else "proved"
         return found
+
+
+def _doubt_a_shallow_bound(encoding: Encoding, measure: Measure) -> None:
+    """Withdraw a bound that may only be the depth of a tree, which grows too slowly to be seen."""
+    spacetime, seen = encoding.spacetime, measure.largest
+    if not (spacetime.is_mapped and measure.growth == "bounded" and seen and measure.up_to):
+        return
+    reach = max(value.radius for value in (seen, *measure.values))
+    if reach > 1 and 2 * reach >= spacetime.at(measure.up_to).width - 1:
+        measure.growth, measure.note = "undetermined", "it spans much of the lattice"
 
 
 def _distinctly_named(own: Sequence[Encoding], others: Sequence[Encoding]) -> list[Encoding]:

@@ -65,6 +65,9 @@ def is_variant(
     ours, theirs = baseline.lattice, other.lattice
     if not (isinstance(ours, Box) and isinstance(theirs, Box)):
         return False
+    is_mapped = baseline.spacetime.is_mapped or other.spacetime.is_mapped
+    if is_mapped and baseline.spacetime.adjacency is not other.spacetime.adjacency:
+        return False  # the same cells are then at other distances
     if len(ours.lengths) != len(theirs.lengths) or any(ours.wrap) != any(theirs.wrap):
         return False
     short = {array.name for array in short_answers(signature)}

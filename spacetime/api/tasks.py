@@ -62,7 +62,8 @@ def analyze(
     takes about `budget` seconds at most, and then reports what it has.
 
     The rule of `model`, which must be an exact automaton of this task, is taken as the algorithm.
-    Without one, a function or any task with no encodings gets a quick search for a rule.
+    Without one, a task that has no recurrences gets a quick search for a rule, unless its own
+    encodings settle the question.
 
     >>> analyze("parity").verdict
     'local'
@@ -82,10 +83,13 @@ def analyze(
         prepare_output(html, PAGE, force=force)
     for_page = min(budget * _PAGE_SHARE, PAGE_SECONDS) if html is not None else 0
     seconds = seconds_left(budget - for_page, start)
+    report = None
     if task.encodings and model is None:
         report = reports.analyze(task, sizes=sizes, budget=seconds)
-    else:
-        report = _analyze_by_rule(task, model, sizes, seconds, is_patient=budget >= LONG_BUDGET)
+    if report is None or _wants_a_rule(task, report):
+        seconds = seconds_left(budget - for_page, start)
+        is_patient = budget >= LONG_BUDGET
+        report = _analyze_by_rule(task, model, sizes, seconds, report, is_patient=is_patient)
     if report.partial:
         note = f"Partial report: the budget of {budget:g} s ran out."
         report.notes.insert(0, f"{note} Raise it with --budget (budget= in Python).")
@@ -97,10 +101,23 @@ def analyze(
     return report
 
 
+def _wants_a_rule(task: Task, report: Report) -> bool:
+    """Return whether only an algorithm could show that a rival of the baseline is local."""
+    has_a_rival = any(encoding.fair for encoding in report.encodings[1:])
+    is_open = report.verdicts.one_shot == "intrinsic" and not report.partial
+    return task.program is None and has_a_rival and is_open
+
+
 def _analyze_by_rule(
-    task: Task, model: Model | None, sizes: list[int], seconds: float, *, is_patient: bool
+    task: Task,
+    model: Model | None,
+    sizes: list[int],
+    seconds: float,
+    bare: Report | None,
+    *,
+    is_patient: bool,
 ) -> Report:
-    """Report on the rule of the model, or on one that is learned now, or else on the bare task."""
+    """Report on the rule of the model, or on one learned now, or else on the `bare` task."""
     from spacetime.studies.explanation import evidence, learned  # imports networkx
 
     if model is None and task.program:
@@ -114,6 +131,9 @@ def _analyze_by_rule(
         found = learned.learn_steps(task, learner, seconds)
     if isinstance(found, learned.Learned):
         return evidence.analyze_learned(task, found, sizes, seconds_left(seconds, start))
+    if bare:
+        bare.failures.insert(0, found.why)
+        return bare
     return evidence.analyze_bare(task, found, sizes, seconds_left(seconds, start))
 
 

@@ -55,6 +55,8 @@ def _not_local(program: Program, encoding: Encoding, step: StepMeasure) -> str |
             return f"does not place {name} at {describe_sizes(value.sizes)}"
     if step.growth != "bounded":
         return "was not shown to be local, for its step diameter is undetermined"
+    if step.out_of_reach and encoding.spacetime.is_mapped:
+        return "has a step that reads a cell which its adjacency does not give as a neighbour"
     if step.out_of_reach:
         more = ["..."] if len(step.out_of_reach) > 12 else []
         offsets = ", ".join([*map(show_cell, step.out_of_reach[:12]), *more])

@@ -29,6 +29,8 @@ class Substrate:
     encoding: Encoding | None
     """None in a loaded model whose encoding exists only as Python."""
     offsets: tuple[Cell, ...]
+    links: tuple[int, ...] = ()
+    """Under a neighbourhood map, the numbers of the neighbours that a learned rule reads."""
 
     @property
     def registers(self) -> tuple[Recurrence, ...]:

@@ -100,6 +100,7 @@ def explain(
     model: args.ModelFile,
     out: Annotated[str | None, Option(metavar="FILE", help="Write it to a file.")] = None,
     latex: Annotated[bool, Option("--latex", help="Give it as a LaTeX document.")] = False,
+    task: args.OwnTask = None,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
@@ -107,7 +108,7 @@ def explain(
     from spacetime.api import explaining
 
     with working():
-        found = explaining.explain(model, out=out, latex=latex, force=force)
+        found = explaining.explain(model, out=out, latex=latex, task=task, force=force)
     text = found.latex or found.source
     emit(found.model_dump(mode="json"), text.rstrip("\n"), as_json=as_json)
 

@@ -85,7 +85,7 @@ def train(
     document = model.training.model_dump(mode="json") | {"model": out}
     if isinstance(model, Automaton):
         document["registers"] = [register.name for register in model.substrate.registers]
-        document["offsets"] = model.substrate.offsets
+        document["offsets"], document["neighbours"] = model.substrate.offsets, model.substrate.links
     emit(document, training_to_text(model, out), as_json=as_json)
 
 

@@ -101,12 +101,13 @@ class AnswerWriter(ScriptWriter):
         super().__init__(task, encoding)
         self.order, self.arrays = order, list(self.signature.arrays)
         self.given_arrays, self.marker_counts = len(self.signature.inputs), [0] * len(self.arrays)
-        axes = len(encoding.shape(self.signature.equal_sizes(1)))
+        axes, self.radius = len(encoding.shape(self.signature.equal_sizes(1))), radius
         limits.require((2 * radius + 1) ** axes, limits.MASKED_READS, "cells within the radius")
         self.offsets = self.input_offsets = np.array(
             [*product(range(-radius, radius + 1), repeat=axes)]
         )
-        if task.examples is None and radius and not is_partial(task):
+        is_total = task.examples is None and not is_partial(task)
+        if is_total and radius and not encoding.spacetime.is_mapped:
             self.input_offsets = self._useful_offsets(_PROBE if axes == 1 else 6)
 
     def _useful_offsets(self, size: int) -> Ints:
@@ -138,8 +139,8 @@ class AnswerWriter(ScriptWriter):
         order = writing_order(geometry, self.order)
         own, counts = output_cells(geometry)[order], [a.count(sizes) for a in signature.outputs]
         copies = np.vstack([geometry.copies(array).cells for array in signature.inputs])
-        inputs = _held_at(geometry, copies, own, self.input_offsets)
-        earlier = _held_at(geometry, own, own, self.offsets)
+        inputs = _held_in(geometry, copies, self._around(geometry, own, self.input_offsets))
+        earlier = _held_in(geometry, own, self._around(geometry, own, self.offsets))
         is_earlier = (earlier >= 0) & (earlier < np.arange(len(own))[:, None])
         reads = np.hstack(
             [
@@ -151,6 +152,15 @@ class AnswerWriter(ScriptWriter):
         return Script(
             given, np.append(arrays, kinds), np.vstack([cells, own]), packed(reads), 0 * kinds
         )
+
+    def _around(self, geometry: Geometry, cells: Ints, offsets: Ints) -> Ints:
+        """Return the numbers of the cells that each of these sees, or -1: (cells, most)."""
+        spacetime = self.encoding.spacetime
+        graph = spacetime.at(geometry.sizes)
+        if spacetime.is_mapped:
+            return graph.within(graph.numbers(cells), self.radius)
+        there = [graph.at_offset(tuple(offset)) for offset in offsets.tolist()]
+        return np.array(there).reshape(len(offsets), graph.count).T[graph.numbers(cells)]
 
     def given_codes(self, sizes: Sizes, inputs: Ints) -> Ints:
         arrays = self.signature.inputs
@@ -178,20 +188,16 @@ class AnswerWriter(ScriptWriter):
         return self.signature.output_values(sizes, codes[:, np.argsort(self._order(sizes))])
 
 
-def _held_at(geometry: Geometry, held: Ints, cells: Ints, offsets: Ints) -> Ints:
-    """Return the numbers of those `held` that lie at these offsets from each cell, or `NOTHING`."""
-    shape, wrap = np.maximum(geometry.shape, 1), getattr(geometry.encoding.lattice, "wrap", False)
-    there = cells[:, None] + offsets
-    there = np.where(wrap, there % shape, there)
-    wanted = np.ravel_multi_index(tuple(np.moveaxis(there, -1, 0)), shape, mode="clip")
-    wanted[((there < 0) | (there >= shape)).any(-1)] = NOTHING
+def _held_in(geometry: Geometry, held: Ints, wanted: Ints) -> Ints:
+    """Return, for each row of cells' numbers, the numbers of those `held` there, or `NOTHING`."""
+    shape = tuple(np.maximum(geometry.shape, 1))
     order = np.argsort(numbers := np.ravel_multi_index(tuple(held.T), shape), kind="stable")
     first, end = (np.searchsorted(numbers[order], wanted, side) for side in ("left", "right"))
     places = first[..., None] + np.arange((end - first).max(initial=0))
     found = np.where(
         places < end[..., None], np.append(order, 0)[places.clip(max=len(order))], NOTHING
     )
-    return found.reshape(len(cells), found[:1].size)
+    return found.reshape(len(wanted), found[:1].size)
 
 
 def packed(reads: Ints) -> Ints:

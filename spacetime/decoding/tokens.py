@@ -5,7 +5,7 @@ and then its value, which sees only itself. So at any depth, a step depends on i
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -67,7 +67,11 @@ def visibility(tokens: int, seen_pairs: Ints | None) -> Bools:
 
 
 class Tokeniser:
-    """A position id is `stride` times a weighted sum of the token's cell, plus its slot there."""
+    """A position id is `stride` times a weighted sum of the token's cell, plus its slot there.
+
+    Under a neighbourhood map a step's reads lie ever farther away. A cell then counts only by its
+    *colour*, which is its coordinates modulo `period`, and a query's position tells its own apart.
+    """
 
     def __init__(self, writer: ScriptWriter, *, has_plain_positions: bool) -> None:
         self.writer, self.has_plain_positions = writer, has_plain_positions
@@ -77,6 +81,7 @@ class Tokeniser:
         starts = np.cumsum([PADDING + 1, *self.codes, *queries])
         self.values, self.queries = starts[:-1].reshape(2, -1)
         self.size, self._lines = int(starts[-1]), dict[str, TokenLine]()
+        self.period = self._period() if writer.encoding.spacetime.is_mapped else None
         self.weights = self._weights()
         scripts = self._probes()
         self.crowds = np.ones(len(self.codes), np.int64)
@@ -90,8 +95,26 @@ class Tokeniser:
         is_wide = any(len(array.shape) > 1 for array in signature.inputs)
         return [self.writer.script(signature.equal_sizes(n)) for n in _PROBES[: 3 - is_wide]]
 
+    def _period(self) -> int | None:
+        """Return the least period at which a step's reads differ in colour, if there is one."""
+        scripts, axes = self._probes(), self._axes
+        for period in range(1, _STEEPEST + 1):
+            coloured = (_coloured(script, axes, period) for script in scripts)
+            if all(_has_distinct_reads(script) for script in coloured):
+                return period
+        return None
+
+    @property
+    def _axes(self) -> int:
+        return len(self.writer.encoding.shape(self.writer.signature.equal_sizes(1)))
+
     def _weights(self) -> Ints:
         """Return the smallest weights that tell a step's reads apart, alike at every size."""
+        if self.period:  # the last weight is that of the tick, where there are several
+            weights = np.append(
+                self.period ** np.arange(self._axes), self.period ** (2 * self._axes)
+            )
+            return weights[: self._probes()[0].cells.shape[1]]
         for self.writer.repeats_inputs in (False, True):
             scripts = self._probes()
             axes = scripts[0].cells.shape[1]
@@ -127,12 +150,28 @@ class Tokeniser:
             self.values[kinds],
             self.queries[kinds[given:]] + script.markers,
         )
-        positions[places] = self.stride * (script.cells @ self.weights) + self.slots[kinds] + ranks
+        cells = _coloured(script, self._axes, self.period).cells if self.period else script.cells
+        positions[places] = self.stride * (cells @ self.weights) + self.slots[kinds] + ranks
         positions[queries] = positions[queries + 1] + self.crowds[kinds[given:]]
+        if self.period:
+            colours = cells[given:, : self._axes] @ self.weights[: self._axes]
+            positions[queries] += self.stride * (self.period**self._axes - 1) * colours
         if self.has_plain_positions:
             positions = np.arange(len(bases))
         sees = np.append(places, NOTHING)[script.reads]
         return TokenLine(sizes, script, bases, self.codes[kinds[given:]], positions, queries, sees)
+
+
+def _coloured(script: Script, axes: int, period: int) -> Script:
+    cells = np.column_stack([script.cells[:, :axes] % period, script.cells[:, axes:]])
+    return replace(script, cells=cells)
+
+
+def _has_distinct_reads(script: Script) -> bool:
+    """Return whether no step reads two symbols of one array in cells that look alike."""
+    row, port = np.nonzero(script.reads >= 0)
+    read = script.reads[row, port]
+    return len(np.unique([row, script.arrays[read], *script.cells[read].T], axis=1).T) == len(row)
 
 
 def _ranks(script: Script) -> Ints:

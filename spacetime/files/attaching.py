@@ -4,6 +4,7 @@ import copy
 from dataclasses import replace
 
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.space.wires import wires_of
 from spacetime.core.system.notices import warn
 from spacetime.files.plugins import TaskSource, configured_task, is_bundled
 from spacetime.problems.calling import FunctionSolve
@@ -34,6 +35,9 @@ def attach_task(model: Model, task: TaskSource | None = None) -> None:
         model.encoding = task.encoding(model.encoding_name)
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
+        if wires := wires_of(program := model.substrate.program):
+            wires.encoding = encoding
+            encoding = wires.placing(*(register.array for register in program.registers))
         model.substrate = replace(model.substrate, encoding=encoding)
     if origin.has_domain and isinstance(solve := task.total_solve, FunctionSolve):
         task.signature.domain = solve.domain

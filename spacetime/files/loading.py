@@ -16,6 +16,7 @@ from spacetime.core.conversion import to_problem
 from spacetime.core.errors import SpacetimeError, UndefinedError, blame
 from spacetime.core.notation.signatures import flatten, unflatten
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.wires import wires_of
 from spacetime.core.system.notices import warn
 from spacetime.core.system.overwriting import is_file
 from spacetime.files import integrity, schema
@@ -62,7 +63,8 @@ def load_model(
     with reporting_damage(path):
         is_edited = _has_edited_weights(record, tensors, weights)
         model = _model(record, tensors, weights, partial(_restore, record, learner, path))
-        has_tables = isinstance(model, Automaton) and model.rule is not None
+        # A rule whose positions come from Python can be replayed only once it has its task.
+        has_tables = isinstance(model, Automaton) and bool(model.rule) and not _is_wired(model)
         if has_tables:  # before the task is attached, so that no code of a user's runs
             _replay(model, record.examples)
         if isinstance(model, Automaton) and record.format == 1 and not is_edited:
@@ -71,7 +73,8 @@ def load_model(
         attach_task(model, task)
     if not (has_tables or is_edited) and _can_run(model):
         assert isinstance(model, Automaton | Network)
-        _ = model.net  # so that a learner that cannot be loaded is not taken for damage
+        if isinstance(model, Network) or model.rule is None:
+            _ = model.net  # so that a learner that cannot be loaded is not taken for damage
         has_python_encoding = record.encoding is not None and record.layout is None
         with _running(path, learner, task if has_python_encoding else None):
             _replay(model, record.examples)
@@ -116,6 +119,10 @@ def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: W
     return is_edited
 
 
+def _is_wired(model: Automaton) -> bool:
+    return wires_of(model.substrate.program) is not None
+
+
 def _can_run(model: Model) -> bool:
     """Return False for an automaton whose Python encoding is not at hand."""
     return not isinstance(model, Automaton) or model.substrate.encoding is not None
@@ -157,9 +164,8 @@ def _model(
         model = Network(**common, encoding_name=record.encoding, encoding=layout(record.layout))
     else:
         placement, program = layout(record.placement), reader.program(record.automaton)
-        substrate = Substrate(
-            program, record.encoding or "", layout(record.layout), tuple(record.offsets)
-        )
+        reads = tuple(record.offsets), tuple(record.links)
+        substrate = Substrate(program, record.encoding or "", layout(record.layout), *reads)
         rule = ExactRule(program)
         model = Automaton(
             **common,

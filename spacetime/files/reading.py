@@ -9,9 +9,12 @@ from spacetime.core.notation.operations import ASSOCIATIVE, OPERATIONS
 from spacetime.core.notation.programs import Program, check_symbols
 from spacetime.core.notation.recurrences import Port, Recurrence, check_magnitude
 from spacetime.core.notation.signatures import Signature
-from spacetime.core.space.adjacency import Global, Offsets
+from spacetime.core.notation.wires import Wire
+from spacetime.core.space.adjacency import Adjacency, Global, Offsets
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import NeighbourMap
+from spacetime.core.space.wires import Wires
 from spacetime.files import schema
 
 
@@ -27,6 +30,7 @@ class Reader:
             [self.array(a) for a in side] for side in (record.inputs, record.outputs)
         )
         self.signature = Signature(inputs, outputs, record.show)
+        self._wires = Wires(inputs, outputs, None)
         self.signature.template = template = record.template
         if template:
             is_named = template.prompt.names == [array.name for array in inputs]
@@ -64,6 +68,8 @@ class Reader:
             elif term[0] == "read":
                 array = self.arrays[term[1]]
                 stack.append(Read(array, tuple(take(len(array.shape))), previous=term[2]))
+            elif term[0] == "wire":
+                stack.append(Wire(self._wires, term[1], *take(term[2])))
             else:
                 table = self.tensors[term[1]]
                 is_sound = table.dtype.kind in "iu" and table.size and table.ndim == len(term[2])
@@ -129,5 +135,7 @@ class Reader:
                 raise SpacetimeError("a placement is malformed")
             placements.append(read.at(*map(self.expr, cell)))
         box = Box(*map(self.expr, record.lengths), wrap=record.wrap)
-        adjacency = Global() if record.adjacency is None else Offsets(record.adjacency)
+        adjacency: Adjacency = Global() if record.adjacency is None else Offsets(record.adjacency)
+        if record.neighbours:
+            adjacency = NeighbourMap(*(tuple(map(self.expr, cell)) for cell in record.neighbours))
         return Layout(name, box, *placements, adjacency=adjacency)

@@ -26,6 +26,7 @@ Term = (
     | tuple[Literal["apply"], str, int]
     | tuple[Literal["read"], str, bool]
     | tuple[Literal["lookup"], str, list[int]]
+    | tuple[Literal["wire"], tuple[str | int | tuple[int, ...], ...], int]
 )
 Postfix = list[Term]
 """An expression, each term after its arguments, so that no file can nest deeply."""
@@ -62,6 +63,8 @@ class LayoutRecord(_Record):
     lengths: list[Postfix]
     wrap: list[bool]
     adjacency: list[tuple[int, ...]] | None
+    neighbours: list[list[Postfix]] | None = None
+    """For a neighbourhood map, in place of the adjacency: a cell, and then each neighbour."""
     placements: list[tuple[Postfix, list[Postfix]]]
 
 
@@ -99,6 +102,7 @@ class ModelRecord(_Record):
     encoding: str | None
     layout: LayoutRecord | None
     offsets: list[tuple[int, ...]] = []
+    links: list[int] = []
     projected_from: str | None = None
     """A digest of the weights that the automaton's tables stand for, if they stand for any."""
     structure: JsonValue

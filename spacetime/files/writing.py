@@ -19,10 +19,12 @@ from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symb
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.notation.signatures import Signature, flatten
+from spacetime.core.notation.wires import Wire
 from spacetime.core.sampling import uniform_problem
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import as_formulas
 from spacetime.core.system.atomic import write_atomically
 from spacetime.core.system.digests import canonical_json
 from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
@@ -66,7 +68,7 @@ def model_digest(model: Model) -> str:
 def _model_to_bytes(model: Model) -> bytes:
     whole, model = (model.signature, model.automaton) if isinstance(model, Judge) else (None, model)
     signature, tensors = model.signature, Weights()
-    task, rule = _RecordWriter("task.", tensors), _RecordWriter("rule.", tensors)
+    task, rule = (_RecordWriter(prefix, tensors, signature.sizes) for prefix in ("task.", "rule."))
     rng, examples = np.random.default_rng(0), []
     for sizes in map(signature.equal_sizes, _EXAMPLE_SIZES):
         problem = uniform_problem(signature, sizes, rng)
@@ -84,6 +86,7 @@ def _model_to_bytes(model: Model) -> bytes:
             "layout": task.layout(substrate.encoding, substrate.program.arrays),
             "placement": recurrences and task.layout(model.placement, recurrences.arrays),
             "offsets": list(substrate.offsets),
+            "links": list(substrate.links),
             "projected_from": projection_digest(model.weights) if model.rule else None,
         }
     else:
@@ -113,8 +116,8 @@ def _model_to_bytes(model: Model) -> bytes:
 
 
 class _RecordWriter:
-    def __init__(self, prefix: str, tensors: Weights) -> None:
-        self.prefix, self.tensors = prefix, tensors
+    def __init__(self, prefix: str, tensors: Weights, sizes: Sequence[str]) -> None:
+        self.prefix, self.tensors, self.sizes = prefix, tensors, sizes
 
     def expr(self, expr: Expr) -> schema.Postfix:
         terms = [term for arg in expr.args for term in self.expr(arg)]
@@ -126,6 +129,8 @@ class _RecordWriter:
             return [*terms, ("apply", expr.name, len(expr.args))]
         if isinstance(expr, Read):
             return [*terms, ("read", expr.array.name, expr.previous)]
+        if isinstance(expr, Wire):
+            return [*terms, ("wire", expr.question, len(expr.args))]
         assert isinstance(expr, Lookup)
         name = f"{self.prefix}{sum(key.startswith(self.prefix) for key in self.tensors)}"
         self.tensors[name] = np.ascontiguousarray(expr.table)
@@ -170,11 +175,18 @@ class _RecordWriter:
     ) -> schema.LayoutRecord | None:
         if not isinstance(encoding, Layout) or not isinstance(box := encoding.lattice, Box):
             return None
-        offsets = encoding.spacetime.adjacency.offsets(len(box.lengths))
+        offsets, neighbours = None, None
+        if not encoding.spacetime.is_mapped:
+            offsets = encoding.spacetime.adjacency.offsets(len(box.lengths))
+        elif found := as_formulas(encoding.spacetime, self.sizes):
+            neighbours = [list(map(self.expr, cell)) for cell in (found.cell, *found.formulas)]
+        else:
+            return None
         return schema.LayoutRecord(
             lengths=list(map(self.expr, box.lengths)),
             wrap=list(box.wrap),
             adjacency=None if offsets is None else [tuple(map(int, o)) for o in offsets],
+            neighbours=neighbours,
             placements=[
                 (self.expr(placement.read), list(map(self.expr, placement.cell)))
                 for array in arrays

@@ -5,9 +5,10 @@ from itertools import chain, count
 
 from spacetime.core.notation.arrays import Array
 from spacetime.core.notation.expressions import Expr, Symbol
-from spacetime.core.space.adjacency import Global, VonNeumann
+from spacetime.core.space.adjacency import Global, Moore, VonNeumann
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import NeighbourMap
 from spacetime.core.tasks import Task
 
 ARRAYS = "arrays = {array.name: array for array in task.arrays}"
@@ -53,12 +54,18 @@ def layout_arguments(task: Task, layout: Layout) -> list[str]:
             names = sizes | dict(zip(own, pool, strict=False))
             element = f"{_variable(task, array)}[{listed(placement.read.args, names) or '()'}]"
             parts.append(f"{element}.at({listed(placement.cell, names)})")
-    offsets = layout.spacetime.adjacency.offsets(len(box.lengths)) or ()
-    if isinstance(layout.spacetime.adjacency, VonNeumann | Global):
-        parts.append(f"adjacency={layout.spacetime.adjacency}")
-    elif any(max(map(abs, offset)) > 1 for offset in offsets):
-        parts.append(f"adjacency={list(offsets)}")
-    return parts
+    adjacency = layout.spacetime.adjacency
+    if isinstance(adjacency, NeighbourMap):
+        pool.extend(next(indices) for _ in range(len(box.lengths) - len(pool)))
+        names = sizes | dict(zip(map(str, adjacency.cell), pool, strict=False))
+        cells = (listed(cell, names) for cell in (adjacency.cell, *adjacency.formulas))
+        shown = ", ".join(f"({cell})" if box.lengths[1:] else cell for cell in cells)
+        return [*parts, f"adjacency=NeighbourMap({shown})"]
+    if isinstance(adjacency, VonNeumann | Global):
+        return [*parts, f"adjacency={adjacency}"]
+    offsets, here = list(adjacency.offsets(len(box.lengths)) or ()), (0,) * len(box.lengths)
+    is_usual = not offsets or {here, *offsets} == set(Moore().offsets(len(box.lengths)))
+    return parts if is_usual else [*parts, f"adjacency={offsets}"]
 
 
 def _variable(task: Task, array: Array) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.errors import shorten
+from spacetime.core.space.wires import wires_of
 from spacetime.core.types import describe_sizes
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
@@ -82,12 +83,15 @@ def _outline(model: Model) -> str:
     substrate = model.substrate
     names = [register.name for register in substrate.registers]
     registers = ", ".join(names) if len(names) <= 8 else f"{', '.join(names[:6])} and more"
-    automaton = (
-        f"{plural(len(names), 'register')} ({registers}), "
-        f"reading the offsets {', '.join(map(show_cell, substrate.offsets))}"
-    )
-    automaton = automaton if names else "no register"
-    return f"{model.origin.name} on {substrate.encoding_name}: {automaton}."
+    reads = f"the offsets {', '.join(map(show_cell, substrate.offsets))}"
+    if substrate.encoding and substrate.encoding.spacetime.is_mapped:
+        reads = f"the neighbours {', '.join(map(str, substrate.links))}".rstrip() + " of its map"
+    automaton = f"{plural(len(names), 'register')} ({registers}), reading {reads}"
+    outline = f"{model.origin.name} on {substrate.encoding_name}: "
+    outline += f"{automaton}." if names else "no register."
+    if wires_of(substrate.program):
+        outline += " That layout is Python, which no model file holds, so run needs --task."
+    return outline
 
 
 def _fit(model: Model) -> str:

@@ -90,7 +90,9 @@ class Fitting(ABC):
             raise SpacetimeError(
                 f"the stage {self.stage.name} must return a Hypothesis, or a reason"
             )
-        return Fitted(found, self.stage.name, found.wrong_share(problems))
+        if not (self.space.links or self.space.wires) or all(map(self.space.allows, found.offsets)):
+            return Fitted(found, self.stage.name, found.wrong_share(problems))
+        return "the rule reads a cell that is no neighbour"
 
 
 class FittingToFunction(Fitting):

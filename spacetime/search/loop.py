@@ -256,6 +256,8 @@ def _constant(space: CellularSpace) -> Hypothesis:
 def _is_a_plain_line(task: Task, encoding: Encoding) -> bool:
     """Return whether it lists the inputs and the outputs in order, as a baseline does."""
     sizes, signature = task.signature.equal_sizes(3), task.signature
+    if not encoding.spacetime.is_plain:
+        return False
     for arrays in (signature.inputs, signature.outputs):
         cells = [c for a in arrays for c in encoding.copies(a, sizes).cells.ravel().tolist()]
         if len(encoding.shape(sizes)) > 1 or cells != list(range(len(cells))):

@@ -8,6 +8,7 @@ from spacetime.core.examples import Batch
 from spacetime.search.agenda import Pair
 from spacetime.search.description import MARGIN, MOST_WRONG
 from spacetime.search.fitting import Fitted
+from spacetime.search.links import link_number
 from spacetime.supervision.checkpoints import Checkpoint
 from spacetime.supervision.predictors import Trial
 
@@ -35,7 +36,7 @@ class Outcome:
         if isinstance(found, str):
             return cls(pair.space.encoding.name, found, known)
         rank = [found.wrong, found.doubt, 1.0 - found.renames, found.hypothesis.size]
-        offsets = list(found.hypothesis.offsets)
+        offsets = [offset for offset in found.hypothesis.offsets if link_number(offset) is None]
         described = found.bits, found.pattern
         layout = pair.space.encoding.name
         return cls(layout, found.note, known, rank, found.method, offsets, *described)

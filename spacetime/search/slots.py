@@ -8,9 +8,11 @@ import numpy as np
 from spacetime.analysis.affine.relations import AffineLayout
 from spacetime.automata.slots import PartialIndex, cell_space, relation_to_formula, slots
 from spacetime.core.notation.arrays import Array, Placement, Read
-from spacetime.core.notation.expressions import Expr
+from spacetime.core.notation.expressions import Const, Expr, Symbol
 from spacetime.core.notation.indexing import row_number
+from spacetime.core.notation.signatures import Signature
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.wires import PROBES, Wires
 from spacetime.core.types import Ints, Sizes
 
 
@@ -73,6 +75,24 @@ def array_slots(affine: AffineLayout, array: Array) -> Iterator[Slot]:
             elements, names = affine.elements(array).points, coordinate_names(len(array.shape))
             inverse = relation_to_formula(relation.reverse(), elements, sizes, names)
         yield Slot(array, element, inverse)
+
+
+def wired_slots(wires: Wires, signature: Signature, array: Array) -> Iterator[Slot]:
+    """Yield the array's slots on an encoding whose cells no formula gives."""
+    assert wires.encoding is not None
+    spacetime, axes = wires.encoding.spacetime, len(wires.encoding.shape(signature.equal_sizes(1)))
+    cell, index = (list(map(Symbol, coordinate_names(n))) for n in (axes, len(array.shape)))
+    for slot in range(wires.slot_counts[array.name]):
+        held = [wires.element(array.name, slot, k, *cell) for k in range(len(index) or 1)]
+        is_full = all(
+            (wires.table(("element", array.name, slot, 0), sizes) >= 0).sum()
+            == spacetime.at(sizes).is_inside.sum()
+            for sizes in map(signature.equal_sizes, PROBES)
+        )
+        element = PartialIndex(Const(1) if is_full else held[0] >= 0, tuple(held[: len(index)]))
+        home = tuple(wires.cell(array.name, slot, axis, *index) for axis in range(axes))
+        is_output = array in signature.outputs
+        yield Slot(array, element, PartialIndex(home[0] >= 0, home) if is_output else None)
 
 
 def _is_broadcast(placement: Placement, affine: AffineLayout) -> bool:

@@ -1,9 +1,10 @@
 """The one model of cells: what each holds, what is read from it, and which are its neighbours."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -14,12 +15,16 @@ from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, row_count
 from spacetime.core.notation.arrays import Array
+from spacetime.core.notation.expressions import Expr
 from spacetime.core.space.adjacency import Moore
 from spacetime.core.space.encodings import Encoding
-from spacetime.core.space.layouts import Layout
+from spacetime.core.space.lattices import Box
+from spacetime.core.space.neighbour_maps import as_formulas
+from spacetime.core.space.wires import Wires
 from spacetime.core.types import Cell, Ints, Sizes, describe_sizes
 from spacetime.layouts.dependencies import Dependencies
-from spacetime.search.slots import Slot, array_slots
+from spacetime.search.links import link, link_number
+from spacetime.search.slots import Slot, array_slots, wired_slots
 from spacetime.search.sweeps import Sweep, fitting_sweeps
 from spacetime.supervision.problem_sets import ProblemSet
 
@@ -76,32 +81,57 @@ class CellularSpace:
         """`hint` has the offsets that a sweep must read, if the user has named them."""
         self.problem_set, self.encoding, self.dependencies = problem_set, encoding, dependencies
         self.signature = signature = problem_set.signature
-        try:
-            self.affine = AffineLayout(signature, encoding)
-            self.input_slots, self.output_slots = (
-                [slot for array in side for slot in array_slots(self.affine, array)]
-                for side in (signature.inputs, signature.outputs)
-            )
-        except NotAffineError:
-            is_layout = isinstance(encoding, Layout)
-            fault = "has placements that are not affine" if is_layout else "is no Layout"
-            raise SpacetimeError(f"{encoding.name} {fault}") from None
-        self.axes, self.wrap = self.affine.axes, self.affine.box.wrap
+        self._probe, spacetime = signature.equal_sizes(_PROBE), encoding.spacetime
+        self.axes = len(encoding.shape(self._probe))
+        self.map = as_formulas(spacetime, signature.sizes)
+        """The neighbourhood map, if the adjacency is one and formulas give it."""
+        self.wires: Wires | None = None
+        """What the cells hold and which are their neighbours, unless formulas give both."""
+        self.input_slots, self.output_slots = self._slots()
+        lattice = encoding.lattice
+        self.wrap = lattice.wrap if isinstance(lattice, Box) else spacetime.at(self._probe).seams()
+        count = spacetime.at(self._probe).mapped.shape[1] if spacetime.is_mapped else 0
+        self.links = [link(number, self.axes) for number in range(min(count, _MOST_NEIGHBOURS))]
+        """Under a map, a name for each neighbour, which serves wherever an offset does."""
         self.is_finite = signature.is_finite
         if self.is_finite:
             limits.require(self.symbol_count, _MOST_SYMBOLS, "combinations of inputs in a cell")
         self.hint, self._at = hint, cache(self._contents)
-        allowed = encoding.spacetime.adjacency.offsets(self.axes)
-        if any(len(o) != self.axes or (allowed and o not in allowed) for o in hint or ()):
+        self._graph = cache(lambda items: spacetime.at(dict(items)))
+        if any(len(o) != self.axes or not self.is_adjacent(o) for o in hint or ()):
             raise SpacetimeError(
                 f"the hinted offsets are not all in the adjacency of {encoding.name}"
             )
+
+    def _slots(self) -> tuple[list[Slot], list[Slot]]:
+        signature, encoding = self.signature, self.encoding
+
+        def both_sides(slots: Callable[[Array], Iterable[Slot]]) -> tuple[list[Slot], list[Slot]]:
+            inputs = [slot for array in signature.inputs for slot in slots(array)]
+            return inputs, [slot for array in signature.outputs for slot in slots(array)]
+
+        if self.map or not encoding.spacetime.is_mapped:
+            with suppress(NotAffineError):
+                return both_sides(partial(array_slots, AffineLayout(signature, encoding)))
+        if encoding not in (*self.problem_set.task.encodings, *self.problem_set.layouts):
+            # No task file could give a saved model this layout again.
+            raise SpacetimeError(f"{encoding.name} has placements that are not affine")
+        self.wires = Wires(signature.inputs, signature.outputs, encoding)
+        return both_sides(partial(wired_slots, self.wires, signature))
 
     @cached_property
     def despite_errors(self) -> "CellularSpace":
         """The same cells, with only those dependencies that wrong labels cannot account for."""
         sure = [measured.despite_errors for measured in self.dependencies]
         return CellularSpace(self.problem_set, self.encoding, sure, self.hint)
+
+    @property
+    def lengths(self) -> tuple[Expr, ...]:
+        """The length of each axis, in the notation."""
+        if isinstance(box := self.encoding.lattice, Box):
+            return box.lengths
+        assert self.wires is not None
+        return tuple(map(self.wires.length, range(self.axes)))
 
     @cached_property
     def radices(self) -> tuple[int, ...]:
@@ -147,12 +177,16 @@ class CellularSpace:
 
     def neighbours(self, sizes: Sizes, offsets: Sequence[Cell]) -> Ints:
         """Return the cell at each offset from each cell, or -1 past an edge: (cells, offsets)."""
-        shape = self.at(sizes).shape
-        cells = np.indices(shape).reshape(self.axes, -1).T
-        there = cells[:, None] + np.array(offsets, int).reshape(-1, self.axes)
-        there = np.where(self.wrap, there % np.maximum(shape, 1), there)
-        is_inside = ((there >= 0) & (there < shape)).all(-1)
-        return np.where(is_inside, there @ np.cumprod((*shape[1:], 1)[::-1])[::-1], -1)
+        graph = self._graph(tuple(sizes.items()))
+        columns = [
+            graph.at_offset(o) if (number := link_number(o)) is None else graph.mapped[:, number]
+            for o in offsets
+        ]
+        return np.array(columns, np.int64).reshape(len(offsets), graph.count).T
+
+    def cells(self, sizes: Sizes) -> Ints:
+        """Return the numbers of the cells that are in the lattice, which may have holes."""
+        return np.flatnonzero(self._graph(tuple(sizes.items())).is_inside)
 
     def symbols(self, sizes: Sizes, inputs: Ints) -> Ints:
         """Return each cell's symbol (problems, cells), given the inputs (problems, symbols)."""
@@ -176,7 +210,7 @@ class CellularSpace:
         lengths, symbols, neighbours, targets, first = [0], [], [], [], 0
         for batch in batches:
             near, count = self.neighbours(batch.sizes, offsets), len(batch.inputs)
-            cells = order(batch.sizes) if order else np.arange(len(near))
+            cells = order(batch.sizes) if order else self.cells(batch.sizes)
             place = np.full(len(near) + 1, -1, np.int32)
             place[cells] = np.arange(len(cells))
             starts = first + len(cells) * np.arange(count, dtype=np.int32)[:, None, None]
@@ -214,12 +248,13 @@ class CellularSpace:
     @cached_property
     def is_answered_everywhere(self) -> bool:
         """Whether nearly every cell has an answer to learn from."""
-        return bool((self.at(self.signature.equal_sizes(_PROBE)).outputs >= 0).any(1).mean() > 0.7)
+        outputs = self.at(self._probe).outputs[self.cells(self._probe)]
+        return bool((outputs >= 0).any(1).mean() > 0.7)
 
     @cached_property
     def has_one_answer(self) -> bool:
         """Whether the whole output is one symbol, such as a verdict."""
-        return bool((self.at(self.signature.equal_sizes(_PROBE)).outputs >= 0).sum() == 1)
+        return bool((self.at(self._probe).outputs >= 0).sum() == 1)
 
     @property
     def is_crowded(self) -> bool:
@@ -233,9 +268,18 @@ class CellularSpace:
 
     def allows(self, offset: Cell) -> bool:
         """Return whether a cell may read there. A layout search may widen the adjacency."""
-        allowed = self.encoding.spacetime.adjacency.offsets(self.axes)
-        is_free = self.problem_set.searches_layout or allowed is None or not any(offset)
-        return is_free or offset in (allowed or ())
+        is_free = self.problem_set.searches_layout and not (self.links or self.wires)
+        return is_free or not any(offset) or self.is_adjacent(offset)
+
+    def is_adjacent(self, offset: Cell) -> bool:
+        """Return whether the adjacency itself has this offset, or link, for every cell."""
+        if not self.links:
+            allowed = self.encoding.spacetime.adjacency.offsets(self.axes)
+            return allowed is None or offset in allowed
+        there = self.neighbours(self._probe, [offset])[:, 0]
+        cells = np.flatnonzero(there >= 0)
+        graph = self.encoding.spacetime.at(self._probe)
+        return bool(len(cells) and graph.reads(cells, there[cells]).all())
 
     def along(self, axis: int, step: int) -> Cell:
         """Return the offset of this many cells along an axis."""
@@ -253,7 +297,12 @@ class CellularSpace:
 
     @cached_property
     def neighbourhoods(self) -> list[list[Cell]]:
-        """The adjacency's offsets along the axes, and then all of them, the nearest first."""
+        """The adjacency's offsets along the axes, and then all of them, the nearest first.
+
+        Under a map there are only its links.
+        """
+        if self.links:
+            return [self.links]
         allowed = self.encoding.spacetime.adjacency.offsets(self.axes)
         every = [tuple(o) for o in allowed or Moore().offsets(self.axes) if any(o)]
         every = sorted(every, key=lambda offset: sum(map(abs, offset)))[:_MOST_NEIGHBOURS]

@@ -12,6 +12,7 @@ import numpy as np
 
 from spacetime.automata.sweep_order import sweep_direction
 from spacetime.core.examples import Batch
+from spacetime.core.notation.dataflow import levels
 from spacetime.core.space.adjacency import Moore, VonNeumann
 from spacetime.core.types import Bools, Cell, Ints, Sizes
 
@@ -50,15 +51,19 @@ class Sweep:
         """Return the problems' cells, in the order in which they are computed."""
         return self.space.lay_out(batches, self.offsets, lambda sizes: self.order(sizes).cells)
 
+    def times(self, sizes: Sizes) -> Ints:
+        """Return a time for each cell that is later than its senders'. A cycle has the time -1."""
+        space = self.space
+        if space.links:
+            senders = space.neighbours(sizes, self.offsets)
+            return levels(len(senders), senders[senders >= 0], np.nonzero(senders >= 0)[0])
+        weights = sweep_direction(self.offsets) or (0,) * space.axes
+        return np.asarray(weights @ np.indices(space.at(sizes).shape).reshape(space.axes, -1))
+
     def _find_order(self, items: tuple[tuple[str, int], ...]) -> CellOrder:
         cells = self.space.at(sizes := dict(items))
-        senders, count, axes = (
-            self.space.neighbours(sizes, self.offsets),
-            len(cells.inputs),
-            self.space.axes,
-        )
-        weights = sweep_direction(self.offsets) or (0,) * axes
-        order = np.argsort(weights @ np.indices(cells.shape).reshape(axes, -1), kind="stable")
+        senders, count = self.space.neighbours(sizes, self.offsets), len(cells.inputs)
+        order = np.argsort(self.times(sizes), kind="stable")
         # The extra row and column take the index -1.
         reach = np.zeros((count + 1, self.space.signature.symbol_count(sizes) + 1), bool)
         reach[np.arange(count)[:, None], cells.inputs] = True
@@ -126,19 +131,21 @@ def fitting_sweeps(space: CellularSpace, count: int) -> list[Sweep]:
     """Return the sweeps with this many offsets that fit the dependencies, the likeliest first."""
     # On three axes there are thousands of choices, unless the diagonals are left out.
     adjacency = VonNeumann() if space.axes > 2 and count > 1 else Moore()
-    allowed = space.encoding.spacetime.adjacency.offsets(space.axes)
-    near = [
-        o for o in adjacency.offsets(space.axes) if any(o) and (allowed is None or o in allowed)
+    near = space.links or [
+        o for o in adjacency.offsets(space.axes) if any(o) and space.is_adjacent(o)
     ]
     choices = list(combinations(near, count))
     if (hint := space.hint) is not None:
         choices = [tuple(hint)] if len(hint) == count else []
-    # A sweep starts at an edge, so it cannot read along an axis that wraps.
-    sweeps = (
-        Sweep(space, offsets)
-        for offsets in choices
-        if sweep_direction(offsets) is not None
-        and not any(np.dot(np.abs(o), space.wrap) for o in offsets)
-    )
+    sweeps = filter(_has_an_order, (Sweep(space, offsets) for offsets in choices))
     fitting = [sweep for sweep in sweeps if sweep.needless_connections is not None]
     return sorted(fitting, key=lambda s: (s.needless_connections or 0, np.abs(s.offsets).sum()))
+
+
+def _has_an_order(sweep: Sweep) -> bool:
+    """Return whether no cell hears from itself, as it would along an axis that wraps."""
+    space = sweep.space
+    if space.links:
+        return all((sweep.times(sizes) >= 0).all() for sizes in space.problem_set.sizes())
+    is_along_a_wrap = any(np.dot(np.abs(offset), space.wrap) for offset in sweep.offsets)
+    return sweep_direction(sweep.offsets) is not None and not is_along_a_wrap

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import product
 from operator import and_, mul, or_
 
@@ -19,8 +19,11 @@ from spacetime.core.notation.indexing import tidy
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence, definition_to_recurrence, slot
 from spacetime.core.space.adjacency import Moore
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
-from spacetime.core.types import Ints
+from spacetime.core.types import Cell, Ints
+from spacetime.search.links import link_number
 from spacetime.search.readouts import empty_answer, read_from
 from spacetime.search.slots import Slot, coordinate_names
 from spacetime.search.spaces import CellularSpace
@@ -46,7 +49,7 @@ class AutomatonWriter:
     def __init__(self, space: CellularSpace) -> None:
         self._space = space
         self.cell: tuple[Expr, ...] = tuple(map(Symbol, coordinate_names(space.axes)))
-        self.lengths: tuple[Expr, ...] = space.affine.box.lengths
+        self.lengths: tuple[Expr, ...] = space.lengths
         self.cell_count: Expr = reduce(mul, self.lengths)
         self._registers: list[Array] = []
         self._tabulated: dict[Array, Recurrence] = {}
@@ -82,13 +85,25 @@ class AutomatonWriter:
     def beside(self, array: Array, offset: Sequence[int], *, previous: bool = False) -> Expr:
         """Return a read of the cell at this offset, across any wrap. Past an edge it is 0."""
         self._offsets.add(tuple(offset))
-        index = tuple(
+        index = self._mapped(tuple(offset)) or tuple(
             tidy(here + step) % length if wraps and step else tidy(here + step)
             for here, step, length, wraps in zip(
                 self.cell, offset, self.lengths, self._space.wrap, strict=True
             )
         )
         return array.previous[index] if previous else array[index]
+
+    def _mapped(self, offset: Cell) -> tuple[Expr, ...] | None:
+        """Return the cell there, unless adding the offset finds it, as it does in a box."""
+        space, number = self._space, link_number(offset)
+        if number is not None and space.map:
+            return space.map.at(number, self.cell)
+        is_plain = number is None and (isinstance(space.encoding.lattice, Box) or not any(offset))
+        if is_plain or space.wires is None:
+            return None
+        wires = space.wires
+        ask = partial(wires.beside, offset) if number is None else partial(wires.neighbour, number)
+        return tuple(ask(axis, *self.cell) for axis in range(space.axes))
 
     def input(self, number: int) -> Expr:
         """Return the value in this input slot, or 0 if it is empty."""
@@ -120,6 +135,10 @@ class AutomatonWriter:
 
     def is_outside(self, offset: Sequence[int]) -> Expr:
         """Return a marker: whether the cell at this offset lies past an edge."""
+        if there := self._mapped(tuple(offset)):
+            pairs = zip(there, self.lengths, strict=True)
+            ends = [test for at, length in pairs for test in (at < 0, at >= length)]
+            return reduce(or_, list(filter(self._ever_holds, ends)) or [Const(0)])
         axes = zip(self.cell, offset, self.lengths, self._space.wrap, strict=True)
         tests = [
             here < -step if step < 0 else here >= tidy(length - step)
@@ -127,6 +146,15 @@ class AutomatonWriter:
             if step and not wraps
         ]
         return reduce(or_, tests) if tests else Const(0)
+
+    def _ever_holds(self, test: Expr) -> bool:
+        for sizes in self._space.problem_set.sizes():
+            cells = np.indices(self._space.at(sizes).shape)
+            if np.any(
+                test.evaluate({**sizes, **dict(zip(map(str, self.cell), cells, strict=True))})
+            ):
+                return True
+        return False
 
     def copied(self, symbol: Expr) -> Expr:
         """Return the answer that repeats this symbol, in a space that has `copies`."""
@@ -195,14 +223,19 @@ class AutomatonWriter:
             None if steps is None else as_expr(steps),
             must_settle,
         )
-        layout = self._layout()
-        return Substrate(program, layout.name, layout, tuple(sorted(self._offsets)))
+        numbers = {offset: link_number(offset) for offset in sorted(self._offsets)}
+        offsets = tuple(offset for offset, number in numbers.items() if number is None)
+        links = tuple(number for number in numbers.values() if number is not None)
+        layout = self._layout([offset for offset in offsets if any(offset)])
+        return Substrate(program, layout.name, layout, offsets, links)
 
-    def _layout(self) -> Layout:
+    def _layout(self, reads: Sequence[Cell]) -> Encoding:
         """Return the layout with the registers, and with an adjacency that holds their reads."""
-        given, reads = self._space.affine.layout, [o for o in self._offsets if any(o)]
-        allowed, adjacency = given.spacetime.adjacency.offsets(self._space.axes), None
-        if allowed is not None and set(reads) - set(allowed):
-            adjacency = Moore(int(np.abs(reads).max()))
+        space, given = self._space, self._space.encoding
+        if space.wires:
+            return space.wires.placing(*self._registers)
+        assert isinstance(given, Layout)
+        is_wider = not (space.links or all(map(space.is_adjacent, reads)))
+        adjacency = Moore(int(np.abs(reads).max())) if is_wider else space.map
         placed = (array[self.cell].at(*self.cell) for array in self._registers)
         return Layout(given.name, given.spacetime, *given.placements, *placed, adjacency=adjacency)

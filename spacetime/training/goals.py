@@ -14,6 +14,7 @@ from spacetime.core.empty_inputs import (
     size_condition,
 )
 from spacetime.core.notation.programs import Program
+from spacetime.core.space.wires import wires_of
 from spacetime.core.tasks import Task
 from spacetime.grammar.membership import Parser
 from spacetime.proofs.claims.grammars import prove_grammar
@@ -31,6 +32,7 @@ from spacetime.training.models import Automaton, Model
 
 NET_MAY_DIFFER = "the tables are run, as by default: the net may differ from them"
 _NO_STATE = "the model has no discrete state to reason about"
+_ONLY_PYTHON = "the layout exists only as Python, so nothing is known of its cells at every size"
 _HAS_A_DIGIT = "a number has at least one digit"
 
 
@@ -42,6 +44,8 @@ def on_tables(model: Model, prove: Callable[[Program], Proof]) -> Proof:
     """Call `prove` on the model's tables. If its net may differ, the proof assumes that."""
     if not isinstance(model, Automaton) or model.rule is None:
         return _without_state(model)
+    if wires_of(model.rule.program):
+        return Proof(obstacles=[_ONLY_PYTHON])
     if not model.rule.program.is_finite:
         return Proof(obstacles=[NOT_FINITE])
     if model.range_check:  # a value out of range would stop the run, whatever the tables say
@@ -67,8 +71,12 @@ def on_integers(model: Model, reference: Program, empty: Sequence[Zeros]) -> Pro
     def prove(program: Program) -> Proof:
         return prove_on_integers(IntegerEquality(program, reference, empty))
 
+    if wires_of(reference):
+        return Proof(obstacles=[_ONLY_PYTHON])
     if not (isinstance(model, Automaton) and model.rule and has_integers(model)):
         return on_tables(model, prove)
+    if wires_of(model.rule.program):
+        return Proof(obstacles=[_ONLY_PYTHON])
     proof = prove(model.rule.program)
     proof.assumptions += [NET_MAY_DIFFER] if model.weights else []
     return proof
@@ -107,6 +115,8 @@ def against_recurrences(
         return _without_state(model)
     if recurrences is None:
         return Proof(obstacles=["the task is a black box, with no recurrences"])
+    if wires_of(model.substrate.program) or wires_of(recurrences):
+        return Proof(obstacles=[_ONLY_PYTHON])
     net, assumptions, substrate, signature = None, [], model.substrate, model.signature
     try:
         net = model.net if model.weights else None

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacetime import Box
+from spacetime import Box, Spacetime
 from spacetime.analysis.formulas import fit_formula
 from spacetime.analysis.measures import Value
 from spacetime.core.notation.dataflow import levels
@@ -33,7 +33,7 @@ def test_the_nearest_copy_is_the_lowest_at_the_least_distance(axes, seed, has_ho
     if has_holes:
         held &= rng.random(held.shape) < 0.8
     elements, places = held.nonzero()
-    copies = Copies(elements, every[places], 3, box, {})
+    copies = Copies(elements, every[places], 3, Spacetime(box), {})
     for element in np.unique(elements):
         own = np.flatnonzero(copies.elements == element)
         expected = own[box.distance(every[:, None], copies.cells[own], {}).argmin(1)]

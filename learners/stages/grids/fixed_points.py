@@ -50,7 +50,7 @@ class FixedPoint(Stage):
     takes_integers = True
 
     def cost(self, space: CellularSpace) -> float | str:
-        if space.axes < 2 or not space.is_answered_everywhere:
+        if (space.axes < 2 and not space.links) or not space.is_answered_everywhere:
             return "a fixed point needs a picture with an answer in each cell"
         return formula_cost(space, 0.3)
 

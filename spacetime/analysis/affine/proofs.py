@@ -74,6 +74,8 @@ def prove_step(
 
     It raises `ProofTimeoutError` if isl gives no answer in time.
     """
+    if encoding.spacetime.is_mapped:  # isl knows the distance in a box, and not hops
+        return None
     try:
         layout = AffineLayout(program.signature, encoding)
         return isolated(lambda: _step(program, layout), budget)

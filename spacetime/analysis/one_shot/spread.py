@@ -45,8 +45,7 @@ class Diameters:
         rows = np.flatnonzero(depends.any(1)) if outputs is None else outputs
         if not len(rows):
             return Widest()
-        lattice = self.geometry.encoding.lattice
-        if not isinstance(lattice, Box) or any(lattice.wrap):
+        if not self.geometry.encoding.spacetime.is_open_box:
             return self._pairwise(depends, rows)
         kept, diameters = depends[rows] & self.counts[rows], np.zeros(len(rows), np.int64)
         for axis in range(self.cells.shape[-1]):
@@ -56,7 +55,7 @@ class Diameters:
 
     def _pairwise(self, depends: Bools, rows: Ints) -> Widest:
         lattice, best, greatest = self.geometry.encoding.lattice, Widest(), None
-        if isinstance(lattice, Box):
+        if isinstance(lattice, Box) and not self.geometry.encoding.spacetime.is_mapped:
             axes = zip(self.geometry.shape, lattice.wrap, strict=True)
             greatest = max(length // 2 if wraps else length - 1 for length, wraps in axes)
         for row in rows.tolist():

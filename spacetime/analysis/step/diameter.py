@@ -26,15 +26,15 @@ _SHOWN, _USUAL, _LARGEST = (32, 5_000), (128, 10_000), (512, 500_000)
 _SHARE, _PATIENCE = 0.5, 3.0
 
 
-def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Value, set[Cell]]:
-    """The diameter at these sizes, and the offsets read."""
+def step_value(program: Program, encoding: Encoding, sizes: Sizes) -> tuple[Value, Wiring | None]:
+    """Return the diameter at these sizes, and the wiring if every array is placed."""
     dataflow, geometry = Dataflow(program, sizes), Geometry(program.signature, encoding, sizes)
     if geometry.first_missing(program.arrays):
-        return lower_bound(dataflow, geometry), set()
+        return lower_bound(dataflow, geometry), None
     wiring = Wiring(dataflow, geometry)
     steps = [wiring.members(recurrence) for recurrence in program.recurrences]
     value = widest_step(geometry, steps, wiring.cells, lambda n: dataflow.name(wiring.elements[n]))
-    return value, wiring.offsets()
+    return value, wiring
 
 
 def measure_step(
@@ -47,11 +47,11 @@ def measure_step(
     @cache
     def measure(scales: tuple[int, ...]) -> Value:
         sizes = dict(zip(signature.sizes, scales, strict=True))
-        value, needed = step_value(program, encoding, sizes)
+        value, wiring = step_value(program, encoding, sizes)
         values.append(value)
-        if len(offsets) < 1000:
-            offsets.update(needed)
-            out_of_reach.update(encoding.spacetime.out_of_reach(needed, sizes))
+        if wiring and len(offsets) + len(out_of_reach) < 1000:
+            offsets.update(() if encoding.spacetime.is_mapped else wiring.offsets)
+            out_of_reach.update(wiring.out_of_reach())
         return value
 
     growths: list[Growth] = []
@@ -106,7 +106,8 @@ def _fits(
 ) -> bool | None:
     if not sizes:
         return None
-    if encoding.spacetime.adjacency.offsets(len(encoding.shape(sizes[0].sizes))) is None:
+    spacetime, axes = encoding.spacetime, len(encoding.shape(sizes[0].sizes))
+    if not spacetime.is_mapped and spacetime.adjacency.offsets(axes) is None:
         return True
     if growth == "grows" or out_of_reach:
         return False

@@ -100,7 +100,8 @@ def _by_volume(dataflow: Dataflow, geometry: Geometry, graph: _StepGraph) -> tup
     """V values within L steps of one, K to a cell, force a step of ((V/K)^(1/d) - 1) / 2L."""
     per_cell, axes = len(dataflow.spans), len(geometry.shape)
     busiest = graph.degrees[CONSTANTS : dataflow.count]
-    if not busiest.size:
+    # Under a map, far more cells may lie within a few hops than do in a box.
+    if not busiest.size or geometry.encoding.spacetime.is_mapped:
         return 0, None
     central = np.flatnonzero(busiest == busiest.max())
     steps = graph.steps_from([int(central[len(central) // 2]) + CONSTANTS])[0]

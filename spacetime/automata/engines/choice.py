@@ -8,6 +8,7 @@ from spacetime.automata.engines.unrolled import UnrolledEngine
 from spacetime.automata.rules import Rule
 from spacetime.automata.substrates import Substrate
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.space.wires import wires_of
 from spacetime.core.types import Ints, Progress, Sizes, quiet
 
 
@@ -29,6 +30,7 @@ ENGINES: dict[str, type[Engine]] = {
     "ticks": TickEngine,
 }
 """`auto` takes the first that suits the job and can run it."""
+_ANY_WIRING = ("events", "unrolled", "ticks")
 
 
 def run_engine(
@@ -43,6 +45,13 @@ def run_engine(
     """From inputs (symbols, problems) to outputs (symbols, problems)."""
     job = EngineJob(substrate, rule, sizes, inputs, device, progress)
     usable = {n: e for n, e in ENGINES.items() if device == "cpu" or e.runs_on_any_device}
+    if wires_of(substrate.program):  # the others compile the formulas of positions
+        usable = {name: usable[name] for name in _ANY_WIRING if name in usable}
+        if engine in ENGINES and engine not in _ANY_WIRING:
+            raise SpacetimeError(
+                f"the {engine} engine needs a layout of formulas. For one that exists only as "
+                f"Python, the engines are {', '.join(_ANY_WIRING)}"
+            )
     if engine == "auto":
         engines = (made(job) for made in usable.values())
         return next(own for own in engines if own.suits() and not own.objection()).run()

@@ -23,6 +23,7 @@ from spacetime.core.notation.expressions import (
     is_infinite,
 )
 from spacetime.core.notation.operations import Interval
+from spacetime.core.notation.wires import Wire
 from spacetime.core.types import Sizes
 
 Index = tuple["Expr | int", ...] | Expr | int
@@ -201,8 +202,8 @@ def is_one_symbol(array: Array) -> bool:
 
 def is_positional(expr: Expr) -> bool:
     """Return whether the expression depends only on indices and sizes."""
-    nodes = expr.walk()
-    return all(isinstance(node, Const | Symbol | Apply) and not is_infinite(node) for node in nodes)
+    kinds = Const | Symbol | Apply | Wire
+    return all(isinstance(node, kinds) and not is_infinite(node) for node in expr.walk())
 
 
 def positions(parts: Sequence[object], what: str) -> tuple[Expr, ...]:

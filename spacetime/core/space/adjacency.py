@@ -1,8 +1,8 @@
 """Which cells can interact in one tick, and the spacetime that this makes of a lattice."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, product
 from typing import final
 
@@ -10,16 +10,32 @@ import numpy as np
 
 from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.space.lattices import Lattice
-from spacetime.core.types import Cell, Sizes
+from spacetime.core.space.cell_graphs import CellGraph
+from spacetime.core.space.lattices import Box, Lattice
+from spacetime.core.types import Cell, Ints, Sizes
+
+_KEPT_GRAPHS = 8
 
 
-class Adjacency(ABC):
-    """The cells that a cell may read in one tick. A subclass writes `offsets`."""
+class Adjacency:
+    """The cells that a cell may read in one tick. A subclass writes `offsets` or `neighbours`.
 
-    @abstractmethod
+    With `neighbours`, which is the mirage paper's neighbourhood map, the distance between two cells
+    is the number of hops, and a layout is fair only if the number of neighbours is bounded.
+    """
+
     def offsets(self, axes: int) -> Sequence[Cell] | None:
         """Return where a cell may read, besides itself. None means everywhere."""
+        raise SpacetimeError(
+            f"this needs neighbours at constant offsets, and {type(self).__name__} is a map from "
+            "each cell to its own. Choose another encoding"
+        )
+
+    def neighbours(self, cells: Ints, sizes: Sizes) -> Ints:
+        """Map cells (..., axes) to (..., neighbours, axes). One outside the lattice is none."""
+        if (offsets := self.offsets(axes := cells.shape[-1])) is None:
+            raise SpacetimeError(f"under {type(self).__name__}, every cell is a neighbour")
+        return np.asarray(cells[..., None, :] + np.array(offsets, int).reshape(-1, axes))
 
 
 @final
@@ -122,6 +138,42 @@ class Spacetime:
                     f"not {self.adjacency!r}"
                 )
             object.__setattr__(self, "adjacency", Offsets(self.adjacency))
+        if not self.is_mapped and (kind := type(self.adjacency)).offsets is Adjacency.offsets:
+            raise SpacetimeError(f"{kind.__name__} must write `offsets` or `neighbours`")
+
+    @property
+    def is_mapped(self) -> bool:
+        """Whether the adjacency is a map from each cell to its neighbours."""
+        return type(self.adjacency).neighbours is not Adjacency.neighbours
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a box in which every cell has its neighbours at the same offsets."""
+        return isinstance(self.lattice, Box) and not self.is_mapped
+
+    @property
+    def is_open_box(self) -> bool:
+        """Whether it is plain and no axis wraps, so that distances follow from coordinates."""
+        return isinstance(self.lattice, Box) and not (any(self.lattice.wrap) or self.is_mapped)
+
+    @cached_property
+    def _graphs(self) -> dict[object, CellGraph]:
+        return {}
+
+    def at(self, sizes: Sizes) -> CellGraph:
+        """Return the cells at these sizes, with their neighbours."""
+        if (key := tuple(sizes.items())) not in self._graphs:
+            if len(self._graphs) == _KEPT_GRAPHS:
+                del self._graphs[next(iter(self._graphs))]
+            self._graphs[key] = CellGraph(self.lattice, self.adjacency, dict(sizes))
+        return self._graphs[key]
+
+    def distance(self, source: Ints, target: Ints, sizes: Sizes) -> Ints:
+        """Return the distance between cells: the lattice's own, or the hops under a map."""
+        if not self.is_mapped:
+            return self.lattice.distance(source, target, sizes)
+        graph = self.at(sizes)
+        return graph.hops(graph.numbers(source), graph.numbers(target))
 
     def out_of_reach(self, offsets: Iterable[Cell], sizes: Sizes) -> set[Cell]:
         """Those offsets that the adjacency lacks. On a wrapped axis, either way round will do."""

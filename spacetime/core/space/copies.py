@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spacetime.core.space.lattices import Box, Lattice
+from spacetime.core.space.adjacency import Spacetime
 from spacetime.core.types import Ints, Sizes
 
 _CHUNK = 1 << 18
@@ -14,10 +14,10 @@ class Copies:
     """The copies of an array's `count` elements, in order of element and then of cell."""
 
     def __init__(
-        self, elements: Ints, cells: Ints, count: int, lattice: Lattice, sizes: Sizes
+        self, elements: Ints, cells: Ints, count: int, spacetime: Spacetime, sizes: Sizes
     ) -> None:
-        self._lattice, self._sizes = lattice, sizes
-        self._shape = tuple(max(length, 1) for length in lattice.shape(sizes))
+        self._spacetime, self._sizes = spacetime, sizes
+        self._shape = tuple(max(length, 1) for length in spacetime.lattice.shape(sizes))
         self._used, rank = np.unique(self.number(cells), return_inverse=True)
         self._keys, kept = np.unique(elements * len(self._used) + rank, return_index=True)
         self.elements: Ints = elements[kept]
@@ -48,7 +48,7 @@ class Copies:
     @cached_property
     def _corners(self) -> tuple[Ints, Ints] | None:
         """Each element's first and last cell, if its copies fill the rectangle between them."""
-        if not isinstance(self._lattice, Box) or any(self._lattice.wrap) or len(self.missing):
+        if not self._spacetime.is_open_box or len(self.missing):
             return None
         low, high = (end.reduceat(self.cells, self._first) for end in (np.minimum, np.maximum))
         return (low, high) if ((high - low + 1).prod(1) == self.per_element).all() else None
@@ -81,7 +81,6 @@ class Copies:
             last = self.per_element[elements[chunk], None] - 1
             copies = found[chunk, None] + np.minimum(np.arange(most), last)
             others = self.cells.take(copies, axis=0)
-            found[chunk] += self._lattice.distance(cells[chunk, None], others, self._sizes).argmin(
-                1
-            )
+            distances = self._spacetime.distance(cells[chunk, None], others, self._sizes)
+            found[chunk] += distances.argmin(1)
         return found

@@ -54,7 +54,7 @@ class Encoding(ABC):
         inside = np.flatnonzero(self.lattice.contains(cells, sizes))
         if first_only:
             inside = inside[np.unique(elements[inside], return_index=True)[1]]
-        return Copies(elements[inside], cells[inside], array.count(sizes), self.lattice, sizes)
+        return Copies(elements[inside], cells[inside], array.count(sizes), self.spacetime, sizes)
 
     def _place(self, array: Array, sizes: Sizes) -> tuple[Ints, Ints]:
         """Element numbers (copies,) and their cells (copies, axes), earlier placements first."""

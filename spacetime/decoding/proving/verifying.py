@@ -14,6 +14,7 @@ from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.signatures import Problem, flatten
 from spacetime.core.pictures import varied_rows
 from spacetime.core.sampling import mixed_problems
+from spacetime.core.space.layouts import Layout
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints, Progress, Sizes, describe_sizes
 from spacetime.decoding.greedy import GreedyDecoder
@@ -69,6 +70,8 @@ class _DecoderCheck:
             raise NoProofError(
                 "without the layout's mask and positions, a step has no finite window"
             )
+        if not (isinstance(layout := self.writer.encoding, Layout) and layout.spacetime.is_plain):
+            raise NoProofError(f"the windows of {layout.name} may differ from size to size")
         if isinstance(self.writer, ScratchpadWriter):
             return RegisterSteps(self.tokeniser, self.writer)
         assert isinstance(self.writer, AnswerWriter)

@@ -14,6 +14,8 @@ from spacetime.core.notation.indexing import tidy, tidy_comparisons
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Port, Recurrence
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import as_formulas
+from spacetime.core.space.wires import wires_of
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
 from spacetime.studies.explanation.formulas import Bodies
@@ -197,5 +199,8 @@ def _assembled(
             if names.get(p.read.array.name) not in merged
             and arrays[p.read.array.name] in task.arrays
         )
-        task.encodings = (Layout(layout.name, layout.spacetime, *placements),)
+        formulas = as_formulas(layout.spacetime, signature.sizes)
+        task.encodings = (Layout(layout.name, layout.spacetime, *placements, adjacency=formulas),)
+    elif wires := wires_of(program):
+        task.encodings = (wires.placing(*(arrays[r.name] for r in program.registers)),)
     return Algorithm(task, {r.name: arrays[r.name].name for r in program.registers}, numberings)

@@ -6,7 +6,6 @@ from spacetime.analysis.probes import rays
 from spacetime.analysis.reports import Report, analyze, make_report
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.space.encodings import Encoding
-from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
@@ -87,10 +86,8 @@ def _has_same_cells(task: Task, first: Encoding, second: Encoding) -> bool:
         every = (ray.at(scale) for ray in rays(signature) for scale in (2, 3, 8))
         return [layout.copies(a, sizes).cells.tolist() for sizes in every for a in signature.arrays]
 
-    return all(
-        isinstance(e, Layout) and isinstance(e.lattice, Box) and not any(e.lattice.wrap)
-        for e in (first, second)
-    ) and cells(first) == cells(second)
+    are_open = all(isinstance(e, Layout) and e.spacetime.is_open_box for e in (first, second))
+    return are_open and cells(first) == cells(second)
 
 
 def learned_proposal(learned: Learned, budget: float) -> tuple[Proposal, str] | None:

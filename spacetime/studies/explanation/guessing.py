@@ -36,7 +36,7 @@ class Explanation(BaseModel):
 def algorithm_to_explanation(
     model: Model, algorithm: Algorithm, is_checked: bool, *, latex: bool = False
 ) -> Explanation:
-    writer, training = SourceWriter(algorithm.task), model.training
+    writer, training = SourceWriter(algorithm.task, model.task), model.training
     sizes = f" up to size {training_size(training)}" if training.sizes else ""
     comments = [f"{model.origin.name}, as learned from {training.supervision}{sizes}."]
     if is_checked:

@@ -10,6 +10,7 @@ import sympy
 from spacetime.core.notation.arrays import Array, Read
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol, is_infinite
 from spacetime.core.notation.operations import COMPARISONS, OPERATIONS
+from spacetime.core.notation.wires import Wire
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
 from spacetime.studies.explanation.algorithms import index_names
@@ -132,6 +133,9 @@ class LatexWriter:
             name, _ = self.tables.setdefault(repr(expr.table.tolist()), fresh)
             index = [arg - low for arg, low in zip(expr.args, expr.origin, strict=True)]
             return f"{name}[{self._listed(index)}]"
+        if isinstance(expr, Wire):
+            label = _name(" ".join(map(str, expr.question)))
+            return f"{label}({self._listed(expr.index)})" if expr.index else label
         assert isinstance(expr, Apply)
         first, last = expr.args[0], expr.args[-1]
         match expr.name:

@@ -8,7 +8,12 @@ import numpy as np
 
 from spacetime.core.notation.arrays import Array, Read
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol, is_infinite
+from spacetime.core.notation.wires import Wire
+from spacetime.core.space.encodings import Encoding
+from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
+from spacetime.core.space.neighbour_maps import NeighbourMap
+from spacetime.core.space.wires import wires_of
 from spacetime.core.system.names import python_name
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
@@ -17,15 +22,20 @@ from spacetime.studies.explanation.algorithms import index_names
 from spacetime.studies.explanation.wrapping import wrapped
 
 _WIDTH, _MOST_DRAWN = 100, 24
-_NOTATION = "Array Box Global Layout Task VonNeumann lookup maximum minimum symbols where"
+_NOTATION = (
+    "Array Box Global Layout NeighbourMap Task VonNeumann Wires load_task lookup maximum minimum "
+    "symbols where"
+)
 
 
 class SourceWriter:
     """Writes a task as Python. A user's name is quoted or made an identifier, so is never run."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, origin: Task | None = None) -> None:
+        """`origin` is the task that has the layout, if that exists only as Python."""
         assert task.program is not None
-        self.task, self.program, self.taken = task, task.program, {"layout", "sequence", "inf"}
+        self.task, self.program, self._origin = task, task.program, origin
+        self.taken = {"layout", "sequence", "inf", "wires"}
         self.indices = index_names(task.program)
         self.taken |= set(self.indices)
         self.symbols = {name: self._variable(name) for name in task.signature.sizes}
@@ -71,6 +81,8 @@ class SourceWriter:
             letters = read.array.alphabet.letters if isinstance(read, Read) else None
             if letters and isinstance(value, Const) and 0 <= value.value < len(letters):
                 args[1] = Symbol(_quoted(letters[value.value]))
+        if isinstance(expr, Wire):
+            return expr.rebuild(args)
         return Apply(expr.name, *args) if isinstance(expr, Apply) else expr
 
     def source(self, comments: Sequence[str]) -> str:
@@ -79,12 +91,20 @@ class SourceWriter:
         axes = max(axes, len(layout.shape(task.signature.equal_sizes(1))) if layout else 0)
         names = {**self.symbols, **{name: name for name in self.indices[:axes]}}
         declared = f"{', '.join(names.values())} = symbols({_quoted(' '.join(names))})"
+        working = [array for array in task.arrays if array not in task.signature.arrays]
+        declarations, placed = list(map(self._declaration, task.arrays)), list[str]()
+        if layout and wires_of(self.program):
+            declarations = [*map(self._declaration, task.signature.arrays), *self._wires(layout)]
+            declarations += map(self._declaration, working)
+            placed = _call("layout = wires.placing", [self.arrays[a.name] for a in working])
+        elif isinstance(layout, Layout) and _is_written_out(layout):
+            placed = self._layout(layout, names)
         blocks = [
-            [*([declared] if names else []), *map(self._declaration, task.arrays)],
+            [*([declared] if names else []), *declarations],
             [line for name, table in self.tables.values() for line in _table_lines(name, table)],
             [*self._diagram(), *dict.fromkeys(self.statements().values())],
-            self._layout(layout, names) if isinstance(layout, Layout) else [],
-            self._task(layout.name if layout else None),
+            placed,
+            self._task(layout.name if layout and placed else None),
         ]
         body = "\n\n".join("\n".join(block) for block in blocks if block)
         used = [name for name in _NOTATION.split() if f"{name}(" in body]
@@ -92,7 +112,7 @@ class SourceWriter:
         imports = [f"from spacetime import {', '.join(used)}"]
         if any(is_infinite(node) for r in self.program.recurrences for node in r.body.walk()):
             imports[:0] = ["from math import inf", ""]
-        if layout is None or layout.name != "sequence":
+        if not (layout and placed) or layout.name != "sequence":
             imports.append("from spacetime.encodings.sequence import sequence")
         head = [line for comment in comments for line in _comment(comment)]
         return "\n".join([*head, "", *imports, "", body, ""])
@@ -157,12 +177,19 @@ class SourceWriter:
         self.task.variables |= {self.arrays[array.name]: array for array in self.task.arrays}
         return _call("layout = Layout", layout_arguments(self.task, layout))
 
+    def _sides(self) -> list[str]:
+        sides = self.task.signature.inputs, self.task.signature.outputs
+        return [f"[{', '.join(self.arrays[array.name] for array in side)}]" for side in sides]
+
+    def _wires(self, layout: Encoding) -> list[str]:
+        origin = self._origin
+        source = str(origin.file or origin.name) if origin else "task.py"
+        settings = f", **{origin.settings!r}" if origin and origin.settings else ""
+        given = f"load_task({_quoted(source)}{settings}).encoding({_quoted(layout.name)})"
+        return _call("wires = Wires", [*self._sides(), given])
+
     def _task(self, layout: str | None) -> list[str]:
-        signature = self.task.signature
-        inputs, outputs = (
-            f"[{', '.join(self.arrays[array.name] for array in side)}]"
-            for side in (signature.inputs, signature.outputs)
-        )
+        signature, (inputs, outputs) = self.task.signature, self._sides()
         encodings = [] if layout == "sequence" else [f"sequence({inputs}, {outputs})"]
         encodings += [] if layout is None else ["layout"]
         parts = [inputs, outputs, "solve=None", f"encodings=[{', '.join(encodings)}]"]
@@ -176,6 +203,12 @@ class SourceWriter:
                 f"show={{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in styles.items())}}}"
             )
         return _call("task = Task", parts)
+
+
+def _is_written_out(layout: Layout) -> bool:
+    """Return whether the lattice and the adjacency can be stated without the user's classes."""
+    is_formulas = isinstance(layout.spacetime.adjacency, NeighbourMap)
+    return isinstance(layout.lattice, Box) and (is_formulas or layout.spacetime.is_plain)
 
 
 def _listed(parts: Sequence[Expr]) -> str:
