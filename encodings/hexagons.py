@@ -43,7 +43,7 @@ def hexagons(
         raise SpacetimeError(f"{name} needs a picture, and {inputs[0].name} is not one")
     cell = indices(2)
     placements = (
-        array[tuple(own := cell[: len(array.shape)])].at(*(*own, 0, 0)[:2])
+        array[tuple(cell)].at(*cell) if array.shape[1:] else array[0].at(0, 0)
         for array in (*inputs, *working, *outputs)
     )
     adjacency = StaggeredHexagonal() if staggered else Hexagonal()

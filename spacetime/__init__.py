@@ -38,6 +38,9 @@ from spacetime.files import plugins as _plugins
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import load_task
 from spacetime.files.writing import save_model
+from spacetime.graphs import problems as _graphs
+from spacetime.graphs.notation import GraphLattice
+from spacetime.graphs.notation import NodeValue as NodeValue
 from spacetime.supervision.checkpoints import Checkpoint as Checkpoint
 from spacetime.supervision.learners import Learner, ProblemLearner
 from spacetime.supervision.predictors import Internals as Internals
@@ -56,6 +59,8 @@ from spacetime.training.verification import Verification
 if str(_PLUGINS) not in __path__:  # in a checkout, where tasks/ and the others lie beside this
     __path__.append(str(_PLUGINS))
 
+Node = _graphs.Node
+"""Annotates a parameter, beside a networkx graph, that is one of its nodes."""
 Ints = _types.Ints
 """A numpy array of integers."""
 Floats = _types.Floats
@@ -145,6 +150,7 @@ __all__ = [
     "ExportedPage",
     "Expr",
     "Global",
+    "GraphLattice",
     "Inspection",
     "Lattice",
     "Layout",
@@ -154,6 +160,7 @@ __all__ = [
     "Moore",
     "Neighbour",
     "NeighbourMap",
+    "Node",
     "Offsets",
     "Placement",
     "Predictor",

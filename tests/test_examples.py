@@ -15,6 +15,7 @@ from spacetime.core.agreement import find_disagreement
 from spacetime.core.sampling import mixed_problems
 
 EXAMPLES = {
+    "any_lattice": ("--only hops --seeds 1 --nodes 40", "1 of 1"),
     "arc": ("types", "100.0% of 1 test pairs"),
     "atlas": ("--only cycle_navigation --lengths 41 --seconds 0", "| local | line |"),
     "chain_of_thought": (

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import BaseModel, Field, InstanceOf
 
@@ -86,6 +87,8 @@ class Report(BaseModel):
     """How the task was named, for advice that can be pasted."""
     summary: str = Field(default="", exclude=True, repr=False)
     """The first line of the task's docstring."""
+    graph_rule: Any = Field(default=None, exclude=True, repr=False)
+    """For a task on graphs, the rule that was taken as its algorithm."""
     has_chosen_sizes: bool = Field(default=False, exclude=True, repr=False)
 
 

@@ -7,10 +7,12 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.atomic import write_atomically
 from spacetime.core.system.overwriting import FileKind, check_replaceable
 from spacetime.files.plugins import TaskSource
+from spacetime.graphs.models import GraphModel
 from spacetime.report import explanation  # noqa: F401  (it tells Jupyter how to show the result)
 from spacetime.studies.explanation.guessing import (
     Explanation,
     algorithm_to_explanation,
+    graph_rule_to_explanation,
     model_to_algorithm,
 )
 from spacetime.training.models import Model
@@ -37,7 +39,10 @@ def explain(
     if out is not None and Path(out).suffix != suffix:
         raise SpacetimeError(f"a {kind} file's name ends in {suffix}, and {out} does not")
     model = as_model(model, task)
-    found = algorithm_to_explanation(model, *model_to_algorithm(model), latex=latex)
+    if isinstance(model, GraphModel):
+        found = graph_rule_to_explanation(model, latex=latex)
+    else:
+        found = algorithm_to_explanation(model, *model_to_algorithm(model), latex=latex)
     if out is not None:
         text = (found.latex or found.source).encode()
         # A file that explain wrote may have been edited since, so only a twin is replaced.

@@ -15,6 +15,7 @@ from spacetime.core.types import Progress, quiet
 from spacetime.files.attaching import attach_task
 from spacetime.files.plugins import TaskSource
 from spacetime.files.writing import model_digest
+from spacetime.graphs.models import GraphModel
 from spacetime.problems.equations import as_equation
 from spacetime.proofs.certificates.issuing import check_folder, write_certificate
 from spacetime.training.claimed import verify_claim, verify_pattern, verify_same
@@ -42,6 +43,10 @@ def evaluate(
     """
     attach_task(model := as_model(model, task))
     count, seed = as_count("the count", count), as_count("the seed", seed, 0)
+    if isinstance(model, GraphModel):
+        from spacetime.graphs.scoring import score_on_graphs  # imports numba
+
+        return score_on_graphs(model, as_sizes(sizes), count, seed, how.get("progress", quiet))
     return score_model(model, as_sizes(sizes), count=count, seed=seed, **how)
 
 
@@ -78,6 +83,14 @@ def verify(
     other = None if same_as is None else as_model(same_as, None)
 
     def verified(own: Model) -> Verification:
+        if isinstance(own, GraphModel):
+            from spacetime.graphs.verification import verify_on_graphs  # imports numba
+
+            if claim or claim_regex:
+                raise SpacetimeError(
+                    "a rule on graphs is held to a task or a model, and to no claim"
+                )
+            return verify_on_graphs(own, other)
         if claim is not None:
             return verify_claim(own, claim, progress)
         if claim_regex is not None:

@@ -1,7 +1,7 @@
 """The functions that start from a task."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Progress, quiet
 from spacetime.files.plugins import TaskSource, configured_learner, configured_task, is_bundled
 from spacetime.files.writing import MODEL, save_model
+from spacetime.graphs.models import learns_on_the_graph
 from spacetime.problems.sampling import sample_records
 from spacetime.report.evidence.page import PAGE_SECONDS, report_to_page
 from spacetime.report.files import PAGE, write_file
@@ -84,7 +85,9 @@ def analyze(
     for_page = min(budget * _PAGE_SHARE, PAGE_SECONDS) if html is not None else 0
     seconds = seconds_left(budget - for_page, start)
     report = None
-    if task.encodings and model is None:
+    if task.graph:
+        report = _analyze_on_graph(task, model, sizes, seconds)
+    elif task.encodings and model is None:
         report = reports.analyze(task, sizes=sizes, budget=seconds)
     if report is None or _wants_a_rule(task, report):
         seconds = seconds_left(budget - for_page, start)
@@ -101,11 +104,17 @@ def analyze(
     return report
 
 
+def _analyze_on_graph(task: Task, model: Model | None, sizes: list[int], seconds: float) -> Report:
+    from spacetime.graphs.analysis import analyze_with_rule  # imports numba
+
+    return analyze_with_rule(task, model, quick_learner(is_patient=False), sizes, seconds)
+
+
 def _wants_a_rule(task: Task, report: Report) -> bool:
     """Return whether only an algorithm could show that a rival of the baseline is local."""
     has_a_rival = any(encoding.fair for encoding in report.encodings[1:])
     is_open = report.verdicts.one_shot == "intrinsic" and not report.partial
-    return task.program is None and has_a_rival and is_open
+    return task.program is None and task.graph is None and has_a_rival and is_open
 
 
 def _analyze_by_rule(
@@ -178,8 +187,12 @@ def train(
     learner = configured_learner(learner, options)
     stages, layouts = as_stages(stages), as_layouts(task, layouts)
     asked = supervision or ("answers" if learner.takes_stages and (stages or layouts) else None)
-    supervision = choose_supervision(task, learner, asked)
-    if not has_training_size(learner, supervision):
+    fit: Callable[..., Model] = readings_to_model
+    if is_on_graph := learns_on_the_graph(task, learner):
+        from spacetime.graphs.training import graph_task_to_model as fit  # imports numba
+    else:
+        supervision = choose_supervision(task, learner, asked)
+    if is_on_graph or not has_training_size(learner, str(supervision)):
         checkpoint = None
     elif checkpoint is None and out is not None:
         checkpoint = f"{out}.checkpoint"
@@ -188,7 +201,7 @@ def train(
         protect_sources(path, [*sources, *read])
     if out is not None:
         prepare_output(out, MODEL, force=force)
-    model = readings_to_model(
+    model = fit(
         task,
         learner,
         encoding=encoding,

@@ -8,9 +8,12 @@ from spacetime.api import models as api
 from spacetime.cli import arguments as args
 from spacetime.cli.output import emit, working
 from spacetime.core.system.overwriting import protect_sources
+from spacetime.files.graphs.inputs import given_graph_problem
 from spacetime.files.inputs import arguments_to_problems, given_problems
 from spacetime.files.loading import load_model
+from spacetime.graphs.models import GraphModel
 from spacetime.report.models import evaluation_to_text, verification_to_text
+from spacetime.training.models import Model
 
 _Inexact = Annotated[bool, Option("--inexact", help="Answer even if the model is not exact.")]
 
@@ -34,14 +37,28 @@ def run(
     """Print the model's answers, one a line."""
     with working() as progress:
         loaded = load_model(model, task=task, learner=learner)
-        problems = given_problems(loaded.signature, inputs, file)
-        loaded.check_answerable(problems, inexact=inexact)
+        problems: list[Any]
+        document: dict[str, Any] = {"status": loaded.status}
+        if isinstance(loaded, GraphModel):
+            problem, document["nodes"] = given_graph_problem(loaded.rule.signature, inputs, file)
+            problems = [problem]
+        else:
+            problems = given_problems(loaded.signature, inputs, file)
         if animate is not None:
             protect_sources(animate, [model, file, task, learner])
             api.animate(loaded, problems, out=animate, net=net, inexact=inexact, force=force)
-        answers = loaded.answers(problems, engine=engine, net=net, device=device, progress=progress)
-    lines = list(map(loaded.signature.answer_text, answers))
-    emit({"answers": lines, "status": loaded.status}, "\n".join(lines), as_json=as_json)
+        how: dict[str, Any] = {"engine": engine, "net": net, "device": device, "progress": progress}
+        lines = _answer_lines(loaded, problems, inexact, how)
+    emit({"answers": lines} | document, "\n".join(lines), as_json=as_json)
+
+
+def _answer_lines(
+    model: Model, problems: list[Any], inexact: bool, how: dict[str, Any]
+) -> list[str]:
+    if isinstance(model, GraphModel):
+        return model.run_batch(problems, inexact=inexact, **how)
+    model.check_answerable(problems, inexact=inexact)
+    return list(map(model.signature.answer_text, model.answers(problems, **how)))
 
 
 def evaluate(

@@ -15,6 +15,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.files.inputs import given_problems
 from spacetime.files.plugins import bundled, load_task
 from spacetime.files.starter import write_starter
+from spacetime.graphs.models import GraphModel
 from spacetime.report.analysis import report_to_text
 from spacetime.report.models import training_to_text
 from spacetime.report.text import table
@@ -86,6 +87,8 @@ def train(
     if isinstance(model, Automaton):
         document["registers"] = [register.name for register in model.substrate.registers]
         document["offsets"], document["neighbours"] = model.substrate.offsets, model.substrate.links
+    elif isinstance(model, GraphModel):
+        document["registers"] = [register.name for register in model.rule.registers]
     emit(document, training_to_text(model, out), as_json=as_json)
 
 

@@ -112,6 +112,8 @@ class Task:
         self.settings: dict[str, Any] = {}
         self.grammar: Any = None
         """The grammar whose words the task accepts, if `recognition` made the task."""
+        self.graph: Any = None
+        """For a task on graphs, that task. This one is then its adjacency matrix in a line."""
         self.recipe: tuple[str, dict[str, Any]] | None = None
         """The bundled task, and its keywords, that would make this one again."""
         self.examples: Examples | None = None

@@ -42,7 +42,11 @@ def choose_writer(
     scratchpad = scratchpad if task.signature.is_finite else True
     if not scratchpad and is_total:
         measured = _measured(task, encoding)
-        local = [(e, found) for e, found in measured if found.radius is not None]
+        # Under a map no positions tell a whole window apart, but they can a rule's few reads.
+        direct = (
+            pair for pair in measured if scratchpad is False or not pair[0].spacetime.is_mapped
+        )
+        local = [(e, found) for e, found in direct if found.radius is not None]
         if local or (measured and scratchpad is False):
             layout, found = (
                 min(local, key=lambda pair: pair[1].radius or 0) if local else measured[-1]

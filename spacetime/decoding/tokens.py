@@ -111,10 +111,10 @@ class Tokeniser:
     def _weights(self) -> Ints:
         """Return the smallest weights that tell a step's reads apart, alike at every size."""
         if self.period:  # the last weight is that of the tick, where there are several
-            weights = np.append(
+            colours = np.append(
                 self.period ** np.arange(self._axes), self.period ** (2 * self._axes)
             )
-            return weights[: self._probes()[0].cells.shape[1]]
+            return colours[: self._probes()[0].cells.shape[1]]
         for self.writer.repeats_inputs in (False, True):
             scripts = self._probes()
             axes = scripts[0].cells.shape[1]

@@ -4,9 +4,10 @@ import copy
 from dataclasses import replace
 
 from spacetime.core.errors import SpacetimeError
-from spacetime.core.space.wires import wires_of
+from spacetime.core.space.wires import wires_of, wiring_digest
 from spacetime.core.system.notices import warn
 from spacetime.files.plugins import TaskSource, configured_task, is_bundled
+from spacetime.graphs.models import GraphModel
 from spacetime.problems.calling import FunctionSolve
 from spacetime.problems.equations import as_equation
 from spacetime.training.models import Automaton, Model, Network
@@ -26,17 +27,31 @@ def attach_task(model: Model, task: TaskSource | None = None) -> None:
                 )
         return
     task = configured_task(task, origin.settings, model.signature)
+    if isinstance(model, GraphModel):
+        ours = model.rule.signature
+        if not (task.graph and task.graph.signature.is_like(ours)):
+            theirs = task.graph.signature.outline() if task.graph else "no graph"
+            raise SpacetimeError(
+                f"the task {task.name} takes {theirs}; the model takes {ours.outline()}"
+            )
+        model.task = task
+        return
     if model.training.examples:
         task = as_equation(task, model.signature)
     if difference := task.signature.difference(model.signature):
-        theirs, ours = difference
-        raise SpacetimeError(f"the task {task.name} has {theirs}, but the model has {ours}")
+        raise SpacetimeError(
+            "the task {} has {}, but the model has {}".format(task.name, *difference)
+        )
     if isinstance(model, Network) and model.encoding_name and not model.encoding:
         model.encoding = task.encoding(model.encoding_name)
     if isinstance(model, Automaton) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         if wires := wires_of(program := model.substrate.program):
-            wires.encoding = encoding
+            wires.bind(encoding)
+            if wiring_digest(program) != wires.digest:
+                wires.bind(None)
+                cause = f"{encoding.name} has changed since the model was saved. Train it again"
+                raise SpacetimeError(cause, encoding.line)
             encoding = wires.placing(*(register.array for register in program.registers))
         model.substrate = replace(model.substrate, encoding=encoding)
     if origin.has_domain and isinstance(solve := task.total_solve, FunctionSolve):

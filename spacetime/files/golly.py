@@ -80,7 +80,7 @@ def write_golly(
     shape, lattice = wiring.geometry.shape, wiring.geometry.encoding.lattice
     check_axes(len(shape))
     if wiring.geometry.encoding.spacetime.is_mapped:
-        raise SpacetimeError("Golly's neighbours lie at constant offsets, and these come from a map")
+        raise SpacetimeError("Golly needs neighbours at constant offsets, and not a map")
     if not isinstance(lattice, Box):
         raise SpacetimeError("Golly's grids are boxes, and this lattice is not a Box")
     # Other sizes too, so that one rule serves every pattern.

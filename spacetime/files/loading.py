@@ -32,6 +32,7 @@ from spacetime.files.plugins import (
 from spacetime.files.reading import Reader
 from spacetime.files.schema import NET
 from spacetime.files.writing import FILE_DIGESTS
+from spacetime.graphs.models import GraphModel
 from spacetime.supervision.learners import Learner, NoNetError
 from spacetime.supervision.predictors import Predictor
 from spacetime.training.judges import Judge
@@ -65,6 +66,7 @@ def load_model(
         model = _model(record, tensors, weights, partial(_restore, record, learner, path))
         # A rule whose positions come from Python can be replayed only once it has its task.
         has_tables = isinstance(model, Automaton) and bool(model.rule) and not _is_wired(model)
+        has_tables |= isinstance(model, GraphModel)
         if has_tables:  # before the task is attached, so that no code of a user's runs
             _replay(model, record.examples)
         if isinstance(model, Automaton) and record.format == 1 and not is_edited:
@@ -157,9 +159,11 @@ def _model(
         "recurrences": reader.program(record.recurrences) if record.recurrences else None,
         "weights": weights,
         "structure": record.structure,
-        "restore_net": lambda: restore(model),
     }
+    if record.graph_rule:
+        return GraphModel(**common, rule=reader.graph_rule(record.graph_rule))
     model: Model
+    common["restore_net"] = lambda: restore(model)
     if record.automaton is None:
         model = Network(**common, encoding_name=record.encoding, encoding=layout(record.layout))
     else:

@@ -27,6 +27,8 @@ from spacetime.files.examples.held import HeldExamples, hold
 from spacetime.files.examples.sources import FileSettings
 from spacetime.files.keywords import checked_keywords, taken_settings
 from spacetime.grammar.reading import GrammarError
+from spacetime.graphs.functions import function_to_graph_task, takes_a_graph, usual_graph_settings
+from spacetime.graphs.matrices import matrix_task
 from spacetime.problems.calling import FunctionSolve
 from spacetime.problems.functions import function_to_task
 from spacetime.problems.parameters import function_name, settings_taker
@@ -185,11 +187,15 @@ def _function_names(contents: Mapping[str, Any]) -> list[str]:
 def _function_task(
     function: Callable[..., Any], settings: Mapping[str, Any], signature: Signature | None
 ) -> Task:
-    taker, name = settings_taker(function), function_name(function)
+    is_on_graphs, name = takes_a_graph(function), function_name(function)
+    taker = settings_taker(function, *[usual_graph_settings] * is_on_graphs)
     keywords = checked_keywords(
         taker, taken_settings(taker, settings) if signature else settings, "set", name
     )
-    made = function_to_task(function, keywords, signature)
+    if is_on_graphs:
+        made = matrix_task(function_to_graph_task(function, keywords))
+    else:
+        made = function_to_task(function, keywords, signature)
     made.name, made.settings = name, keywords
     if callable(sample := keywords.get("sample")):  # a model's record can hold only its name
         made.settings = keywords | {"sample": function_name(sample)}

@@ -16,6 +16,8 @@ from spacetime.core.space.layouts import Layout
 from spacetime.core.space.neighbour_maps import NeighbourMap
 from spacetime.core.space.wires import Wires
 from spacetime.files import schema
+from spacetime.graphs.matrices import matrix_signature
+from spacetime.graphs.rules import GraphRule, NodeRegister, Over
 
 
 def _require(condition: object, fault: str) -> None:
@@ -31,6 +33,7 @@ class Reader:
         )
         self.signature = Signature(inputs, outputs, record.show)
         self._wires = Wires(inputs, outputs, None)
+        self._wires.digest = record.wiring
         self.signature.template = template = record.template
         if template:
             is_named = template.prompt.names == [array.name for array in inputs]
@@ -68,6 +71,8 @@ class Reader:
             elif term[0] == "read":
                 array = self.arrays[term[1]]
                 stack.append(Read(array, tuple(take(len(array.shape))), previous=term[2]))
+            elif term[0] == "over":
+                stack.append(Over(term[1], term[2], *take(1)))
             elif term[0] == "wire":
                 stack.append(Wire(self._wires, term[1], *take(term[2])))
             else:
@@ -126,6 +131,14 @@ class Reader:
             "a readout computes",
         )
         return program
+
+    def graph_rule(self, record: schema.GraphRuleRecord) -> GraphRule:
+        is_same = matrix_signature(record.signature).difference(self.signature) is None
+        _require(is_same and len(record.signature.names("graph")) == 1, "the graph is malformed")
+        registers = (
+            NodeRegister(name, *map(self.expr, parts)) for name, *parts in record.registers
+        )
+        return GraphRule(record.signature, tuple(registers), self.expr(record.answer))
 
     def layout(self, name: str, record: schema.LayoutRecord) -> Layout:
         """Return a layout of the arrays of the program that was read last."""

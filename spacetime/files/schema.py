@@ -1,6 +1,7 @@
 """The model file's metadata.
 
-Format 2 adds digests to format 1, and 3 adds the challenge, integer arrays and templates.
+Format 2 adds digests to format 1, and 3 adds the challenge, integer arrays, templates,
+neighbourhood maps and rules on graphs.
 """
 
 from typing import Final, Literal
@@ -8,6 +9,8 @@ from typing import Final, Literal
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from spacetime.core.notation.templates import Template
+from spacetime.graphs.problems import GraphSignature
+from spacetime.graphs.rules import Edges, Reduction
 from spacetime.training.records import Origin, Training
 
 FORMAT: Final = 3
@@ -26,6 +29,7 @@ Term = (
     | tuple[Literal["apply"], str, int]
     | tuple[Literal["read"], str, bool]
     | tuple[Literal["lookup"], str, list[int]]
+    | tuple[Literal["over"], Reduction, Edges | Literal["nodes"]]
     | tuple[Literal["wire"], tuple[str | int | tuple[int, ...], ...], int]
 )
 Postfix = list[Term]
@@ -82,6 +86,13 @@ class WordRecord(_Record):
     show: dict[str, str]
 
 
+class GraphRuleRecord(_Record):
+    signature: GraphSignature
+    registers: list[tuple[str, Postfix, Postfix]]
+    """Each one's name, step and start."""
+    answer: Postfix
+
+
 class ModelRecord(_Record):
     format: Literal[1, 2, 3]
     digest: str | None = None
@@ -99,10 +110,14 @@ class ModelRecord(_Record):
     placement: LayoutRecord | None = None
     """Where the recurrences lie, if the automaton's registers are not theirs."""
     automaton: ProgramRecord | None = None
+    graph_rule: GraphRuleRecord | None = None
+    """For a rule on graphs. The inputs and outputs are then those of the adjacency matrix."""
     encoding: str | None
     layout: LayoutRecord | None
     offsets: list[tuple[int, ...]] = []
     links: list[int] = []
+    wiring: str | None = None
+    """A digest of the positions that the rule takes from Python, if it takes any."""
     projected_from: str | None = None
     """A digest of the weights that the automaton's tables stand for, if they stand for any."""
     structure: JsonValue

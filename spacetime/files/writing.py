@@ -25,11 +25,14 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.space.lattices import Box
 from spacetime.core.space.layouts import Layout
 from spacetime.core.space.neighbour_maps import as_formulas
+from spacetime.core.space.wires import wiring_digest
 from spacetime.core.system.atomic import write_atomically
 from spacetime.core.system.digests import canonical_json
 from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
 from spacetime.files import schema
 from spacetime.files.integrity import projection_digest, with_digests
+from spacetime.graphs.models import ENCODING, GraphModel
+from spacetime.graphs.rules import GraphRule, Over
 from spacetime.supervision.checkpoints import UNSAVED, discard_checkpoint
 from spacetime.training.judges import Judge
 from spacetime.training.models import Automaton, Model, Network
@@ -86,9 +89,12 @@ def _model_to_bytes(model: Model) -> bytes:
             "layout": task.layout(substrate.encoding, substrate.program.arrays),
             "placement": recurrences and task.layout(model.placement, recurrences.arrays),
             "offsets": list(substrate.offsets),
+            "wiring": wiring_digest(substrate.program),
             "links": list(substrate.links),
             "projected_from": projection_digest(model.weights) if model.rule else None,
         }
+    elif isinstance(model, GraphModel):
+        own = {"graph_rule": rule.graph_rule(model.rule), "encoding": ENCODING, "layout": None}
     else:
         assert isinstance(model, Network)
         layout = task.layout(model.encoding, signature.arrays)
@@ -129,6 +135,8 @@ class _RecordWriter:
             return [*terms, ("apply", expr.name, len(expr.args))]
         if isinstance(expr, Read):
             return [*terms, ("read", expr.array.name, expr.previous)]
+        if isinstance(expr, Over):
+            return [*terms, ("over", expr.reduction, expr.over)]
         if isinstance(expr, Wire):
             return [*terms, ("wire", expr.question, len(expr.args))]
         assert isinstance(expr, Lookup)
@@ -168,6 +176,13 @@ class _RecordWriter:
             readouts=list(map(self.recurrence, program.readouts)),
             steps=None if program.steps is None else self.expr(program.steps),
             must_settle=program.must_settle,
+        )
+
+    def graph_rule(self, rule: GraphRule) -> schema.GraphRuleRecord:
+        return schema.GraphRuleRecord(
+            signature=rule.signature,
+            registers=[(r.name, self.expr(r.step), self.expr(r.start)) for r in rule.registers],
+            answer=self.expr(rule.answer),
         )
 
     def layout(

@@ -48,7 +48,7 @@ def function_name(function: Callable[..., Any]) -> str:
     return name if name.isidentifier() else "function"
 
 
-def _signature(function: Callable[..., Any]) -> inspect.Signature:
+def evaluated_signature(function: Callable[..., Any]) -> inspect.Signature:
     """Return the signature, with every annotation that can be evaluated as a type."""
     try:
         signature = inspect.signature(function)
@@ -68,16 +68,22 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
 
 
 def _defaults(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    return {n: p for n, p in _signature(function).parameters.items() if p.default is not p.empty}
+    return {
+        n: p
+        for n, p in evaluated_signature(function).parameters.items()
+        if p.default is not p.empty
+    }
 
 
-def settings_taker(function: Callable[..., Any]) -> Callable[..., None]:
-    """Return a function whose keywords are the usual settings, and parameters with defaults."""
+def settings_taker(
+    function: Callable[..., Any], usual: Callable[..., None] = _usual
+) -> Callable[..., None]:
+    """Return a function whose keywords are the `usual` settings, and parameters with defaults."""
 
     def taker() -> None: ...
 
-    named = dict(inspect.signature(_usual).parameters) | _defaults(function)
-    if _is_shared("values", named["values"].default):
+    named = dict(inspect.signature(usual).parameters) | _defaults(function)
+    if usual is _usual and _is_shared("values", named["values"].default):
         named["values"] = named["values"].replace(annotation=int | str)
     # A setting whose annotation is still text takes the type of its default.
     keywords = [
@@ -135,10 +141,10 @@ def setting_to_values(setting: object) -> Values:
 
 def function_inputs(function: Callable[..., Any]) -> list[Input]:
     found, name = [], function_name(function)
-    for p in _signature(function).parameters.values():
+    for p in evaluated_signature(function).parameters.values():
         if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL):
             if (wanted := input_type(p.annotation)) is None:
-                advice = "An input is int, str, bool, or a list, tuple or array of them"
+                advice = "An input is int, str, bool, or a list, tuple or array of them, or a graph"
                 if isinstance(p.annotation, str):
                     advice = "That type cannot be found. Import or define it at the top of the file"
                 raise SpacetimeError(
@@ -155,7 +161,7 @@ def function_inputs(function: Callable[..., Any]) -> list[Input]:
 
 def result_types(function: Callable[..., Any]) -> tuple[list[Any], bool]:
     """Return each output's annotation, if stated, and whether a tuple is a list of the outputs."""
-    annotation = bare_type(_signature(function).return_annotation)
+    annotation = bare_type(evaluated_signature(function).return_annotation)
     origin, items = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if isinstance(origin, type) and issubclass(origin, tuple) and hasattr(origin, "_fields"):
         scope, hints = AnnotationScope(function), inspect.get_annotations(origin)

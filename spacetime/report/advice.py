@@ -90,7 +90,8 @@ def decoder_advice(report: Report) -> Advice | None:
     if _has_integer_steps(report) or not report.subject.signature.is_finite:
         return None  # an integer has no token
     fair, how = [e for e in report.encodings if e.fair], ""
-    if direct := [e for e in fair if e.next_symbol and e.next_symbol.radius is not None]:
+    local = [e for e in fair if e.next_symbol and e.next_symbol.radius is not None]
+    if direct := [e for e in local if e.fairness.degree is None]:  # a map gets a scratchpad
         best = min(direct, key=_radius)
         assert best.next_symbol is not None
         advice = (
@@ -101,10 +102,9 @@ def decoder_advice(report: Report) -> Advice | None:
     else:
         has_steps = not report.is_learned and any(e.step for e in fair)
         source = "the recurrences" if has_steps else "a rule that is learned from answers"
-        advice = (
-            "No bounded next-symbol radius was found, so it must first write the working values, "
-            f"as a scratchpad. They come from {source}."
-        )
+        why = "No bounded next-symbol radius was found" + " at constant offsets" * bool(local)
+        advice = f"{why}, so it must first write the working values, as a scratchpad. "
+        advice += f"They come from {source}."
     task = repr(report.source) if report.source else "task"
     lines = [
         "from spacetime.nn import Format",

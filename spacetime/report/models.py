@@ -6,6 +6,7 @@ from spacetime.analysis.measures import show_cell
 from spacetime.core.errors import shorten
 from spacetime.core.space.wires import wires_of
 from spacetime.core.types import describe_sizes
+from spacetime.graphs.models import GraphModel
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
 from spacetime.training.judges import Judge
@@ -29,7 +30,8 @@ def training_to_text(model: Model, path: str) -> str:
 def training_sentences(model: Model) -> list[str]:
     training = model.training
     parameters = plural(training.parameters, "parameter")
-    if training.parameters_before_distilling is not None and not model.weights:
+    is_learned = training.parameters_before_distilling is not None or isinstance(model, GraphModel)
+    if is_learned and not model.weights:
         parameters = "a rule with no net"
     elif training.parameters_before_distilling is not None:
         parameters += f" after distilling and {training.parameters_before_distilling:,} before"
@@ -39,7 +41,7 @@ def training_sentences(model: Model) -> list[str]:
     return [
         *([training.fields.describe()] if training.fields else []),
         *template_sentences(model),
-        *([_refused(training.refused)] if training.refused else []),
+        *([_refused(training.refused, model)] if training.refused else []),
         _outline(model),
         f"{training.learner}: {parameters}, supervised on {supervision_text(training)}"
         f"{method}, seed {training.seed}{attempts}{seconds}.",
@@ -54,11 +56,13 @@ def template_sentences(model: Model) -> list[str]:
     return [model.signature.template.describe()] if model.signature.template else []
 
 
-def _refused(refused: Refused) -> str:
+def _refused(refused: Refused, model: Model) -> str:
+    check = "The model cannot tell such inputs, so run needs --task."
+    if isinstance(model, GraphModel) and (features := model.rule.signature.refused):
+        check = f"Those were just the graphs with {' or '.join(features)}, which run refuses."
     return (
         f"{refused.count:,} of {plural(refused.calls, 'input')} were outside the function's "
-        f"domain, and were left out. For one, {refused.example}. The model cannot tell such "
-        "inputs, so run needs --task."
+        f"domain, and were left out. For one, {refused.example}. {check}"
     )
 
 
@@ -79,6 +83,10 @@ def _outline(model: Model) -> str:
         return _outline(model.automaton)
     if isinstance(model, Network):
         return f"{model.origin.name} on {model.encoding_name or 'a line of tokens'}."
+    if isinstance(model, GraphModel):
+        own = [register.name for register in model.rule.registers]
+        listed = f" ({', '.join(own)})" if own else ""
+        return f"{model.origin.name} on its graph: {plural(len(own), 'register')}{listed}."
     assert isinstance(model, Automaton)
     substrate = model.substrate
     names = [register.name for register in substrate.registers]
@@ -124,6 +132,8 @@ def _fit(model: Model) -> str:
         if is_file or training.accuracy == 1:
             return f"NOT EXACT: {score}."
         return f"NOT EXACT, even on the sizes that it was trained on: {score}."
+    if isinstance(model, GraphModel):
+        return f"NOT EXACT: {doubt}." if doubt else f"Exact so far. {_passed(training)}"
     if training.wrong_windows:
         wrong = f"wrong or uncertain on {training.wrong_windows:,} of {windows}"
         return f"NOT EXACT: {wrong}, so answers may be wrong."

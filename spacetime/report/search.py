@@ -2,6 +2,7 @@
 
 from spacetime.analysis.measures import show_cell
 from spacetime.core.errors import shorten
+from spacetime.graphs.models import GraphModel
 from spacetime.report.text import paragraph, percent, plural, table
 from spacetime.supervision.predictors import GROWS, RARELY_WRONG, SHORT_ONLY, Trial
 from spacetime.training.models import Model
@@ -27,6 +28,14 @@ def search_lines(model: Model) -> list[str]:
             "Answers to these inputs would help most:",
             *(f"  {q}" for q in training.questions),
         ]
+    if isinstance(model, GraphModel) and not is_found:
+        is_late = training.ending == "budget"
+        lines += paragraph(
+            "The budget ran out. Raise it with --budget (budget= in Python)."
+            if is_late
+            else "No rule fits that has up to two hidden registers, each one reduction over a "
+            "node's edges. If you know recurrences, write them with spacetime.GraphLattice."
+        )
     if training.suspects:
         lines += _suspect_lines(training)
     elif training.pattern:

@@ -28,7 +28,7 @@ from spacetime.supervision.predictors import Predictor
 from spacetime.training.error_states import RangeCheck
 from spacetime.training.records import Challenge, Origin, Training
 
-_ANYWAY = "For an answer that may be wrong, use --inexact (inexact=True in Python)"
+ANYWAY = "For an answer that may be wrong, use --inexact (inexact=True in Python)"
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -129,13 +129,13 @@ class Model(ABC):
         unanswered = [] if inexact or self.training.examples else origin.unanswered
         for problem in problems:
             if not inexact and self.training.supervision == "answers" and _holds_inf(problem):
-                raise SpacetimeError(f"the model was never tested on an input with inf. {_ANYWAY}")
+                raise SpacetimeError(f"the model was never tested on an input with inf. {ANYWAY}")
             zeros = tuple(name for name in self.signature.sizes if not problem.sizes[name])
             if zeros in unanswered:
                 given = self.signature.describe(self.signature.inputs, problem.inputs)
                 raise SpacetimeError(
                     f"{origin.name} gave no answer to an empty input such as {given}, so the "
-                    f"model was never tested on one. {_ANYWAY}"
+                    f"model was never tested on one. {ANYWAY}"
                 )
         self._check_status(inexact)
 
@@ -216,23 +216,10 @@ class Automaton(Model):
 
     @property
     def status(self) -> Literal["exact", "not exact", "untested"]:
-        challenge = self.training.challenge
-        if not self.training.exact:
-            is_open = challenge and challenge.obstacle and challenge.counterexample is None
-            return "untested" if is_open else "not exact"
-        return "untested" if _missing_test(self.training) else "exact"
+        return exact_status(self.training)
 
     def _check_status(self, inexact: bool) -> None:
-        if inexact:
-            return
-        subject = f"this model of {self.origin.name}"
-        if suspects := self.training.suspects:
-            count = f"{len(suspects):,} of its file's rows"
-            warn(f"{subject} disagrees with {count}, which it takes for wrong labels")
-        elif not self.training.exact:
-            raise SpacetimeError(f"{subject} is NOT EXACT: {_fault(self.training)}. {_ANYWAY}")
-        elif missing := _missing_test(self.training):
-            warn(f"{subject} is untested, so its answers may be wrong: {missing}")
+        check_exact(self, inexact=inexact)
 
     def running_rule(self, *, net: bool) -> Rule:
         """Return the projected rule; or the net, if that is asked for or has no projection."""
@@ -293,6 +280,29 @@ class Network(Model):
         if engine != "auto":
             raise SpacetimeError(f"engines run automata, and {self.training.learner} makes none")
         return self.net.predict(sizes, inputs, check_device(device))
+
+
+def exact_status(training: Training) -> Literal["exact", "not exact", "untested"]:
+    """Return the status of a rule with discrete state."""
+    challenge = training.challenge
+    if not training.exact:
+        is_open = challenge and challenge.obstacle and challenge.counterexample is None
+        return "untested" if is_open else "not exact"
+    return "untested" if _missing_test(training) else "exact"
+
+
+def check_exact(model: Model, *, inexact: bool) -> None:
+    """Raise if such a rule is not exact, and warn if there is a doubt, unless `inexact` is set."""
+    if inexact:
+        return
+    subject, training = f"this model of {model.origin.name}", model.training
+    if suspects := training.suspects:
+        count = f"{len(suspects):,} of its file's rows"
+        warn(f"{subject} disagrees with {count}, which it takes for wrong labels")
+    elif not training.exact:
+        raise SpacetimeError(f"{subject} is NOT EXACT: {_fault(training)}. {ANYWAY}")
+    elif missing := _missing_test(training):
+        warn(f"{subject} is untested, so its answers may be wrong: {missing}")
 
 
 def _holds_inf(problem: Problem) -> bool:

@@ -52,7 +52,7 @@ class Verification(BaseModel):
     """The certificate itself, for `verify` to write."""
 
 
-def _verification(
+def to_verification(
     model: Model,
     claim: str | None,
     proof: Proof,
@@ -89,7 +89,7 @@ def tested_too(
     if not (search.refutation or search.tested.count):
         raise SpacetimeError("the model could not be tried on any input")
     tried = [f"it held on {search.tested.extent}"]
-    return _verification(model, claim, proof, tried, search.refutation)
+    return to_verification(model, claim, proof, tried, search.refutation)
 
 
 def verify_with_own_claim(
@@ -110,7 +110,7 @@ def verify_with_own_claim(
         # A claim may leave some output open, and says nothing of a net that differs from its table.
         is_whole = found.status == "proved" or len(model.signature.outputs) == 1
         if own.certificate and is_whole and NET_MAY_DIFFER not in own.assumptions:
-            return _verification(model, claim.text, own, found.covered)
+            return to_verification(model, claim.text, own, found.covered)
         found.covered += [f"the claim {text} is not proved, since {why}" for why in own.obstacles]
     recurrences = given.program if given else model.recurrences
     if certifies and found.status == "proved" and recurrences and not found.evidence:
@@ -145,7 +145,7 @@ def _verify_recurrences(model: Model, given: Task | None, progress: Progress) ->
     search.try_suspects(proof.suspects)
     search.search(unanswered, is_proved=not proof.obstacles)
     if search.refutation:
-        return _verification(model, None, proof, [], search.refutation)
+        return to_verification(model, None, proof, [], search.refutation)
     tested = search.tested if task else model.training.agreement
     proof.obstacles += search.undefined
     if not proof.obstacles and tested and (tested.unreached or tested.disagreement):
@@ -155,7 +155,7 @@ def _verify_recurrences(model: Model, given: Task | None, progress: Progress) ->
         raise SpacetimeError(f"the model could not be tried on any input: {cause}")
     proof.assumptions.insert(0, _agreement_assumed(model, tested))
     tried = [f"{search.tested.extent}, were answered correctly"] if search.tested.count else []
-    return _verification(model, None, proof, tried)
+    return to_verification(model, None, proof, tried)
 
 
 def _agreement_assumed(model: Model, tested: Agreement | None) -> str:

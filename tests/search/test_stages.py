@@ -94,6 +94,7 @@ CASES = {
     "a recurrence, from sub-problems": (TWO_AXES["longest_common_substring"], {}),
     "a fixed point": (TWO_AXES["maze_distances"], {}),
     "a fixed point, from sub-problems": (TWO_AXES["way_through"], {}),
+    "a recursion": (ROOT / "examples/lattices/subtree_parity.py", {"size": 8}),
     "annealing": (ends_a_row, {"size": 4, "layouts": ["picture"]}),
 }
 LONG = ("a recurrence", "a fixed point", "a fixed point, from sub-problems")

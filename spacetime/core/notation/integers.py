@@ -77,7 +77,9 @@ def to_lists(values: Ints) -> Any:
     """Return `values.tolist()`, with `math.inf` for `INF`."""
     if is_finite(values).all():
         return values.tolist()
-    return np.vectorize(to_number, [object])(values.astype(object)).tolist()
+    numbers = values.astype(object)
+    numbers[values == INF], numbers[values == -INF] = math.inf, -math.inf
+    return numbers.tolist()
 
 
 def from_number(number: Any) -> int | None:

@@ -1,7 +1,9 @@
 """The cells of an encoding that exists only as Python, as expressions that a rule can read by."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, final
 
 import numpy as np
@@ -17,7 +19,7 @@ from spacetime.core.space.encodings import Encoding
 from spacetime.core.types import Cell, Ints, Sizes, describe_sizes
 
 PROBES = (1, 2, 3, 4, 5, 8)
-_KEPT_SIZES = 64
+_KEPT_SIZES, _COMPARED = 64, (4, 7, 12)
 
 
 @final
@@ -39,6 +41,8 @@ class Wires:
     ) -> None:
         self._signature, self.encoding = Signature(inputs, outputs, "symbols"), encoding
         self.size_names = self._signature.sizes
+        self.digest: str | None = None
+        """In a loaded model, the `wiring_digest` that it had when it was saved."""
         self._kept: dict[object, dict[object, Any]] = {}
 
     def length(self, axis: int) -> Expr:
@@ -64,6 +68,10 @@ class Wires:
     def placing(self, *registers: Array) -> Encoding:
         """Return the encoding, with each cell's own element of these arrays in it too."""
         return _WithRegisters(self._encoding, {array.name for array in registers})
+
+    def bind(self, encoding: Encoding | None) -> None:
+        self.encoding, self._kept = encoding, {}
+        vars(self).pop("slot_counts", None)
 
     def wire(self, question: Question, index: Sequence[Expr | int]) -> Wire:
         return Wire(self, question, *map(Symbol, self.size_names), *positions(index, "an index"))
@@ -130,11 +138,25 @@ class Wires:
 
 def wires_of(program: Program) -> Wires | None:
     """Return what the program's positions come from, if they are not all formulas."""
-    lengths = (length for array in program.arrays for length in array.shape)
-    sources = (port.source for r in program.recurrences for port in r.ports)
-    nodes = (node for part in (*lengths, *sources) for node in part.walk())
-    found = next((node.positions for node in nodes if isinstance(node, Wire)), None)
+    found = next((wire.positions for wire in _each_wire(program)), None)
     return found if isinstance(found, Wires) else None
+
+
+def wiring_digest(program: Program) -> str | None:
+    """Return a digest of those positions at a few sizes, which shows if the Python has changed."""
+    if (wires := wires_of(program)) is None:
+        return None
+    questions = sorted({wire.question for wire in _each_wire(program)}, key=repr)
+    every = product(map(program.signature.equal_sizes, _COMPARED), questions)
+    tables = [wires.table(question, sizes).tolist() for sizes, question in every]
+    return hashlib.sha256(repr(tables).encode()).hexdigest()
+
+
+def _each_wire(program: Program) -> Iterator[Wire]:
+    lengths = (length for array in program.arrays for length in array.shape)
+    ports = (port for r in program.recurrences for port in r.ports)
+    parts = (*lengths, *(part for port in ports for part in (port.source, port.guard)))
+    return (node for part in parts for node in part.walk() if isinstance(node, Wire))
 
 
 class _WithRegisters(Encoding):

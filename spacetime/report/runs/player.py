@@ -15,6 +15,7 @@ from spacetime.core import limits
 from spacetime.core.conversion import problem_to_line
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Problem
+from spacetime.core.space.wires import wires_of
 from spacetime.core.system.overwriting import prepare_output
 from spacetime.core.tasks import Task
 from spacetime.core.types import quiet
@@ -42,6 +43,11 @@ class ExportedPage(BaseModel):
 
 
 def require_playable(model: Automaton) -> None:
+    if wires_of(model.substrate.program):
+        raise SpacetimeError(
+            "a page runs only layouts of formulas, and this one exists only as Python. "
+            "`run --animate FILE.gif` draws a run of it"
+        )
     if not model.substrate.program.is_finite:
         raise SpacetimeError(
             "a page runs only rules with finitely many values, and this one has integer arrays. "

@@ -18,6 +18,7 @@ from spacetime.core.errors import SpacetimeError, TooLargeError, blame
 from spacetime.core.system.notices import printing_warnings
 from spacetime.files.plugins import configured_learner, configured_task
 from spacetime.files.writing import save_model
+from spacetime.graphs.models import learns_on_the_graph
 from spacetime.studies.comparison.jobs import Job, Point, Run
 from spacetime.studies.comparison.shipping import unpack
 from spacetime.training.models import Model
@@ -69,7 +70,10 @@ def _run(job: Job, folder: Path) -> Run:
     task = configured_task(*unpack(job.task))
     learner = configured_learner(*unpack(job.learner))
     how = {"encoding", "supervision", "size", "seed", "device", "checkpoint"}
-    model = task_to_model(task, learner, **job.model_dump(include=how))
+    fit: Callable[..., Model] = task_to_model
+    if learns_on_the_graph(task, learner):
+        from spacetime.graphs.training import graph_task_to_model as fit  # imports numba
+    model = fit(task, learner, **job.model_dump(include=how))
     save_model(model, folder / "model")
     if isinstance(learner, Trained):
         model.training.seconds = None

@@ -9,6 +9,8 @@ from spacetime.automata.rules import ExactRule
 from spacetime.automata.substrates import Substrate
 from spacetime.core.empty_inputs import answered_zeros
 from spacetime.core.errors import SpacetimeError
+from spacetime.graphs.models import GraphModel
+from spacetime.graphs.source import rule_to_source
 from spacetime.proofs.equality.choice import prove_equal
 from spacetime.proofs.equality.goal import Equality
 from spacetime.studies.explanation.algorithms import (
@@ -18,7 +20,7 @@ from spacetime.studies.explanation.algorithms import (
     tables_to_algorithm,
 )
 from spacetime.studies.explanation.formulas import candidate_bodies
-from spacetime.studies.explanation.source import SourceWriter
+from spacetime.studies.explanation.source import SourceWriter, comment_lines
 from spacetime.training.models import Automaton, Model, require_rule
 from spacetime.training.records import training_size
 
@@ -52,6 +54,23 @@ def algorithm_to_explanation(
         from spacetime.studies.explanation.latex import LatexWriter  # imports sympy
 
         found.latex = LatexWriter(algorithm.task).document(comments)
+    return found
+
+
+def graph_rule_to_explanation(model: GraphModel, *, latex: bool = False) -> Explanation:
+    training = model.training
+    sizes = f" on graphs of up to {training_size(training)} nodes" if training.sizes else ""
+    comments = [f"{model.origin.name}, as learned from {training.supervision}{sizes}."]
+    if any(register.is_recursive for register in model.rule.registers):
+        comments.append("Each register runs until nothing changes, and then the next begins.")
+    if not training.exact:
+        comments.append("The model is NOT EXACT, so neither is this.")
+    head = [line for comment in comments for line in comment_lines(comment)]
+    found = Explanation(source="\n".join([*head, "", rule_to_source(model.rule)]), closed_form=True)
+    if latex:
+        from spacetime.studies.explanation.latex import graph_rule_to_latex  # imports sympy
+
+        found.latex = graph_rule_to_latex(model.rule, comments)
     return found
 
 

@@ -13,6 +13,7 @@ from spacetime.core.notation.operations import COMPARISONS, OPERATIONS
 from spacetime.core.notation.wires import Wire
 from spacetime.core.tasks import Task
 from spacetime.core.types import Ints
+from spacetime.graphs.rules import THERE, GraphRule, Over
 from spacetime.studies.explanation.algorithms import index_names
 
 _HEAD = r"""\documentclass{article}
@@ -47,50 +48,9 @@ def _name(name: str) -> str:
     return name if len(name) == 1 and name.isascii() and name.isalpha() else as_text(name)
 
 
-class LatexWriter:
-    def __init__(self, task: Task) -> None:
-        assert task.program is not None
-        self.task, self.program, self.indices = task, task.program, index_names(task.program)
+class _FormulaWriter:
+    def __init__(self) -> None:
         self.tables: dict[str, tuple[str, Ints]] = {}
-
-    def document(self, comments: Sequence[str]) -> str:
-        definitions = [self._definition(r.array) for r in self.program.recurrences]
-        timing = []
-        if self.program.uses_previous and self.program.steps is not None:
-            timing = [
-                f"These are computed ${self._formula(self.program.steps)}$ times. "
-                "A prime marks the value from the time before, which is 0 at first."
-            ]
-        paragraphs = [
-            _HEAD,
-            *map(as_text, comments),
-            *map(self._declaration, self.task.arrays),
-            "Indices start at 0, and an element outside its array is 0.",
-            *definitions,
-            *timing,
-            *(_table(name, table) for name, table in self.tables.values()),
-            r"\end{document}",
-        ]
-        return "\n\n".join(paragraphs) + "\n"
-
-    def _declaration(self, array: Array) -> str:
-        values, alphabet = r"\mathbf{Z}", array.alphabet
-        if alphabet.is_finite:
-            some = alphabet.values
-            shown = [*some[: 1 + (some.step > 1)], r"\dots", some[-1]] if some[3:] else some
-            values = rf"\{{{', '.join(map(str, shown))}\}}"
-        shape = r" \times ".join(map(self._operand, array.shape))
-        line = rf"${_name(array.name)} \in {values}^{{{shape}}}$"
-        if alphabet.letters:
-            line += ", whose values stand for " + ",\n".join(map(as_text, alphabet.letters))
-        return line
-
-    def _definition(self, array: Array) -> str:
-        assert array.definition is not None
-        pairs = zip(self.indices, array.shape, strict=False)
-        index = ", ".join("0" if str(length) == "1" else k for k, length in pairs)
-        value = self._formula(array.definition.value)
-        return rf"$\displaystyle {_name(array.name)}[{index}] = {value}$"
 
     def _formula(self, expr: Expr) -> str:
         """Return an expression as LaTeX. sympy prints its polynomial part, and collects terms."""
@@ -125,7 +85,10 @@ class LatexWriter:
                 r"\infty" if is_infinite(expr) else str(abs(expr.value))
             )
         if isinstance(expr, Symbol):
-            return _name(expr.name)
+            return _name(expr.name.removesuffix(THERE)) + "'" * expr.name.endswith(THERE)
+        if isinstance(expr, Over):
+            sign = _CALLS.get(expr.reduction, r"\sum")
+            return rf"{sign}_{{\text{{{expr.over}}}}}\left({self._formula(expr.term)}\right)"
         if isinstance(expr, Read):
             return _name(expr.array.name) + "'" * expr.previous + f"[{self._listed(expr.args)}]"
         if isinstance(expr, Lookup):
@@ -168,6 +131,64 @@ class LatexWriter:
 
     def _listed(self, parts: Sequence[Expr]) -> str:
         return ", ".join(map(self._formula, parts))
+
+
+class LatexWriter(_FormulaWriter):
+    def __init__(self, task: Task) -> None:
+        assert task.program is not None
+        self.task, self.program, self.indices = task, task.program, index_names(task.program)
+        super().__init__()
+
+    def document(self, comments: Sequence[str]) -> str:
+        definitions = [self._definition(r.array) for r in self.program.recurrences]
+        timing = []
+        if self.program.uses_previous and self.program.steps is not None:
+            timing = [
+                f"These are computed ${self._formula(self.program.steps)}$ times. "
+                "A prime marks the value from the time before, which is 0 at first."
+            ]
+        paragraphs = [
+            _HEAD,
+            *map(as_text, comments),
+            *map(self._declaration, self.task.arrays),
+            "Indices start at 0, and an element outside its array is 0.",
+            *definitions,
+            *timing,
+            *(_table(name, table) for name, table in self.tables.values()),
+            r"\end{document}",
+        ]
+        return "\n\n".join(paragraphs) + "\n"
+
+    def _declaration(self, array: Array) -> str:
+        values, alphabet = r"\mathbf{Z}", array.alphabet
+        if alphabet.is_finite:
+            some = alphabet.values
+            shown = [*some[: 1 + (some.step > 1)], r"\dots", some[-1]] if some[3:] else some
+            values = rf"\{{{', '.join(map(str, shown))}\}}"
+        shape = r" \times ".join(map(self._operand, array.shape))
+        line = rf"${_name(array.name)} \in {values}^{{{shape}}}$"
+        if alphabet.letters:
+            line += ", whose values stand for " + ",\n".join(map(as_text, alphabet.letters))
+        return line
+
+    def _definition(self, array: Array) -> str:
+        assert array.definition is not None
+        pairs = zip(self.indices, array.shape, strict=False)
+        index = ", ".join("0" if str(length) == "1" else k for k, length in pairs)
+        value = self._formula(array.definition.value)
+        return rf"$\displaystyle {_name(array.name)}[{index}] = {value}$"
+
+
+def graph_rule_to_latex(rule: GraphRule, comments: Sequence[str]) -> str:
+    formula, lines = _FormulaWriter()._formula, list[str]()
+    for register in rule.registers:
+        start = f", from ${formula(register.start)}$" * register.is_recursive
+        lines.append(rf"$\displaystyle {_name(register.name)} = {formula(register.step)}${start}")
+    key = "A prime marks a value at the other end of an edge."
+    answer = rf"The answer is $\displaystyle {formula(rule.answer)}$."
+    return (
+        "\n\n".join([_HEAD, *map(as_text, comments), key, *lines, answer, r"\end{document}"]) + "\n"
+    )
 
 
 def _is_polynomial(expr: Expr) -> bool:

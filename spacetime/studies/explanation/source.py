@@ -114,7 +114,7 @@ class SourceWriter:
             imports[:0] = ["from math import inf", ""]
         if not (layout and placed) or layout.name != "sequence":
             imports.append("from spacetime.encodings.sequence import sequence")
-        head = [line for comment in comments for line in _comment(comment)]
+        head = [line for comment in comments for line in comment_lines(comment)]
         return "\n".join([*head, "", *imports, "", body, ""])
 
     def _declaration(self, array: Array) -> str:
@@ -170,7 +170,7 @@ class SourceWriter:
                 for symbol, following in zip(symbols, row, strict=False):
                     moves[following].append(symbol if symbol.isalnum() else ascii(symbol))
                 arrows = (f"{','.join(some)}->{following}" for following, some in moves.items())
-                yield from _comment(f"{state}: {'  '.join(arrows)}", "#   ")
+                yield from comment_lines(f"{state}: {'  '.join(arrows)}", "#   ")
 
     def _layout(self, layout: Layout, names: dict[str, str]) -> list[str]:
         self.task.variables = {variable: Symbol(name) for name, variable in names.items()}
@@ -220,7 +220,7 @@ def _quoted(text: str) -> str:
     return f'"{literal[1:-1]}"' if '"' not in text else literal
 
 
-def _comment(text: str, start: str = "# ") -> list[str]:
+def comment_lines(text: str, start: str = "# ") -> list[str]:
     printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     return textwrap.wrap(printable, _WIDTH, initial_indent=start, subsequent_indent=start)
 

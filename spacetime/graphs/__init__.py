@@ -1,0 +1,1 @@
+"""Graphs: lattices that come with the input, and rules that read along their edges."""

@@ -1,0 +1,1 @@
+"""The formula search on graphs: from a function's answers to a rule."""
