@@ -20,6 +20,8 @@ def untimed(line):
         ("README.md", "## If you know the algorithm"),
         ("docs/tutorial.md", ""),
         ("docs/learners.md", ""),
+        pytest.param("docs/lattices.md", "", marks=pytest.mark.slow),
+        pytest.param("docs/graphs.md", "", marks=pytest.mark.slow),
         ("docs/search.md", ""),
         pytest.param("docs/diagnosing.md", "", marks=pytest.mark.slow),
     ],

@@ -6,6 +6,7 @@ from typing import Any
 
 from spacetime.analysis.reports import require_budget, require_sizes
 from spacetime.api.arguments import DISCOVERY_BUDGET, LONG_BUDGET, quick_learner, seconds_left
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.types import Progress, quiet
 from spacetime.files.plugins import TaskSource, configured_task
 from spacetime.layouts.discovering import Discovery, discover_layouts
@@ -34,6 +35,8 @@ def discover(
     require_budget(budget)
     start = time.monotonic()
     require_sizes(task := configured_task(task, settings or {}))
+    if task.graph:
+        raise SpacetimeError(f"{task.name} has its graph for a lattice, so run analyze or train")
     found = Discovery(task=task.name, layouts=[], searched=[], tried=0, notes=[])
     if not task.examples:
         share = 1 if task.program else _MEASURING_SHARE

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from spacetime.api.arguments import as_count, as_model
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.types import Progress, quiet
 from spacetime.files.attaching import attach_task
 from spacetime.files.plugins import TaskSource
+from spacetime.graphs.models import GraphModel
 from spacetime.report.inspection import prepare_inspection_folder, write_inspection
 from spacetime.studies.inspection.measuring import Inspection, inspect_model
 from spacetime.training.models import Model
@@ -29,6 +31,8 @@ def inspect(
     []
     """
     attach_task(model := as_model(model, task))
+    if isinstance(model, GraphModel):
+        raise SpacetimeError("a rule on graphs is a few formulas, with no net. explain prints them")
     size = None if size is None else as_count("the size", size)
     if out is not None:
         prepare_inspection_folder(Path(out), force=force)

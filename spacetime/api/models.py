@@ -19,7 +19,7 @@ from spacetime.graphs.models import GraphModel
 from spacetime.problems.equations import as_equation
 from spacetime.proofs.certificates.issuing import check_folder, write_certificate
 from spacetime.training.claimed import verify_claim, verify_pattern, verify_same
-from spacetime.training.models import Model, Network
+from spacetime.training.models import Model, Network, require_rule
 from spacetime.training.scoring import Evaluation, score_model
 from spacetime.training.verification import Verification, verify_with_own_claim
 
@@ -145,6 +145,8 @@ def animate(
 
     protect_sources(out, [source for source in (model, task) if isinstance(source, str | Path)])
     model = as_model(model, task)
+    if isinstance(model, GraphModel):
+        require_rule(model, "it has no picture of its cells. Export it as a page, which plays it")
     problem = as_one_problem(model.signature, inputs, "an animation shows")
     model.check_answerable([problem], inexact=inexact)
     write_animation(model, problem, str(out), net=net, force=force)
@@ -162,4 +164,6 @@ def read_problems(subject: Model | Task, path: str | Path) -> list[Problem]:
 
     if not isinstance(subject, Model | Task):
         raise SpacetimeError("read_problems takes a Model or a Task, and then the file")
+    if isinstance(subject, GraphModel):
+        raise SpacetimeError("predict takes a graph, so read the file with networkx")
     return file_to_problems(subject.signature, str(path))

@@ -49,7 +49,7 @@ class Oracle:
                 self.accepted.append(problem.graph)
             except (OutsideDomainError, UndefinedError) as error:
                 if isinstance(error, OutsideDomainError) and error.place:  # else it overflows
-                    self.refusal = self.refusal or error.call
+                    self.refusal = min(self.refusal or error.call, error.call, key=len)
                     self.refused.append(problem.graph)
         return found
 

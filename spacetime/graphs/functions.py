@@ -89,6 +89,9 @@ def function_to_graph_task(function: Callable[..., Any], settings: Mapping[str, 
             signature.answer = "verdict" if isinstance(first, bool | np.bool_) else "number"
         for problem, _ in tried:
             _require_no_order(task, problem)
+        signature.gives_bits = all(
+            np.isin(task.answer(problem), (0, 1)).all() for problem, _ in tried
+        )
     return task
 
 

@@ -33,7 +33,11 @@ def matrix_signature(signature: GraphSignature) -> Signature:
     while any(array.name == name for array in inputs):
         name += "_"
     is_verdict = signature.answer == "verdict"
-    output = Array(name, 2 if is_verdict else int, n if signature.answer == "by node" else 1)
+    output = Array(
+        name,
+        2 if is_verdict or signature.gives_bits else int,
+        n if signature.answer == "by node" else 1,
+    )
     return Signature(inputs, [output], "verdict" if is_verdict else "symbols")
 
 

@@ -88,6 +88,8 @@ class GraphSignature(BaseModel):
     parameters: list[tuple[str, Kind]]
     is_directed: bool
     answer: Literal["by node", "number", "verdict"] = "by node"
+    gives_bits: bool = False
+    """Whether only 0 and 1 were seen in answers, so that a net on the matrix can classify."""
     least_weight: int | None = 0
     """The least weight that was trained and tested on, or None if negative ones were too."""
     least_value: int | None = 0

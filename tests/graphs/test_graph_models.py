@@ -188,7 +188,15 @@ def test_every_way_to_give_a_graph_has_one_answer(cli):
     nx.write_edgelist(graph, "dicts.txt")
     nx.write_weighted_edgelist(graph, "plain.edges.gz")
     nx.to_pandas_edgelist(graph)[["weight", "target", "source"]].to_csv("g.csv", sep=";")
-    for given in ("g.graphml", "dicts.txt", "plain.edges.gz", "g.csv", "5:0-1=7,1-2=0,0-2=9"):
+    np.savetxt("floats.txt", list(graph.edges(data="weight")))
+    for given in (
+        "g.graphml",
+        "dicts.txt",
+        "floats.txt",
+        "plain.edges.gz",
+        "g.csv",
+        "5:0-1=7,1-2=0,0-2=9",
+    ):
         assert cli("run", "m", given, 0).out == "0,7,7,inf,inf\n"
     assert cli("run", "m", "--input", "g.csv", 3).out == "2,9,9,0,inf\n"
     assert model.predict(nx.to_scipy_sparse_array(graph), 0) == [0, 7, 7, math.inf, math.inf]
@@ -212,6 +220,10 @@ GRAPHML = '<graphml>\n<graph edgedefault="directed">\n<node id="a"/>\n{}\n</grap
         ("g.csv", "a,b\n0,1\n1,2\n", "g.csv:1: 'a' is no node"),
         ("g.csv", "0,1,5\n1,2,1\n0,1,6\n", "g.csv:3: this edge has another weight on line 1"),
         ("g.csv", "from,to,km\n0,1,5\n", "g.csv:1: the third column may be the weight"),
+        ("g.csv", "u,v,w\n0,1,5\n1,2,\n", "g.csv:3: this edge has no weight"),
+        ("g.csv", "0,1\n#N/A,2\n", "g.csv:2: '#N/A' is no node"),
+        ("g.csv", "0;1;1.000\n", "g.csv:1: 1.000 may be in thousands"),
+        ("g.csv", "source,target\n", "the file lists no node"),
         ("g.txt", "0 99999999999\n", "too many nodes"),
         ("g.graphml", GRAPHML.format('<edge source="a" target="b"/>'), "g.graphml:4: this edge"),
         ("g.graphml", GRAPHML.format("<edge source=a>"), "g.graphml:4: this is not well-formed"),

@@ -19,11 +19,13 @@ _COLUMNS = (
     {"target", "to", "head", "dst", "v", "end", "node2", "target_id", "destination", "dest"},
     {"weight", "w", "cost", "length", "distance", "capacity", "value"},
 )
+_NO_EDGE = re.compile(r"[\s,;]*($|%|#(?![A-Z/0-9]+[!?]?[,;\t]))")
+"""A blank line or a comment, which a spreadsheet's #N/A is not."""
 _FORM = "A line has two nodes and perhaps a weight, as in `0 1 5`"
 
 
 def read_edge_list(path: str, *, is_directed: bool) -> GraphFile:
-    lines = (line for line in decoded_lines(path) if line[1].strip(" \t,;")[:1] not in "#%")
+    lines = (line for line in decoded_lines(path) if not _NO_EDGE.match(line[1]))
     head, found = list(islice(lines, _HEAD)), ListedGraph(path)
     delimiter = _delimiter(head)
     start, places = _header(head, delimiter, path)
@@ -33,9 +35,11 @@ def read_edge_list(path: str, *, is_directed: bool) -> GraphFile:
             found.edges(rows)
             continue
         for number, text in block:
-            _enter(found, _cells(text, delimiter), places, (number, text))
+            _enter(found, delimiter, places, (number, text))
     _require_one_kind_of_name(found)
-    return found.whole(is_directed=is_directed)
+    if not (whole := found.whole(is_directed=is_directed)).graph.count:
+        raise SpacetimeError("the file lists no node. For the empty graph, type 0: instead", path)
+    return whole
 
 
 def _plain_rows(
@@ -52,14 +56,19 @@ def _plain_rows(
     return np.column_stack([rows, np.ones((len(rows), 3 - rows.shape[1]), int), numbers])
 
 
-def _enter(found: ListedGraph, cells: list[str], places: list[int] | None, line: Line) -> None:
+def _enter(found: ListedGraph, delimiter: str | None, places: list[int] | None, line: Line) -> None:
     (number, text), place = line, f"{found.path}:{line[0]}"
+    cells = _cells(text, delimiter)
     if places:
         cells = [cells[k] if k < len(cells) else "" for k in places]
     while cells and not cells[-1]:
         cells.pop()
     if len(cells) > 2 and cells[2][:1] == "{":
         cells[2:] = [_networkx_weight(text, place)]
+    if len(cells) == 2 < len(places or ()):
+        raise SpacetimeError("this edge has no weight. Fill it in, or delete the column", place)
+    if delimiter == ";" and cells[2:] and re.fullmatch(r"[1-9]\d{0,2}\.000", cells[2]):
+        raise SpacetimeError(f"{cells[2]} may be in thousands. Write it with no point", place)
     if not 0 < len(cells) <= 3 or not all(cells):
         raise SpacetimeError(f"{shorten(text)!r} is no edge. {_FORM}", place)
     if cells[1:]:

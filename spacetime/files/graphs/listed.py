@@ -1,5 +1,6 @@
 """Gather the nodes and edges that a file lists, and number them."""
 
+import re
 from array import array
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +12,8 @@ from spacetime.core.errors import SpacetimeError, shorten
 from spacetime.core.types import Ints
 from spacetime.graphs.arguments import require_graph_size, without_twins
 from spacetime.graphs.problems import Graph
+
+_FLOAT = re.compile(r"\d+\.\d*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class ListedGraph:
     def _code(self, name: str) -> int:
         if name.isdecimal() and len(name) < 18:
             return int(name)
+        if _FLOAT.fullmatch(name) and float(name).is_integer() and float(name) < 2**53:
+            return int(float(name))  # numpy and pandas write whole numbers so
         return self.names.setdefault(name, -1 - len(self.names))
 
     def node(self, name: str, line: int) -> None:

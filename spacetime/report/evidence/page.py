@@ -78,7 +78,7 @@ def _evidence(report: Report, task: Task, seconds: float) -> dict[str, Any]:
     found = find_dependencies(task if report.trusts_dataflow else box, sizes, seconds)
     complete_dependencies(found, seconds)
     task = box if report.agreement and report.agreement.disagreement else task
-    each = seconds / 2 / len(task.encodings)
+    each = seconds / 2 / max(len(task.encodings), 1)
     pickers = [Picker(task, layout, found, each) for layout in task.encodings]
     layouts = []
     for picker, own in zip(pickers, report.encodings, strict=True):
