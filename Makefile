@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -
 QUICK := tests/core tests/problems tests/files tests/api/test_batches.py tests/cli/test_bad_input.py \
 	tests/analysis/test_shortcuts.py tests/automata/test_generation.py tests/test_structure.py
 
-.PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery
+.PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery paper
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
@@ -33,6 +33,12 @@ lint: .venv/installed
 	cp -Rp spacetime build/typed && cp -Rp tasks encodings learners build/typed/spacetime
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache
 	$(BIN)/lint-imports
+
+# On a GPU. For the tables in the manual: make paper PRESET=cpu DEVICE=cpu
+PRESET ?= paper
+DEVICE ?= cuda
+paper: .venv/installed
+	$(BIN)/python examples/paper --preset $(PRESET) --device $(DEVICE)
 
 gallery: .venv/installed
 	$(BIN)/python examples/gallery.py --out build/gallery

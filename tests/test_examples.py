@@ -31,7 +31,6 @@ EXAMPLES = {
     "languages": ("--languages anbn --sizes 16 --count 4", "proved"),
     "own_decoder": ("lengths --only reverse --masks local --seeds 1 --steps 2 --count 2", "at 200"),
     "own_tasks": ("--only subsequence", "100% of 20"),
-    "paper_recipe": ("--seeds 1 --steps 2 --count 2", "322"),
     "paper_table": ("--seeds 1 --count 2 --sizes 16", "1 of 1 seeds"),
     "planted_faults": ("--only 13 --count 10", "1 named rightly"),
     "repertoire": ("--groups two_way --only sort", "rewriting"),

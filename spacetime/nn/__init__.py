@@ -11,13 +11,21 @@ from spacetime.analysis.fairness import require_fair
 from spacetime.core.examples import thinned
 from spacetime.core.mutation import mutate
 from spacetime.nn.attention import TransformerBlock, position_angles, sinusoids
+from spacetime.nn.automaton import Automaton
+from spacetime.nn.automaton_cells import Ingredients
 from spacetime.nn.cell_maps import CellEmbedding, CellMap, Cells
 from spacetime.nn.checks import require_plain_box, require_positive
 from spacetime.nn.decoder_learner import DecoderLearner, DecoderObjective, DecoderPass
-from spacetime.nn.lattice_learner import LatticeBody, LatticeLearner, encoding_with_most_axes
+from spacetime.nn.lattice_learner import (
+    LatticeBody,
+    LatticeLearner,
+    LatticeNet,
+    encoding_with_most_axes,
+)
 from spacetime.nn.lines import Lines
 from spacetime.nn.loop import Schedule, optimize, seeded
 from spacetime.nn.predictors import TorchPredictor
+from spacetime.nn.rounded_rules import RoundedRule
 from spacetime.nn.weights import count_parameters, load_module, module_weights
 
 if _TYPE_CHECKING:
@@ -31,6 +39,7 @@ else:
 
 
 __all__ = [
+    "Automaton",
     "CellEmbedding",
     "CellMap",
     "Cells",
@@ -38,9 +47,12 @@ __all__ = [
     "DecoderObjective",
     "DecoderPass",
     "Format",
+    "Ingredients",
     "LatticeBody",
     "LatticeLearner",
+    "LatticeNet",
     "Lines",
+    "RoundedRule",
     "Schedule",
     "TorchPredictor",
     "TransformerBlock",

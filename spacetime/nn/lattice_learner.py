@@ -1,7 +1,6 @@
 """A net that reads a whole layout, and is trained on its answers."""
 
 import math
-from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,16 +50,35 @@ class LatticeLearner(GradientLearner):
     """A learner whose net reads every cell of a layout at once. Write `body`.
 
     The readout, the training loop, checkpoints, saving and `inspect` come with it. Its options are
-    `steps`, `batch` and `rate`, and any fields that a dataclass below it adds.
+    `steps`, `batch`, `rate`, `decay` and `hold_out`, and any fields that a dataclass below it adds.
     """
+
+    decay: float = 0.05
+    """The weight decay."""
+    hold_out: bool = False
+    """Whether a fixed sixteenth of the problems of the training size is kept back, to score on."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not 0 <= self.decay <= 10:
+            raise SpacetimeError(f"decay must be from 0 to 10, not {self.decay}")
         require_positive(self, **{n: 4096 for n in ("width", "depth", "heads") if hasattr(self, n)})
 
-    @abstractmethod
+    @property
+    def holds_out(self) -> bool:  # type: ignore[override]
+        return self.hold_out
+
     def body(self, cell_map: CellMap) -> LatticeBody:
         """Return new layers for this layout."""
+        raise SpacetimeError(f"the learner {self.name} needs a method body, given a CellMap")
+
+    def net(self, task: Task, cell_map: CellMap) -> "LatticeNet":
+        """Return a new net: by default, the `body` with a linear readout."""
+        return LatticeNet(cell_map, self.body(cell_map))
+
+    def problems(self, problem_set: ProblemSet, step: int) -> Batch:
+        """Return a step's problems: by default, those that every learner gets."""
+        return problem_set.batch(step, self.batch, holds_out=self.hold_out)
 
     def layout(self, task: Task) -> Encoding:
         """Return the encoding to read where the user names none: by default, the sequence."""
@@ -73,7 +91,7 @@ class LatticeLearner(GradientLearner):
         """Return the optimiser's settings."""
         warm_up = self.steps // 20
         return Schedule(
-            self.steps, self.rate, hold=0.5, warm_up=warm_up, decay=0.05, clip=1, beta2=0.98
+            self.steps, self.rate, hold=0.5, warm_up=warm_up, decay=self.decay, clip=1, beta2=0.98
         )
 
     def loss(self, errors: Tensor) -> Tensor:
@@ -84,7 +102,7 @@ class LatticeLearner(GradientLearner):
         task, named = problem_set.task, problem_set.encoding
         require_fair(task, encoding := task.encoding(named) if named else self.layout(task))
         self.check(task, cell_map := CellMap(task.signature, encoding))
-        net = build_module(lambda: _LatticeNet(cell_map, self.body(cell_map)))
+        net = build_module(lambda: self.net(task, cell_map))
         return _LatticeObjective(self, net, problem_set)
 
     def load_predictor(
@@ -94,7 +112,7 @@ class LatticeLearner(GradientLearner):
         if encoding is None:
             raise SpacetimeError("the net has no layout")
         cell_map = CellMap(signature, encoding)
-        net = load_module(lambda: _LatticeNet(cell_map, self.body(cell_map)), weights)
+        net = load_module(lambda: LatticeNet(cell_map, self.body(cell_map)), weights)
         return net.load_structure(structure).eval()
 
 
@@ -107,7 +125,9 @@ def encoding_with_most_axes(task: Task) -> Encoding:
     return max([*fair, line], key=lambda e: (len(e.shape(sizes)), e.name != line.name))
 
 
-class _LatticeNet(TorchPredictor):
+class LatticeNet(TorchPredictor):
+    """A `LatticeBody`, and a linear readout from the cells that hold the outputs."""
+
     def __init__(self, cell_map: CellMap, body: LatticeBody) -> None:
         super().__init__()
         self.cell_map, self.body, self.encoding = cell_map, body, cell_map.encoding
@@ -127,7 +147,8 @@ class _LatticeNet(TorchPredictor):
         features: Tensor = self.body(tokens.to(self.head.weight.device), sizes)
         return features.flatten(1, -2)[:, cells]
 
-    def forward(self, sizes: Sizes, inputs: Ints) -> Tensor:
+    def logits(self, sizes: Sizes, inputs: Ints) -> Tensor:
+        """Return (problems, output symbols, values), given rows of input symbols."""
         _, slots = self.cell_map.at(sizes).readout
         logits: Tensor = self.head(self._features(sizes, inputs)).unflatten(-1, (-1, self.codes))
         counts = np.array([len(array.alphabet) for array in self.cell_map.outputs])[slots, None]
@@ -135,7 +156,7 @@ class _LatticeNet(TorchPredictor):
         return logits[:, np.arange(len(slots)), slots].masked_fill(is_absent, -1e4)
 
     def errors(self, batch: Batch) -> Tensor:
-        logits = self.forward(batch.sizes, batch.inputs)
+        logits = self.logits(batch.sizes, batch.inputs)
         codes = self.cell_map.signature.output_codes(batch.sizes, batch.outputs)
         targets = torch.tensor(codes, device=logits.device)
         return -logits.log_softmax(-1).gather(-1, targets[..., None]).mean((0, 2))
@@ -143,7 +164,7 @@ class _LatticeNet(TorchPredictor):
     @torch.no_grad()
     def scores(self, sizes: Sizes, inputs: Ints, outputs: Ints | None = None) -> Floats:
         step = max(_BYTES_A_BATCH // max(self.require_memory(sizes, 1), 1), 1)
-        parts = [self.forward(sizes, inputs[k : k + step]) for k in range(0, len(inputs), step)]
+        parts = [self.logits(sizes, inputs[k : k + step]) for k in range(0, len(inputs), step)]
         return torch.cat(parts).cpu().numpy()
 
     def predict(self, sizes: Sizes, inputs: Ints, device: str = "cpu") -> Ints:
@@ -170,9 +191,9 @@ class _LatticeNet(TorchPredictor):
 
 
 class _LatticeObjective(Objective):
-    net: _LatticeNet
+    net: LatticeNet
 
-    def __init__(self, learner: LatticeLearner, net: _LatticeNet, problem_set: ProblemSet) -> None:
+    def __init__(self, learner: LatticeLearner, net: LatticeNet, problem_set: ProblemSet) -> None:
         super().__init__()
         self.learner, self.net, self.problem_set = learner, net, problem_set
         self.watched = problem_set.draw(problem_set.sizes()[-1], 16, problem_set.rng(6))
@@ -180,7 +201,7 @@ class _LatticeObjective(Objective):
         net.require_memory(self.watched.sizes, learner.batch)
 
     def loss(self, step: int) -> Tensor:
-        return self.learner.loss(self.net.errors(self.problem_set.batch(step, self.learner.batch)))
+        return self.learner.loss(self.net.errors(self.learner.problems(self.problem_set, step)))
 
     def output_losses(self) -> Tensor:
         return self.net.errors(self.watched)

@@ -29,7 +29,7 @@ class Learner:
     """The kinds of supervision that it takes, with the default first."""
 
     holds_out: ClassVar[bool] = False
-    """Whether it trains only on `ProblemSet.seen`."""
+    """Whether it never trains on a held-out problem, as with `ProblemSet.seen`."""
 
     options_for_answers: ClassVar[tuple[str, ...]] = ()
     """The options that mean nothing under supervision on steps."""

@@ -14,7 +14,7 @@ from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch, distinct_rows, scale, select
 from spacetime.core.mutation import uniform_rows
 from spacetime.core.notation.reference import by_size
-from spacetime.core.notation.signatures import Problem, Signature
+from spacetime.core.notation.signatures import Problem, Signature, unflatten
 from spacetime.core.sampling import USE_A_SAMPLER, is_held_out
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
@@ -161,9 +161,17 @@ class ProblemSet:
         rows = (batch for batch in self.examples or () if all(batch.sizes.values()))
         return min(rows, key=lambda b: sum(abs(b.sizes[name] - sizes[name]) for name in sizes))
 
-    def batch(self, step: int, count: int) -> Batch:
-        """Return a step's problems, the same for every learner. Every fourth has the full size."""
+    def batch(self, step: int, count: int, *, holds_out: bool = False) -> Batch:
+        """Return a step's problems, the same for every learner. Every fourth has the full size.
+
+        If it `holds_out`, none is a held-out problem of that size, even with its zeros left off.
+        """
         rng = self.rng(0, step)
+        while holds_out and not self.examples:
+            drawn = self.batch(step, count)
+            if len(kept := np.flatnonzero(~is_held_out(self._at_full_size(drawn)))):
+                return select(drawn, np.resize(kept, count))
+            step += 1 << 20
         if self.examples:
             weights = np.array([len(b.inputs) * all(b.sizes.values()) for b in self.examples])
             chosen = self.examples[rng.choice(len(weights), p=weights / weights.sum())]
@@ -171,6 +179,19 @@ class ProblemSet:
         scales = rng.integers(1, self.size + 1, len(self.signature.sizes)).tolist()
         sizes = dict(zip(self.signature.sizes, scales, strict=True))
         return self.draw(sizes if step % 4 else self.signature.equal_sizes(self.size), count, rng)
+
+    def _at_full_size(self, batch: Batch) -> Ints:
+        """Return the inputs, with each number filled up with leading zeros to the training size."""
+        signature, full = self.signature, self.signature.equal_sizes(self.size)
+        parts = unflatten(batch.inputs, signature.inputs, batch.sizes)
+        rows = []
+        for array, part in zip(signature.inputs, parts, strict=True):
+            flat = part.reshape(len(part), array.count(batch.sizes))
+            missing = (array.count(full) - flat.shape[1]) * (
+                signature.styles[array.name] == "number"
+            )
+            rows.append(np.pad(flat, ((0, 0), (0, missing))))
+        return np.hstack(rows)
 
     def seen(
         self, sizes: Sizes, count: int, rng: np.random.Generator, *, held_out: bool = False

@@ -21,12 +21,8 @@ def copying(box, **options):
 @pytest.mark.parametrize(
     ("learner", "task", "cause"),
     [
-        ("relaxed", copying(Box(n, wrap=True)), "the wrap of plain"),
-        ("relaxed", copying(Box(n, m, wrap=(False, True))), "the wrap of plain"),
-        ("relaxed", copying(Box(n, m), adjacency=VonNeumann()), "the adjacency of plain"),
-        ("relaxed", copying(Box(n), adjacency=Moore(2)), "the adjacency of plain"),
-        ("relaxed", copying(Box(n), adjacency=[-1]), "the adjacency of plain"),
-        ("relaxed", copying(Box(n), adjacency=Global()), "the adjacency of plain"),
+        ("relaxed", copying(Box(n), adjacency=Global()), "the adjacency of plain is global"),
+        ("neural-gpu", copying(Box(n), adjacency=Moore(2)), "the adjacency of plain"),
         ("neural-gpu", copying(Box(n, wrap=True)), "the wrap of plain"),
         ("neural-gpu", copying(Box(n, m)), "one axis, and plain has 2"),
         ("sft", copying(Box(n)), "cannot honour the encoding plain"),
@@ -38,8 +34,10 @@ def test_an_encoding_that_cannot_be_honoured(learner, task, cause):
 
 
 @pytest.mark.parametrize("adjacency", [Moore(), VonNeumann(), [-1, 1]])
-def test_relaxed_takes_its_own_window_by_any_name(adjacency):
-    model = spacetime.train(copying(Box(n), adjacency=adjacency), learner="relaxed", **ONE_STEP)
+def test_the_neural_gpu_takes_its_own_window_by_any_name(adjacency):
+    model = spacetime.train(
+        copying(Box(n), adjacency=adjacency), learner="neural-gpu", encoding="plain", **ONE_STEP
+    )
     assert model.encoding_name == "plain"
 
 
