@@ -13,7 +13,7 @@ from spacetime.nn import Schedule
 class Rounded(Relaxed):
     """The recipe nearest to the mirage paper's that we have seen multiply at every length."""
 
-    steps: int = 8000
+    steps: int = 6000
     batch: int = 32
     rate: float = 0.02
     channels: int = 3
@@ -25,6 +25,7 @@ class Rounded(Relaxed):
     projection: Literal["none", "round"] = "round"
     chaos: float = 0.0
     jitter: float = 1.0
+    sparsity: float = 0.002
     sweep: bool = True
     curriculum: float = 0.7
 

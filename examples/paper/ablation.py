@@ -17,7 +17,7 @@ _BITS = {"base": 2, "perception": "dense", "squashing": "sigmoid", "projection":
 _BITS |= {"embedding": 4, "chaos": 0, "rate": 0.02}
 PUBLISHED = TEXT | _BITS | {"supervision": "steps", "readout": "state", "channels": 2, "hidden": 12}
 OURS = TEXT | _BITS | {"ticks": "sweep", "activation": "sine", "channels": 3, "hidden": 15}
-OURS |= {"jitter": 1, "curriculum": 0.7}
+OURS |= {"jitter": 1, "sparsity": 0.002, "curriculum": 0.7}
 ROWS = {
     "**published**: on steps": PUBLISHED,
     "published, no rounding": PUBLISHED | {"projection": "none"},
@@ -28,6 +28,7 @@ ROWS = {
     "**ours**: on answers": OURS,
     "ours, chaos training": OURS | {"chaos": 0.3},
     "ours, no jitter": OURS | {"jitter": 0},
+    "ours, no sparsity": OURS | {"sparsity": 0},
     "ours, no curriculum": OURS | {"curriculum": 0},
     "ours, no rounding": OURS | {"projection": "none"},
     "ours, ReLU for the sine": OURS | {"activation": "relu"},
@@ -83,9 +84,8 @@ def trained(recipe, steps, size, long, seed, device):
         if supervision == "steps":
             a, b = (digits.to(device) for digits in inputs)
             return step_loss(net, a, b, own["chaos"], readout == "state")
-        return cross_entropy(net(*inputs).transpose(1, 2), labels) * (
-            labels.shape[1] if is_text else 1
-        )
+        mean = cross_entropy(net(*inputs).transpose(1, 2), labels)
+        return mean * labels.shape[1] if is_text else mean + net.penalty()
 
     with seeded(seed, device):
         net = Automaton(spacetime.load_task("multiply", base=base), "grid", **own).to(device)

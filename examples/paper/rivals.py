@@ -13,7 +13,7 @@ _POOL = 4000
 CPU = {
     "multiply": {
         "transformer": (1, "depth=4:steps=8000:rate=0.002:decay=0.1"),
-        "rope": (1, "depth=4:steps=8000:rate=0.002:decay=0.1"),
+        "rope": (1, "depth=4:steps=20000:rate=0.002:decay=0.1"),
         "mamba": (1, "width=32:steps=4000:decay=0.1"),
         "transformer2d": (3, "depth=3:width=48:steps=8000:rate=0.003:decay=0.1"),
     },

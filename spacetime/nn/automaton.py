@@ -49,6 +49,7 @@ class Automaton(LatticeNet):
     | `projection` | `"none"` | `"round"` makes each channel a bit; in training, for half a batch |
     | `chaos`, `noise` | 0.3, 0.1 | the chance that training shakes the state once, and how hard |
     | `jitter` | 0 | noise that training adds to every update |
+    | `sparsity` | 0 | the weight of `penalty()`, which makes needless neighbours drop out |
 
     >>> net = Automaton("parity", channels=2)
     >>> inputs, labels = net.problems(size=5, count=8)
@@ -115,6 +116,10 @@ class Automaton(LatticeNet):
         """Return a state (problems, *lattice, channels) one tick on, for a loss on single steps."""
         sizes, rows = self._rows(inputs)
         return self.body.tick(state, self.cell_map.tokens(sizes, rows).to(state.device), sizes)
+
+    def penalty(self) -> Tensor | float:
+        """Return the term that `sparsity` asks for, to be added to the loss."""
+        return self.body.penalty()
 
     def problems(
         self, size: int, count: int, seed: int = 0, *, is_mixed: bool = False

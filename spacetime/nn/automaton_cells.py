@@ -19,7 +19,7 @@ from spacetime.nn.checks import require_positive
 from spacetime.nn.lattice_learner import LatticeBody
 from spacetime.search.links import link, link_number
 
-_SINE_GAIN, _KEPT_SIZES = 3.0, 128
+_SINE_GAIN, _KEPT_SIZES, _TINY = 3.0, 128, 1e-8
 Perception = Literal["depthwise", "dense"]
 Activation = Literal["relu", "sine"]
 Squashing = Literal["tanh", "sigmoid"]
@@ -44,12 +44,14 @@ class Ingredients:
     noise: float = 0.1
     jitter: float = 0.0
     """Gaussian noise that training adds to every update, before the squashing."""
+    sparsity: float = 0.0
+    """The weight of a penalty on each neighbour that is read, so that needless ones drop out."""
 
     def validate(self) -> None:
         require_positive(self, embedding=4096, channels=4096, hidden=4096)
         if not 0 <= self.chaos <= 1:
             raise SpacetimeError(f"chaos is a chance from 0 to 1, not {self.chaos}")
-        for name in ("noise", "jitter"):
+        for name in ("noise", "jitter", "sparsity"):
             if not 0 <= (value := getattr(self, name)) < math.inf:
                 raise SpacetimeError(f"{name} must be finite and at least 0, not {value}")
         kinds = Perception, Activation, Squashing, Projection
@@ -170,11 +172,27 @@ class AutomatonCells(LatticeBody):
         else:
             filters = self.depthwise.weight[: self.width, 0, : len(self.window)]
             filtered = (around * filters.T[:, None]).sum(1)
-            seen = torch.cat([filtered, given], -1) + self.depthwise.bias
+            seen = torch.cat([filtered, given], -1) + self.get_parameter("depthwise.bias")
         change: Tensor = self.pointwise(seen)
         if self.training and self.recipe.jitter:
             return change + self.recipe.jitter * torch.randn_like(change)
         return change
+
+    def penalty(self) -> Tensor | float:
+        """Return `sparsity` times the sum of the roots of the neighbours' weights' norms.
+
+        Long inputs put states side by side that short ones never do, so a net that leans on a
+        needless neighbour fits its training and fails later.
+        """
+        if not self.recipe.sparsity:
+            return 0.0
+        count = len(self.window)
+        if self.depthwise is None:
+            read = self.get_parameter("pointwise.0.weight")[:, : count * self.width]
+            squares = read.square().sum(0).view(count, -1).sum(1)
+        else:
+            squares = self.depthwise.weight[: self.width, 0, :count].square().sum(0)
+        return self.recipe.sparsity * (squares + _TINY).pow(0.25).sum()
 
     def _squashed(self, value: Tensor) -> Tensor:
         is_tanh = self.recipe.squashing == "tanh"
@@ -221,11 +239,9 @@ class AutomatonCells(LatticeBody):
 
     def _by_sweep(self, given: Tensor, sizes: Sizes) -> Tensor:
         order, waves = self._waves(tuple(sizes.items()))
-        parts = given[order].split([len(windows) for _, windows in waves])
-        states, shaken = (
-            [given.new_zeros(0, given.shape[1], self.width)],
-            self._shaken_at(len(waves)),
-        )
+        parts = torch.split(given[order], [len(windows) for _, windows in waves])
+        states = [given.new_zeros(0, given.shape[1], self.width)]
+        shaken = self._shaken_at(len(waves))
         for number, ((first, windows), own) in enumerate(zip(waves, parts, strict=True)):
             around = _gathered([states[0], *states[first + 1 :]], windows)
             if number == shaken:
@@ -242,4 +258,4 @@ def _gathered(parts: Sequence[Tensor], windows: Ints) -> Tensor:
     """Return the values in each cell's window: (cells, window, problems, features)."""
     values = torch.cat([parts[0].new_zeros(1, *parts[0].shape[1:]), *parts])
     index = torch.from_numpy(windows).to(values.device)
-    return values.index_select(0, index.flatten()).unflatten(0, index.shape)
+    return torch.unflatten(values.index_select(0, index.flatten()), 0, index.shape)

@@ -44,6 +44,10 @@ class LatticeBody(nn.Module):
         """Return roughly the bytes that it needs to answer one problem."""
         return 64 * cells * self.width
 
+    def penalty(self) -> Tensor | float:
+        """Return a term that training adds to the loss: by default, none."""
+        return 0.0
+
 
 @dataclass
 class LatticeLearner(GradientLearner):
@@ -201,7 +205,8 @@ class _LatticeObjective(Objective):
         net.require_memory(self.watched.sizes, learner.batch)
 
     def loss(self, step: int) -> Tensor:
-        return self.learner.loss(self.net.errors(self.learner.problems(self.problem_set, step)))
+        errors = self.net.errors(self.learner.problems(self.problem_set, step))
+        return self.learner.loss(errors) + self.net.body.penalty()
 
     def output_losses(self) -> Tensor:
         return self.net.errors(self.watched)
