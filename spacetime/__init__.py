@@ -12,6 +12,7 @@ from spacetime.automata.rules import ExactRule as ExactRule
 from spacetime.automata.rules import Rule, compile_rule
 from spacetime.automata.substrates import Neighbour, Substrate
 from spacetime.core import types as _types
+from spacetime.core.descriptions import Description as Description
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.examples import Batch as Batch
 from spacetime.core.notation import arrays as _arrays
@@ -19,6 +20,7 @@ from spacetime.core.notation import expressions as _expressions
 from spacetime.core.notation.alphabets import Alphabet as Alphabet
 from spacetime.core.notation.arrays import Array, Placement, Read
 from spacetime.core.notation.arrays import Previous as Previous
+from spacetime.core.notation.domains import Domain
 from spacetime.core.notation.expressions import Expr
 from spacetime.core.notation.functions import lookup, maximum, minimum, symbols, where
 from spacetime.core.notation.programs import Program as Program
@@ -143,6 +145,7 @@ __all__ = [
     "Comparison",
     "Diagnosis",
     "Discovery",
+    "Domain",
     "Encoding",
     "Evaluation",
     "Explanation",

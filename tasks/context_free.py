@@ -55,7 +55,9 @@ def recognition(
         steps=2 * n + 1,
         show="verdict",
     )
-    made.grammar = grammar
+    for name, found in chart.found.items():
+        made.legend[found.name] = f"1 where {name} derives the span"
+    made.grammar, made.language = grammar, text.strip()
     made.recipe = "context_free", {"grammar": text, "alphabet": list(alphabet)}
     return made
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from spacetime import Expr, lookup, where
+from spacetime import Array, Expr, lookup, symbols, where
 
 DIGITS = "01234"
 
@@ -33,6 +33,21 @@ def is_formula(text: str) -> bool:
     return (
         bool(re.fullmatch(f"{operand}([-+*]{operand})*", text)) and min(depths) == depths[-1] == 0
     )
+
+
+def well_formed(x: Array, alphabet: str) -> Expr:
+    """`is_formula` as recurrences. It holds too of several formulas with = between them."""
+    (n,), i = x.shape, symbols("i")
+    depth, is_broken = Array("depth", int, n), Array("is_broken", 2, n)
+
+    def among(letters: str, place: Expr) -> Expr:
+        return lookup([letter in letters for letter in alphabet], x[place])
+
+    depth[i] = depth[i - 1] + among("(", i) - among(")", i)
+    follows_operand = (i > 0) & among(DIGITS + "x)", i - 1)
+    fits = where(follows_operand, among("+-*)=", i), among(DIGITS + "x+-(", i))
+    is_broken[i] = is_broken[i - 1] | (fits == 0) | (depth[i] < 0) | among("=", i) & (depth[i] > 0)
+    return (n > 0) & ~is_broken[n - 1] & (depth[n - 1] == 0) & among(DIGITS + "x)", n - 1)
 
 
 def evaluate(text: str, *, unary: bool = True) -> int:

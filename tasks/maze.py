@@ -32,4 +32,5 @@ task = Task(
     steps=n * m,
     sample=lambda rng, n, m: (rng.random((n, m)) < 0.65,),
     hard=lambda n, m: [(snake(n, m),)],
+    legend={"#": "wall", ".": "passage"},
 )

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from spacetime import Array, Box, Layout, Task, VonNeumann, symbols
+from spacetime import Array, Box, Domain, Expr, Layout, Task, VonNeumann, minimum, symbols, where
 from spacetime.core.pictures import snake, spiral, tree_maze
 
 WALL, FREE, MARK = range(3)
@@ -55,6 +55,26 @@ def domain(maze: list[list[int]]) -> bool:
     return bool(joins + 1 == is_open.sum() == len(searched(cells, width)))
 
 
+def written_domain() -> Domain:
+    """A flood from the first mark must reach every passage, and dead ends fill in all but it."""
+    marks, faults = Array("marks", 4, n, m), Array("faults", 2, n, m)
+    flooded, peeled = Array("flooded", 2, n, m), Array("peeled", 2, n, m)
+
+    def before(array: Array) -> Expr:
+        return where(j == 0, array[i - 1, m - 1], array[i, j - 1])
+
+    marks[i, j] = minimum(before(marks) + (maze[i, j] == "o"), 3)
+    is_wall, is_first = maze[i, j] == "#", (maze[i, j] == "o") & (marks[i, j] == 1)
+    around = (i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)
+    flooded[i, j] = ~is_wall & (is_first | (sum(flooded.previous[k] for k in around) > 0))
+    ways = sum((maze[k] != "#") & ~peeled.previous[k] for k in around)
+    peeled[i, j] = ~is_first & (ways < 2)
+    faults[i, j] = before(faults) | ~is_wall & ~(flooded[i, j] & (peeled[i, j] | is_first))
+    valid, count = Array("valid", 2, 1), marks[n - 1, m - 1]
+    valid[0] = (count >= 1) & (count <= 2) & ~faults[n - 1, m - 1]
+    return Domain(valid, steps=n * m + 1, test=domain)
+
+
 def sample(rng: np.random.Generator, n: int, m: int) -> list[list[int]]:
     cells = tree_maze(n, m, rng).astype(int)
     cells.flat[rng.permutation(np.flatnonzero(cells))[:2]] = MARK
@@ -83,5 +103,6 @@ task = Task(
     steps=n * m,
     sample=sample,
     hard=hard,
-    domain=domain,
+    domain=written_domain(),
+    legend={"#": "wall", ".": "passage", "o": "mark", "filled": "a wall, or a dead end"},
 )

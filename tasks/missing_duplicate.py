@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacetime import Array, Box, Layout, Task, symbols
+from spacetime import Array, Box, Domain, Layout, Task, minimum, symbols
 from spacetime.encodings.sequence import sequence
 
 n, i = symbols("n i")
@@ -23,6 +23,12 @@ def domain(x: list[int]) -> bool:
     return (first + second).count(2) == 1 == sum(a != b for a, b in zip(first, second, strict=True))
 
 
+blanks, clashes, valid = Array("blanks", 3, half), Array("clashes", 3, half), Array("valid", 2, 1)
+blanks[i] = minimum(blanks[i - 1] + (one == "_") + (other == "_"), 2)
+clashes[i] = minimum(clashes[i - 1] + (one != other), 2)
+valid[0] = (blanks[half - 1] == 1) & (clashes[half - 1] == 1)
+
+
 def sample(rng: np.random.Generator, n: int) -> list[int]:
     x: list[int] = rng.integers(2, size=n // 2).tolist() * 2 + [0] * (n % 2)
     x[rng.integers(max(n - n % 2, 1))] = 2
@@ -30,4 +36,11 @@ def sample(rng: np.random.Generator, n: int) -> list[int]:
 
 
 coil = Layout("coil", Box(half + 1), one.at(i), other.at(i), is_b[i].at(i), y[0].at(half))
-task = Task([x], [y], solve, encodings=[sequence([x], [y]), coil], sample=sample, domain=domain)
+task = Task(
+    [x],
+    [y],
+    solve,
+    encodings=[sequence([x], [y]), coil],
+    sample=sample,
+    domain=Domain(valid, test=domain),
+)

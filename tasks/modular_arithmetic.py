@@ -2,7 +2,7 @@
 
 import re
 
-from spacetime import Array, Box, Layout, Task, symbols
+from spacetime import Array, Box, Domain, Layout, Task, symbols, where
 from spacetime.encodings.sequence import sequence
 from spacetime.tasks.formulas import DIGITS, added, evaluate, next_term, next_total, random_formula
 
@@ -24,6 +24,10 @@ def domain(x: list[int]) -> bool:
     return bool(re.fullmatch(r"[-+]?\d([-+*]\d)*", spelt(x)))
 
 
+is_broken, valid = Array("is_broken", 2, n), Array("valid", 2, 1)
+is_broken[i] = is_broken[i - 1] | where(i == 0, x[i] == "*", (x[i] < 5) == (x[i - 1] < 5))
+valid[0] = (n > 0) & ~is_broken[n - 1] & (x[n - 1] < 5)
+
 line = Layout("line", Box(n), x[i].at(i), total[i].at(i), term[i].at(i), value[0].at(n - 1))
 task = Task(
     [x],
@@ -31,5 +35,5 @@ task = Task(
     lambda x: evaluate(spelt(x), unary=False),
     encodings=[line, sequence([x], [value])],
     sample=lambda rng, n: random_formula(rng, n, "+-*", brackets=False),
-    domain=domain,
+    domain=Domain(valid, test=domain),
 )

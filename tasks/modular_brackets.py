@@ -1,6 +1,6 @@
 """The value modulo 5 of a formula with brackets, such as (1+2)*(4--3). The stack gets an axis."""
 
-from spacetime import Array, Box, Layout, Task, lookup, symbols, where
+from spacetime import Array, Box, Domain, Layout, Task, lookup, symbols, where
 from spacetime.encodings.sequence import sequence
 from spacetime.tasks import formulas
 from spacetime.tasks.formulas import added, next_term, next_total, times
@@ -32,6 +32,8 @@ def domain(x: list[int]) -> bool:
     return formulas.is_formula(spelt(x))
 
 
+valid = Array("valid", 2, 1)
+valid[0] = formulas.well_formed(x, ALPHABET)
 stack = [unary[i].at(i, 0), total[i, d].at(i, d), term[i, d].at(i, d)]
 grid = Layout("grid", Box(n, n), x[i].at(i, d), *stack, value[0].at(n - 1, 0))
 task = Task(
@@ -40,5 +42,5 @@ task = Task(
     lambda x: formulas.evaluate(spelt(x)),
     encodings=[sequence([x], [value]), grid],
     sample=lambda rng, n: formulas.random_formula(rng, n, "+-*", brackets=True),
-    domain=domain,
+    domain=Domain(valid, test=domain),
 )

@@ -39,6 +39,7 @@ def task(base: int = 10) -> Task:
         encodings=[sequence([a, b], [p]), grid],
         show="number",
         claim="p == a * b",
+        legend={"s": "a digit of the running sum", "c": "the carry", "p": "the product"},
         hard=lambda n, m: [([base - 1] * n, [base - 1] * m)],
         chain=partial(partial_products, base=base),
         intermediates={"running sum": partial(running_sums, base=base)},

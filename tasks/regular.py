@@ -9,7 +9,9 @@ from spacetime.grammar.regular import Regular, Transitions, pattern_to_regular, 
 
 def regular(pattern: str, *, alphabet: Sequence[str] = ()) -> Task:
     """Does the whole word match this regular expression, in Python's syntax?"""
-    return _walk(pattern_to_regular(pattern, alphabet))
+    made = _walk(pattern_to_regular(pattern, alphabet))
+    made.language = pattern
+    return made
 
 
 def machine(

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spacetime import Array, Box, Layout, Task, symbols, where
+from spacetime import Array, Box, Domain, Layout, Task, minimum, symbols, where
 from spacetime.encodings.sequence import sequence
-from spacetime.tasks.formulas import DIGITS, is_formula, random_formula
+from spacetime.tasks.formulas import DIGITS, is_formula, random_formula, well_formed
 
 ALPHABET = DIGITS + "+-()x="
 n, i, d = symbols("n i d")
@@ -37,6 +37,12 @@ def domain(codes: list[int]) -> bool:
     return text.count("x") == text.count("=") == 1 and all(map(is_formula, text.split("=")))
 
 
+unknowns, equals, valid = Array("unknowns", 3, n), Array("equals", 3, n), Array("valid", 2, 1)
+unknowns[i] = minimum(unknowns[i - 1] + (e[i] == "x"), 2)
+equals[i] = minimum(equals[i - 1] + (e[i] == "="), 2)
+valid[0] = well_formed(e, ALPHABET) & (unknowns[n - 1] == 1) & (equals[n - 1] == 1)
+
+
 def sample(rng: np.random.Generator, n: int) -> str:
     left = list(random_formula(rng, max(n - 2, 1), "+-", brackets=True))
     left[rng.choice([k for k, symbol in enumerate(left) if symbol.isdigit()])] = "x"
@@ -46,5 +52,10 @@ def sample(rng: np.random.Generator, n: int) -> str:
 edge = [array[i].at(i, 0) for array in (pending, flipped, total, negative)]
 grid = Layout("grid", Box(n, n), e[i].at(i, d), minus[i, d].at(i, d), *edge, root[0].at(n - 1, 0))
 task = Task(
-    [e], [root], solve, encodings=[sequence([e], [root]), grid], sample=sample, domain=domain
+    [e],
+    [root],
+    solve,
+    encodings=[sequence([e], [root]), grid],
+    sample=sample,
+    domain=Domain(valid, test=domain),
 )

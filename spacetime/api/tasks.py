@@ -21,6 +21,7 @@ from spacetime.api.arguments import (
 )
 from spacetime.core.batches import batch_to_problems, is_batch
 from spacetime.core.conversion import to_problem
+from spacetime.core.domain_agreement import check_domain
 from spacetime.core.scratchpads import problem_to_scratchpad
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.calls import limiting_calls
@@ -182,6 +183,7 @@ def train(
     <Model parity on line: by exact, 0 parameters, exact>
     """
     task, options = configured_task(task, settings or {}), options or {}
+    check_domain(task)
     is_own = isinstance(learner, str | Path) and not is_bundled("learner", str(learner))
     sources = source_files([task.file, learner if is_own else None], options)
     learner = configured_learner(learner, options)

@@ -8,6 +8,7 @@ from typing import Any, final
 import numpy as np
 
 from spacetime.core.conversion import to_problem
+from spacetime.core.descriptions import Description, checked_legend
 from spacetime.core.errors import (
     MisfitError,
     OutsideDomainError,
@@ -20,6 +21,7 @@ from spacetime.core.errors import (
 )
 from spacetime.core.examples import Examples
 from spacetime.core.notation.arrays import Array, positions
+from spacetime.core.notation.domains import Domain
 from spacetime.core.notation.expressions import Expr, Symbol
 from spacetime.core.notation.programs import definitions_to_program
 from spacetime.core.notation.reference import run_recurrences
@@ -48,9 +50,10 @@ class Task:
     a number's digits, and then 1 for a minus. For a verdict,
     `has_member(n, ...)` says whether any input of those sizes is accepted. `chain(*inputs)` gives
     the tokens of a chain of thought, and each of `intermediates` a number for every output symbol.
-    `domain(*inputs)` says which inputs a user may ask about. `solve` must still answer the others,
-    in any way, since searches and learners change one symbol at a time. `claim` is an equation
-    among the numbers, such as "p == a * b", for `verify` to prove.
+    `domain` says which inputs a user may ask about: a `Domain`, or a function of the inputs.
+    `solve` must still answer the others, in any way, since searches and learners change one symbol
+    at a time. `claim` is an equation among the numbers, such as "p == a * b", for `verify` to
+    prove. `legend` tells a page's reader what arrays and symbols mean, as in `{"#": "wall"}`.
 
     `signature` holds the inputs and outputs, and `encoding(name)` finds an encoding.
 
@@ -76,13 +79,14 @@ class Task:
         intermediates: Mapping[str, Callable[..., Sequence[float]]] | None = None,
         steps: Expr | int | None = None,
         show: str | Mapping[str, str] = "symbols",
-        domain: Callable[..., object] | None = None,
+        domain: Domain | Array | Callable[..., object] | None = None,
         claim: str | None = None,
+        legend: Mapping[str, str] | None = None,
     ) -> None:
         if not isinstance(claim, str | None):
             raise SpacetimeError(f'claim is text such as "p == a * b", not `{claim}`')
         self.claim = claim
-        self.signature: Signature = Signature(inputs, outputs, show, domain)
+        self.signature: Signature = Signature(inputs, outputs, show)
         self._unrestricted = Signature(inputs, outputs, show)
         ticks = None if steps is None else positions([steps], "steps")[0]
         if ticks is not None:
@@ -93,8 +97,11 @@ class Task:
         if not callable(solve):
             raise SpacetimeError(f"solve must be a function, not `{solve}`")
         if domain is not None:
+            domain = Domain(domain) if isinstance(domain, Array) else domain
             if not callable(domain):
-                raise SpacetimeError(f"domain must be a function, not `{domain}`")
+                raise SpacetimeError(f"domain must be a function or a Domain, not `{domain}`")
+            own = domain.of(self.signature) if isinstance(domain, Domain) else domain
+            self.signature.domain = own
             solve = _Restricted(solve, self.signature)
         self.on_answers: Callable[[Ints], None] = lambda inputs: None
         """Called with the rows of symbols that `solve` is about to answer."""
@@ -106,7 +113,9 @@ class Task:
         self.encodings = tuple(encodings)
         self.variables = {k: v for k, v in calling_scope().items() if isinstance(v, Array | Symbol)}
         """What the file calls its arrays and symbols, so that source can be written for it."""
-        self.name, self.summary = "task", ""
+        self.name, self.summary, self.legend = "task", "", checked_legend(legend or {})
+        self.language = ""
+        """The grammar or the pattern whose words the task accepts, as it was written."""
         self.file: Path | None = None
         """The file from which the task was loaded, unless the task is bundled."""
         self.settings: dict[str, Any] = {}
@@ -122,6 +131,10 @@ class Task:
         """For a file with one text as its input, lists the ways to part it, the likeliest first."""
         self.in_symbols: Callable[[], Task] | None = None
         """For a function read as giving integers, loads it again with finitely many symbols."""
+
+    @property
+    def description(self) -> Description:
+        return Description(summary=self.summary, language=self.language, legend=self.legend)
 
     @property
     def has_own_solve(self) -> bool:

@@ -4,6 +4,7 @@ import copy
 from dataclasses import replace
 
 from spacetime.core.errors import SpacetimeError
+from spacetime.core.notation.domains import Domain
 from spacetime.core.space.wires import wires_of, wiring_digest
 from spacetime.core.system.notices import warn
 from spacetime.files.plugins import TaskSource, configured_task, is_bundled
@@ -57,4 +58,5 @@ def attach_task(model: Model, task: TaskSource | None = None) -> None:
     if origin.has_domain and isinstance(solve := task.total_solve, FunctionSolve):
         task.signature.domain = solve.domain
     model.signature = copy.copy(model.signature)  # it may be a bundled task's own
-    model.task, model.signature.domain = task, task.signature.domain
+    stored = model.signature.domain if isinstance(model.signature.domain, Domain) else None
+    model.task, model.signature.domain = task, task.signature.domain or stored

@@ -95,13 +95,13 @@ def load_model(
         if task is not None:
             attach_task(model, task)
     if model.task is None and record.origin.has_domain is not False:
-        model.signature.domain = _domain(record.origin)
+        model.signature.domain = _domain(record.origin) or model.signature.domain
     FILE_DIGESTS[model] = digest
     return model
 
 
 def _domain(origin: Origin) -> Callable[..., object] | None:
-    """Return a bundled task's domain, or None. Any other domain is code, which no file holds."""
+    """Return a bundled task's domain, or None. Its Python is quicker than a stored one."""
     if origin.recipe and is_bundled("task", origin.recipe[0]):
         with suppress(SpacetimeError):
             return configured_task(*origin.recipe).signature.domain
@@ -148,6 +148,8 @@ def _model(
     record: schema.ModelRecord, tensors: Weights, weights: Weights, restore: Callable[[Model], Any]
 ) -> Model:
     reader = Reader(record, tensors)
+    if record.domain:  # by a reader of its own, which knows other arrays
+        reader.signature.domain = Reader(record, tensors).domain(record.domain)
 
     def layout(stored: schema.LayoutRecord | None) -> Layout | None:
         return reader.layout(record.encoding or "", stored) if stored else None

@@ -16,6 +16,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from spacetime.core.descriptions import first_paragraph
 from spacetime.core.errors import SpacetimeError, blame, shorten
 from spacetime.core.notation.signatures import Signature
 from spacetime.core.system.folders import PLUGINS
@@ -56,7 +57,7 @@ def bundled(kind: str) -> dict[str, str]:
 
 
 def _summary(source: str | bytes) -> str:
-    return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
+    return first_paragraph(ast.get_docstring(ast.parse(source)))
 
 
 def is_bundled(kind: str, name: str) -> bool:
@@ -199,7 +200,7 @@ def _function_task(
     made.name, made.settings = name, keywords
     if callable(sample := keywords.get("sample")):  # a model's record can hold only its name
         made.settings = keywords | {"sample": function_name(sample)}
-    made.summary = (inspect.getdoc(function) or "").partition("\n")[0]
+    made.summary = first_paragraph(inspect.getdoc(function))
     return made
 
 

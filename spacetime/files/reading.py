@@ -4,6 +4,7 @@ from spacetime.automata.rules import Weights
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array, Read, is_one_symbol, positions
+from spacetime.core.notation.domains import Domain
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
 from spacetime.core.notation.operations import ASSOCIATIVE, OPERATIONS
 from spacetime.core.notation.programs import Program, check_symbols
@@ -110,13 +111,19 @@ class Reader:
         check_magnitude(made)
         return made
 
-    def program(self, record: schema.ProgramRecord) -> Program:
-        self.arrays = {array.name: array for array in self.signature.arrays}
+    def domain(self, record: schema.DomainRecord) -> Domain:
+        made = Domain(self.array(record.verdict), record.description)
+        signature = made.signature(self.signature.inputs, self.signature.styles)
+        return made.run_by(self.program(record.program, signature))
+
+    def program(self, record: schema.ProgramRecord, signature: Signature | None = None) -> Program:
+        signature = signature or self.signature
+        self.arrays = {array.name: array for array in signature.arrays}
         for array in record.arrays:
             _require(array.name not in self.arrays, "two arrays share a name")
             self.array(array)
         program = Program(
-            self.signature,
+            signature,
             tuple(map(self.recurrence, record.registers)),
             tuple(map(self.recurrence, record.readouts)),
             None if record.steps is None else positions([self.expr(record.steps)], "steps")[0],

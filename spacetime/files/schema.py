@@ -1,7 +1,7 @@
 """The model file's metadata.
 
 Format 2 adds digests to format 1, and 3 adds the challenge, integer arrays, templates,
-neighbourhood maps and rules on graphs.
+domains, neighbourhood maps and rules on graphs.
 """
 
 from typing import Final, Literal
@@ -63,6 +63,12 @@ class ProgramRecord(_Record):
     must_settle: bool = False
 
 
+class DomainRecord(_Record):
+    description: str
+    verdict: ArrayRecord
+    program: ProgramRecord
+
+
 class LayoutRecord(_Record):
     lengths: list[Postfix]
     wrap: list[bool]
@@ -107,6 +113,7 @@ class ModelRecord(_Record):
     judge: WordRecord | None = None
     """With it, the rest of the record is of the automaton that is run on the word's parts."""
     recurrences: ProgramRecord | None
+    domain: DomainRecord | None = None
     placement: LayoutRecord | None = None
     """Where the recurrences lie, if the automaton's registers are not theirs."""
     automaton: ProgramRecord | None = None

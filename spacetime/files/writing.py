@@ -15,6 +15,7 @@ import safetensors.numpy
 from spacetime.automata.rules import Weights
 from spacetime.core.errors import UndefinedError
 from spacetime.core.notation.arrays import Array, Read
+from spacetime.core.notation.domains import Domain
 from spacetime.core.notation.expressions import Apply, Const, Expr, Lookup, Symbol
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.recurrences import Recurrence
@@ -109,6 +110,7 @@ def _model_to_bytes(model: Model) -> bytes:
         template=signature.template,
         judge=task.word(whole) if whole else None,
         recurrences=task.program(model.recurrences) if model.recurrences else None,
+        domain=task.domain(signature.domain) if isinstance(signature.domain, Domain) else None,
         **own,
         structure=model.structure,
         examples=examples,
@@ -176,6 +178,13 @@ class _RecordWriter:
             readouts=list(map(self.recurrence, program.readouts)),
             steps=None if program.steps is None else self.expr(program.steps),
             must_settle=program.must_settle,
+        )
+
+    def domain(self, domain: Domain) -> schema.DomainRecord:
+        return schema.DomainRecord(
+            description=domain.description,
+            verdict=self.array(domain.verdict),
+            program=self.program(domain.program),
         )
 
     def graph_rule(self, rule: GraphRule) -> schema.GraphRuleRecord:

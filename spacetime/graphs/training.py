@@ -95,7 +95,11 @@ def _model(task: Task, rule: GraphRule, training: Training, oracle: Oracle) -> G
         training.refused = Refused(count=count, calls=calls, example=oracle.refusal)
     origin = {"name": task.name, "recipe": task.recipe, "settings": task.settings}
     return GraphModel(
-        origin=Origin(**to_jsonable_python(origin, fallback=repr), has_domain=features is None),
+        origin=Origin(
+            **to_jsonable_python(origin, fallback=repr),
+            description=task.description,
+            has_domain=features is None,
+        ),
         training=training,
         signature=task.signature,
         recurrences=None,

@@ -61,6 +61,7 @@ def _record(
     return {
         "origin": Origin(
             **to_jsonable_python(origin, fallback=repr),
+            description=task.description,
             has_domain=task.signature.domain is not None,
             unanswered=unanswered,
         ),

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from spacetime.core.agreement import Agreement
+from spacetime.core.descriptions import Description
 from spacetime.core.examples import ChosenFields
 from spacetime.supervision.predictors import Ending, Trial
 
@@ -16,6 +17,7 @@ class Origin(BaseModel):
     settings: dict[str, JsonValue]
     recipe: tuple[str, dict[str, JsonValue]] | None
     """The bundled task, and its keywords, that make the task again."""
+    description: Description = Description()
     has_domain: bool | None = None
     """Whether the task refuses some inputs. A file that does not say is older than domains."""
     unanswered: list[tuple[str, ...]] = []

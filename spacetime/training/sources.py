@@ -131,7 +131,7 @@ def _classes(task: Task, learner: Learner) -> list[type]:
 def _functions(task: Task, learner: Learner) -> Iterator[CodeType]:
     own = [
         task.total_solve,
-        task.signature.domain,
+        getattr(domain := task.signature.domain, "test", domain),
         task.sample,
         task.hard,
         task.has_member,

@@ -98,9 +98,8 @@ class Signature:
         inputs: Sequence[Array],
         outputs: Sequence[Array],
         show: str | Mapping[str, str],
-        domain: Callable[..., object] | None = None,
     ) -> None:
-        self.domain = domain
+        self.domain: Callable[..., object] | None = None
         self.template: Template | None = None
         """How the inputs are written in one text, if they came from a file that has them so."""
         self._sizes_by_extents: dict[object, dict[str, int] | None] = {}
@@ -265,10 +264,16 @@ class Signature:
             raise SpacetimeError(f"no sizes fit these inputs: {found}")
         self.require_size(sizes)
         if not self.admits(problem := Problem(sizes, tuple(inputs))):
-            wanted = (inspect.getdoc(self.domain) or "").partition("\n")[0].rstrip(".")
             cause = f"{self.describe(self.inputs, inputs)} is outside the task's domain"
-            raise SpacetimeError(f"{cause}: {wanted[0].lower()}{wanted[1:]}" if wanted else cause)
+            raise SpacetimeError(f"{cause}: {self.domain_text}" if self.domain_text else cause)
         return problem
+
+    @property
+    def domain_text(self) -> str:
+        """The domain in its author's words, to follow a colon. It may be empty."""
+        text = (self.domain and inspect.getdoc(self.domain)) or ""
+        text = getattr(self.domain, "description", text).partition("\n")[0].rstrip(".")
+        return text[:1].lower() + text[1:]
 
     def admits(self, problem: Problem) -> bool:
         """Whether the problem is in the domain."""
