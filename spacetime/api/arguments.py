@@ -17,6 +17,8 @@ from spacetime.core.tasks import Task
 from spacetime.files.attaching import attach_task
 from spacetime.files.loading import load_model
 from spacetime.files.plugins import TaskSource, configured_learner, configured_task
+from spacetime.graphs.arguments import to_graph_problem
+from spacetime.graphs.models import GraphModel
 from spacetime.supervision.learners import Learner
 from spacetime.training.models import Model
 
@@ -102,6 +104,19 @@ def as_sizes(sizes: Iterable[int] | int | None) -> list[int]:
             f"sizes are whole numbers such as [16, 64], not {shorten(repr(sizes))}"
         )
     return list(map(int, given))
+
+
+def as_answerable(model: Model, inputs: Sequence[object], holder: str, *, inexact: bool) -> Any:
+    """Return the one problem that these inputs are, unless `run` would refuse it."""
+    if isinstance(model, GraphModel):
+        given = inputs[0] if len(inputs) == 1 and isinstance(inputs[0], list) else inputs
+        model.check_graphs(
+            [found := to_graph_problem(model.rule.signature, given)], inexact=inexact
+        )
+        return found
+    problem = as_one_problem(model.signature, inputs, holder)
+    model.check_answerable([problem], inexact=inexact)
+    return problem
 
 
 def as_one_problem(signature: Signature, inputs: Sequence[object], holder: str) -> Problem:

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from spacetime.api.arguments import as_model, as_one_problem
+from spacetime.api.arguments import as_answerable, as_model
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.system.notices import warn
 from spacetime.files.golly import Export, write_golly
 from spacetime.files.plugins import TaskSource
+from spacetime.graphs.models import GraphModel
 from spacetime.report import exports  # noqa: F401  (it tells Jupyter how to show the result)
 from spacetime.report.runs.player import ExportedPage, write_player
 from spacetime.training.models import Model
@@ -35,6 +36,7 @@ def export(  # type: ignore[misc]
     with the algorithm, what `verify` says of it, and a box in which to run it on any input. Give
     a `claim`, as to `verify`, to show the status of that. The result has the answer to the
     inputs, so they are refused wherever `run` would refuse them, and `inexact` is as for `run`.
+    Another model's page in the folder is kept, unless `force` is given.
 
     >>> model = train("parity", learner="exact")
     >>> export(model, "1011", out="golly").pattern
@@ -45,10 +47,10 @@ def export(  # type: ignore[misc]
     if format not in ("golly", "html"):
         raise SpacetimeError(f"the formats are golly and html, not {format!r}")
     model, holder = as_model(model, task), "an export starts from"
-    problem = as_one_problem(model.signature, inputs, holder) if inputs else None
-    if problem is not None:
-        model.check_answerable([problem], inexact=inexact)
-    elif model.status == "not exact" and not inexact:
+    problem = as_answerable(model, inputs, holder, inexact=inexact) if inputs else None
+    if isinstance(model, GraphModel) and (format == "golly" or claim is not None):
+        raise SpacetimeError("a rule on graphs is exported with the format html, and with no claim")
+    if problem is None and model.status == "not exact" and not inexact:
         warn(f"this model of {model.origin.name} is NOT EXACT, so its answers may be wrong")
     if format == "html":
         return write_player(model, Path(out), problem, claim, force=force)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from spacetime.api.arguments import as_count, as_model, as_one_problem, as_sizes
+from spacetime.api.arguments import as_answerable, as_count, as_model, as_sizes
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.signatures import Problem
 from spacetime.core.system.notices import warn
@@ -19,7 +19,7 @@ from spacetime.graphs.models import GraphModel
 from spacetime.problems.equations import as_equation
 from spacetime.proofs.certificates.issuing import check_folder, write_certificate
 from spacetime.training.claimed import verify_claim, verify_pattern, verify_same
-from spacetime.training.models import Model, Network, require_rule
+from spacetime.training.models import Model, Network
 from spacetime.training.scoring import Evaluation, score_model
 from spacetime.training.verification import Verification, verify_with_own_claim
 
@@ -145,10 +145,7 @@ def animate(
 
     protect_sources(out, [source for source in (model, task) if isinstance(source, str | Path)])
     model = as_model(model, task)
-    if isinstance(model, GraphModel):
-        require_rule(model, "it has no picture of its cells. Export it as a page, which plays it")
-    problem = as_one_problem(model.signature, inputs, "an animation shows")
-    model.check_answerable([problem], inexact=inexact)
+    problem = as_answerable(model, inputs, "an animation shows", inexact=inexact)
     write_animation(model, problem, str(out), net=net, force=force)
 
 

@@ -1,6 +1,7 @@
 """What every cell held at every tick of one run, for pictures."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Layer:
 
 
 def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[Layer]:
-    """The inputs, the registers and the outputs, until the last tick that changes any."""
+    """The inputs, the registers and the outputs, at each tick. Idle steps at the end are cut."""
     from spacetime.automata.engines.ticks import read_out, run_ticks  # imports torch
 
     wiring, states = wire(substrate, problem.sizes), list[Ints]()
@@ -38,7 +39,7 @@ def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[L
         limits.require(len(states) * len(state), limits.PICTURED, "values over time to picture")
 
     run_ticks(substrate, rule, problem.sizes, problem.flat[:, None], watch=watch)
-    while len(states) > 1 and np.array_equal(states[-1], states[-2]):
+    while len(states) > wiring.depth + 1 and np.array_equal(states[-1], states[-2]):
         states.pop()
     nodes, layers, shape = np.hstack(states).T, [], wiring.geometry.shape
     parts = {register.name for register in substrate.registers if register.host}
@@ -52,6 +53,22 @@ def record_history(substrate: Substrate, rule: Rule, problem: Problem) -> list[L
             elements[*copies.cells[chosen].T] = copies.elements[chosen]
             layers.append(Layer(shown, picture, elements))
     return layers
+
+
+def record_steps(substrate: Substrate, rule: Rule, problem: Problem) -> Ints:
+    """Return the value of each node of the dataflow after each step: (steps, nodes)."""
+    from spacetime.automata.engines.ticks import run_ticks  # imports torch
+
+    ticks, steps = count(), list[Ints]()
+
+    def watch(wiring: Wiring, state: Ints) -> None:
+        if (tick := next(ticks)) and tick % wiring.depth == 0:
+            steps.append(np.zeros(wiring.dataflow.count, np.int64))
+            steps[-1][wiring.elements] = state[:, 0]
+            limits.require(len(steps) * len(state), limits.PICTURED, "values over time to picture")
+
+    run_ticks(substrate, rule, problem.sizes, problem.flat[:, None], watch=watch)
+    return np.array(steps)
 
 
 def _ranked(array: Array, values: Ints) -> tuple[Array, Ints]:

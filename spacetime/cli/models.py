@@ -149,7 +149,11 @@ def export(
 
     with working():
         loaded = load_model(model, task=task)
-        problems = [arguments_to_problems(loaded.signature, inputs)] if inputs else []
+        problems: list[Any] = []
+        if inputs and isinstance(loaded, GraphModel):
+            problems = [given_graph_problem(loaded.rule.signature, inputs)[0]]
+        elif inputs:
+            problems = [arguments_to_problems(loaded.signature, inputs)]
         written = exporting.export(
             loaded, *problems, out=out, format=kind, claim=claim, inexact=inexact, force=force
         )

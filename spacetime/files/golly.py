@@ -27,7 +27,8 @@ from spacetime.core.notation.signatures import Problem
 from spacetime.core.sampling import uniform_problem
 from spacetime.core.space.lattices import Box
 from spacetime.core.system.atomic import prepare_to_write, write_atomically
-from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes
+from spacetime.core.system.notices import warn
+from spacetime.core.system.overwriting import FileKind, check_replaceable, first_bytes, is_file
 from spacetime.core.types import Cell
 from spacetime.files.attaching import attach_task
 from spacetime.training.models import Model, require_rule
@@ -72,7 +73,7 @@ def write_golly(
     if not program.is_finite:
         raise SpacetimeError(
             "a cell in Golly has at most 256 states, and this rule has integer arrays. "
-            "`run --animate FILE.gif` draws a run of it, and `explain` prints its recurrences"
+            "Export it with --format html"
         )
     problem = problem or _random_problem(model)
     limits.require(program.element_count(problem.sizes), _MOST_CELLS, "elements in a pattern")
@@ -100,6 +101,8 @@ def write_golly(
     answer = signature.answer_text(model.answers([problem])[0])  # it may raise, so before any file
     for path in paths:
         prepare_to_write(path)
+    if not force and is_file(paths[0]) and paths[0].read_bytes() != contents["rule"].encode():
+        warn(f"{paths[0]} held another rule, which is replaced")
     for path, text in zip(paths, contents.values(), strict=True):
         write_atomically(path, text.encode())
     return Export(

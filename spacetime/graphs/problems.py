@@ -129,12 +129,16 @@ class GraphProblem:
         found = {name: np.asarray(value).tolist() for name, value in self.given.items()}
         return found | {signature.names("graph")[0]: self.graph.to_networkx()}
 
+    def texts(self, signature: GraphSignature) -> list[str]:
+        """Return each argument as it is typed."""
+        edges = (f"{a}-{b}" + f"={weight}" * (weight != 1) for a, b, weight in self.graph.edges)
+        texts = {name: ",".join(map(str, np.ravel(v))) for name, v in self.given.items()}
+        graph = f"{self.graph.count}:{','.join(edges)}"
+        return [texts.get(name, graph) for name, _ in signature.parameters]
+
     def line(self, signature: GraphSignature) -> str:
         """Return the arguments of `run` for this problem, such as `3:0-1,1-2=5 0`."""
-        edges = (f"{a}-{b}" + f"={weight}" * (weight != 1) for a, b, weight in self.graph.edges)
-        texts = {name: ",".join(map(str, np.ravel(v))) or "''" for name, v in self.given.items()}
-        graph = f"{self.graph.count}:{','.join(edges)}"
-        return " ".join(texts.get(name, graph) for name, _ in signature.parameters)
+        return " ".join(text or "''" for text in self.texts(signature))
 
 
 class GraphBatch:

@@ -18,13 +18,22 @@ def spelling(rule: GraphRule) -> dict[str, str]:
     return found | {name: f"graph.{name}" for name in RESERVED}
 
 
-def rule_to_source(rule: GraphRule) -> str:
-    signature, names = rule.signature, spelling(rule)
+def _spelt(expr: Expr, names: dict[str, str]) -> str:
     meanings = {name + end: Symbol(own + end) for name, own in names.items() for end in ("", THERE)}
+    return str(expr.substitute(meanings))
 
-    def spelt(expr: Expr) -> str:
-        return str(expr.substitute(meanings))
 
+def rule_statements(rule: GraphRule) -> dict[str | None, str]:
+    """Return the line that defines each register, by its name, and under None the answer's."""
+    names, verdict = spelling(rule), ", verdict=True" * (rule.signature.answer == "verdict")
+    found: dict[str | None, str] = {
+        r.name: f"graph.define({names[r.name]}, {_spelt(r.step, names)})" for r in rule.registers
+    }
+    return found | {None: f"task = graph.task({_spelt(rule.answer, names)}{verdict})"}
+
+
+def rule_to_source(rule: GraphRule) -> str:
+    signature, names, statements = rule.signature, spelling(rule), rule_statements(rule)
     lines = [f"graph = GraphLattice({'directed=True' * signature.is_directed})"]
     for name, kind in signature.parameters:
         if kind != "graph":
@@ -32,14 +41,10 @@ def rule_to_source(rule: GraphRule) -> str:
                 f"{names[name]} = graph.input({name!r}, {kind!r})".replace(", 'node')", ")")
             )
     for register in rule.registers:
-        start, own = (
-            f", start={spelt(register.start)}" * register.is_recursive,
-            names[register.name],
-        )
-        lines += ["", f"{own} = graph.register({register.name!r}{start})"]
-        lines.append(f"graph.define({own}, {spelt(register.step)})")
-    verdict = ", verdict=True" * (signature.answer == "verdict")
-    body = "\n".join([*lines, "", f"task = graph.task({spelt(rule.answer)}{verdict})", ""])
+        start = f", start={_spelt(register.start, names)}" * register.is_recursive
+        lines += ["", f"{names[register.name]} = graph.register({register.name!r}{start})"]
+        lines.append(statements[register.name])
+    body = "\n".join([*lines, "", statements[None], ""])
     parts = [part for formula in rule.formulas for part in formula.walk()]
     used = [
         name for name in _FUNCTIONS if any(getattr(p, "name", "") == name and p.args for p in parts)

@@ -1,19 +1,21 @@
 """Choose the one problem, and the few working arrays, with which to illustrate a task."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 import numpy as np
 
+from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.programs import Program
 from spacetime.core.notation.signatures import Answer, Problem, flatten
 from spacetime.core.sampling import random_problem
 from spacetime.core.tasks import Task
 
-_DRAWS, _WORD, _PICTURE, _MOST_SHOWN = 12, 8, 81, 4
+_DRAWS, _TRIES, _WORD, _PICTURE, _MOST_SHOWN = 24, 100, 8, 81, 4
 
 
-def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Problem, Answer]:
-    """Return a short problem of the domain that has varied symbols, and is accepted if any is."""
+def admitted_problems(task: Task, count: int) -> list[Problem]:
+    """Return up to this many short problems in the task's domain."""
     signature, rng = task.signature, np.random.default_rng(0)
     most = _PICTURE if any(len(array.shape) > 1 for array in signature.inputs) else _WORD
     top = max(
@@ -21,11 +23,17 @@ def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Pr
         for n in range(2, 10)
         if n == 2 or signature.symbol_count(signature.equal_sizes(n)) <= most
     )
-    drawn = [
-        random_problem(task, signature.equal_sizes(n), rng)
-        for n in (top, top - 1)
-        for _ in range(_DRAWS)
-    ]
+    # A sparse domain may have only shorter inputs that chance can find.
+    sizes = [top, top - 1] * _TRIES + [*range(1, top + 1)] * _TRIES
+    drawn = (random_problem(task, signature.equal_sizes(n), rng) for n in sizes)
+    return list(islice(filter(signature.admits, drawn), count))
+
+
+def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Problem, Answer]:
+    """Return a short problem of the domain that has varied symbols, and is accepted if any is."""
+    signature = task.signature
+    if not (drawn := admitted_problems(task, _DRAWS)):
+        raise SpacetimeError("no input in the task's domain could be drawn. Give one as INPUT")
 
     def interest(pair: tuple[Problem, Answer]) -> tuple[int, ...]:
         given, found = pair[0].flat, flatten(pair[1])
@@ -34,11 +42,11 @@ def example_problem(task: Task, answer: Callable[[Problem], Answer]) -> tuple[Pr
         is_unpadded = all(
             v.flat[-1:].all() for a, v in inputs if signature.styles[a.name] == "number"
         )
-        return is_accepted, is_unpadded, len(set(found.tolist())), len(set(given.tolist()))
+        values, counts = np.unique(found, return_counts=True)
+        variety = len(values), len(set(given.tolist())), -int(counts.max(initial=0))
+        return is_accepted, is_unpadded, *variety
 
-    return max(
-        ((p, answer(p)) for p in list(filter(signature.admits, drawn)) or drawn), key=interest
-    )
+    return max(((problem, answer(problem)) for problem in drawn), key=interest)
 
 
 def telling_arrays(program: Program, working: Sequence[str]) -> list[str]:

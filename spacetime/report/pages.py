@@ -38,8 +38,9 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(f"{template}.html").render(values)
 
 
-def page(title: str, template: str, **values: Any) -> bytes:
-    return render("page", title=title, body=f"{template}.html", **values).encode()
+def page(title: str, template: str, digest: str = "", **values: Any) -> bytes:
+    """Return a whole page. `digest` says which model it is of."""
+    return render("page", title=title, digest=digest, body=f"{template}.html", **values).encode()
 
 
 def card(title: str, *blocks: tuple[str, Any]) -> str:

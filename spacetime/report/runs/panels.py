@@ -1,6 +1,6 @@
 """Which arrays of an automaton are drawn, under what names, and with what text for each value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +15,10 @@ from spacetime.report.illustration import telling_arrays
 from spacetime.report.text import printable
 from spacetime.studies.explanation.algorithms import Algorithm, copied_register
 from spacetime.studies.explanation.source import SourceWriter
+
+_NAMED = 5
+_INKS = {".": 0.0, "#": 1.0}
+"""In a picture that is drawn in text, these are paper and ink."""
 
 
 @dataclass(frozen=True)
@@ -32,22 +36,38 @@ class Panel:
     """For each value, from 0 to 1."""
     statement: str | None
     is_telling: bool
+    meaning: str
 
 
 def substrate_to_panels(
-    substrate: Substrate, algorithm: Algorithm | None, recorded: Sequence[Layer] = ()
+    substrate: Substrate,
+    algorithm: Algorithm | None,
+    recorded: Sequence[Layer] = (),
+    legend: Mapping[str, str] | None = None,
 ) -> list[Panel]:
     """Return a panel for each input, working array and output.
 
     The parts of a wide register get none, nor does an array that the algorithm merges or drops. An
-    array of integers is drawn with the values that it took in the `recorded` run.
+    array of integers is drawn with the values that it took in the `recorded` run, if there is one.
+    A working array that the `legend` does not explain is described by what it reads.
     """
     program, signature = substrate.program, substrate.program.signature
     writer = algorithm and SourceWriter(algorithm.task)
     statements, variables = (writer.statements(), writer.arrays) if writer else ({}, {})
     names = algorithm.names if algorithm else {}
 
+    steps = (algorithm and algorithm.task.program) or program
+    sources = {r.name: dict.fromkeys(x.array.name for x in r.reads) for r in steps.registers}
+
+    def meaning(array: Array, label: str, role: str) -> str:
+        read = ["itself" if name == label else name for name in sources.get(label, ())]
+        usual = (
+            f"made from {', '.join(read)}" if role == "working" and 0 < len(read) <= _NAMED else ""
+        )
+        return printable((legend or {}).get(array.name, usual))
+
     def panel(array: Array, role: Literal["input", "working", "output"], shown: bool) -> Panel:
+        is_unlisted = not (array.alphabet.is_finite or recorded)
         if not array.alphabet.is_finite:
             layers = (layer.array for layer in recorded if layer.array.name == array.name)
             array = next(layers, Array(array.name, 1))
@@ -64,9 +84,22 @@ def substrate_to_panels(
         if style == "blanks":
             texts[-1], ranks = "", [*ranks[1:], 0]
         shades = [round(rank / max(*ranks, 1), 3) for rank in ranks]
+        if len(array.shape) > 1 and _INKS.keys() <= set(texts):
+            shades = [
+                _INKS.get(text, 0.6 * shade) for text, shade in zip(texts, shades, strict=True)
+            ]
         title, variable = printable(label), printable(variables.get(label, label))
         return Panel(
-            array.name, title, variable, role, style, texts, shades, statements.get(label), shown
+            array.name,
+            title,
+            variable,
+            role,
+            style,
+            [] if is_unlisted else texts,
+            shades,
+            statements.get(label),
+            shown,
+            meaning(array, label, role),
         )
 
     outputs = {array.name for array in signature.outputs}

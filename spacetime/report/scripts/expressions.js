@@ -1,7 +1,9 @@
 // The notation's expressions, with Python's integers: a number, a name or [operation, ...arguments].
+// A value that is undefined, or too large for a double to hold exactly, is NaN.
 
 class InputError extends Error {}
 
+const MAGNITUDE = 2 ** 52, INFINITE = 2 ** 63, OVERFLOW = "passes 2**52, which is the page’s limit, or is undefined. Use spacetime run";
 const remainder = (a, b) => (b ? ((a % b) + b) % b : 0);
 const quotient = (a, b) => (b ? (a - remainder(a, b)) / b : 0);
 // JavaScript's own bit operations keep only 32 bits.
@@ -13,7 +15,7 @@ const OPERATIONS = {
   "*": (a, b) => a * b,
   "//": quotient,
   "%": remainder,
-  "**": (a, b) => Number(BigInt(a) ** BigInt(Math.max(b, 0))),
+  "**": (a, b) => (b > 64 && Math.abs(a) > 1 ? NaN : Number(BigInt(a) ** BigInt(Math.max(b, 0)))),
   "<<": (a, b) => a && a * 2 ** Math.max(b, 0),
   ">>": (a, b) => Math.floor(a / 2 ** Math.min(Math.max(b, 0), 64)),
   "&": onBits((a, b) => a & b),
@@ -29,24 +31,48 @@ const OPERATIONS = {
   maximum: Math.max,
 };
 
-/** Return a function of an array that holds the values of `names`. */
-function compile(expr, names) {
-  if (typeof expr === "number") return () => expr;
+const TAKES_INFINITY = ["+", "-", "*", "==", "!=", "<", "<=", ">", ">=", "minimum", "maximum"];
+
+function checked(name) {
+  const operation = OPERATIONS[name], takesInfinity = TAKES_INFINITY.includes(name);
+  return (a, b) => {
+    if (!Number.isFinite(a + b)) return takesInfinity && !Number.isNaN(a) && !Number.isNaN(b) ? operation(a, b) : NaN;
+    const value = operation(a, b);
+    return Math.abs(value) <= MAGNITUDE ? value : NaN;
+  };
+}
+
+/** Return a function of an array that holds the values of `names`. `own` compiles other operations. */
+function compile(expr, names, own = {}) {
+  if (typeof expr === "number") {
+    const value = Math.abs(expr) >= INFINITE ? expr * Infinity : Math.abs(expr) > MAGNITUDE ? NaN : expr;
+    return () => value;
+  }
   if (typeof expr === "string") {
     const place = names.indexOf(expr);
     return values => values[place];
   }
-  const isTable = expr[0] === "entry", args = expr.slice(isTable ? 2 : 1).map(arg => compile(arg, names));
+  if (Object.hasOwn(own, expr[0])) return own[expr[0]](...expr.slice(1));
+  const isTable = expr[0] === "entry", args = expr.slice(isTable ? 2 : 1).map(arg => compile(arg, names, own));
   if (isTable) {
     return values => {
       let entry = expr[1].table;
-      for (const arg of args) entry = entry?.[arg(values)];
+      for (const arg of args) {
+        const index = arg(values);
+        if (Number.isNaN(index)) return NaN;
+        entry = entry?.[index];
+      }
       return entry ?? 0;
     };
   }
-  if (expr[0] === "where") return values => args[args[0](values) ? 1 : 2](values);
+  if (expr[0] === "where") {
+    return values => {
+      const condition = args[0](values);
+      return Number.isNaN(condition) ? NaN : args[condition ? 1 : 2](values);
+    };
+  }
   if (expr[0] === "abs") return values => Math.abs(args[0](values));
-  const operation = OPERATIONS[expr[0]];
+  const operation = checked(expr[0]);
   return args.reduce((left, right) => values => operation(left(values), right(values)));
 }
 
@@ -59,6 +85,9 @@ const rowNumber = (index, extent) => index.reduce((number, k, axis) => number * 
 function indexOf(number, extent) {
   return extent.map((length, axis) => Math.floor(number / product(extent.slice(axis + 1))) % length);
 }
+
+/** Return whether the value is in the array's alphabet. An array of integers has no `values`. */
+const holds = (array, value) => (array.values ? codeOf(array, value) >= 0 : value >= (array.least ?? -Infinity));
 
 /** Return the value's rank in the array's alphabet, or -1. */
 function codeOf(array, value) {

@@ -12,9 +12,9 @@ function solve(parts, lengths, sizes, visit) {
     isLinear: isLinear(part),
     last: Math.max(-1, ...namesIn(part).map(name => names.indexOf(name))),
   }));
-  const holds = test => test.at(values) >= 0 && test.at(values) < test.length;
+  const isWithin = test => test.at(values) >= 0 && test.at(values) < test.length;
   function search(depth) {
-    if (!tests.every(test => test.last >= depth || holds(test))) return;
+    if (!tests.every(test => test.last >= depth || isWithin(test))) return;
     if (depth === names.length) return visit(tests.map(test => test.at(values)));
     let [low, high] = [-reach, reach];
     for (const test of tests.filter(test => test.last === depth && test.isLinear)) {
@@ -49,4 +49,13 @@ function place(layout, array, sizes, isOutput) {
   const seen = new Set(), isNew = key => !seen.has(key) && seen.add(key);
   copies = copies.filter(([element, cell]) => isNew(isOutput ? element : element * product(shape) + cell));
   return { shape, copies: copies.sort((a, b) => a[0] - b[0]) };
+}
+
+/** Return the pairs of cells that a neighbourhood map joins, if the layout is a line that has one. */
+function linksOf(layout, sizes) {
+  if (!layout?.neighbours) return null;
+  const [count] = extentOf(layout, sizes), [name, ...formulas] = layout.neighbours;
+  const maps = formulas.map(formula => compile(formula, [...sizes.keys(), name]));
+  const pairs = Array.from({ length: count }, (_, cell) => maps.map(map => [cell, map([...sizes.values(), cell])])).flat();
+  return { count, edges: pairs.filter(([cell, other]) => other >= 0 && other < count && other !== cell) };
 }

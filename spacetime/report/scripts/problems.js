@@ -3,9 +3,20 @@
 const valueOf = (array, code) => array.values[0] + array.values[2] * code;
 const quoted = text => `“${text.length > 40 ? `${text.slice(0, 40)}…` : text}”`;
 
+const without = (candidates, symbols) => [...candidates].filter(mark => !symbols.has(mark));
+const integerText = value => (Number.isFinite(value) ? `${value}` : value > 0 ? "inf" : "-inf");
+
+function readInteger(token) {
+  const text = token.replace("−", "-").replace("∞", "inf").toLowerCase();
+  if (/^[-+]?inf(inity)?$/.test(text)) return text[0] === "-" ? -Infinity : Infinity;
+  if (!/^[-+]?\d{1,30}(\.0*)?$/.test(text)) return NaN;
+  if (Math.abs(+text) > MAGNITUDE) throw new InputError(`${quoted(token)} passes 2**52, which is the page’s limit. Use spacetime run.`);
+  return +text;
+}
+
 function tokensOf(array, text) {
   if (!array.symbols) {
-    if (/(^|,)\s*,\s*[^,\s]/.test(text)) throw new InputError(`${array.name} has an empty value.`);
+    if (/(^|,)\s*,\s*[^,\s]/.test(text) || /\t *\t/.test(text.trim())) throw new InputError(`${array.name} has an empty value.`);
     return text.match(/[^,\s]+/g) ?? [];
   }
   if (array.has_words) {
@@ -13,22 +24,21 @@ function tokensOf(array, text) {
     const escaped = words.map(word => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     return text.match(new RegExp([...escaped, "\\S+"].join("|"), "g")) ?? [];
   }
-  const kept = array.symbols.includes(" ") ? text : array.style === "number" ? text.trim() : text.replaceAll(" ", "");
-  return [...(array.has_letters ? kept : kept.toLowerCase())];
+  return [...(array.has_letters ? text : text.toLowerCase())];
 }
 
 function readRow(array, text) {
   if (array.style === "verdict" && /^(accept|reject)$/.test(text)) return [+(text === "accept")];
   return tokensOf(array, text).map((token, place) => {
-    const code = array.symbols ? array.symbols.indexOf(token) : /^-?\d+$/.test(token) ? codeOf(array, +token) : -1;
-    if (code >= 0) return valueOf(array, code);
+    const value = !array.values ? readInteger(token) : array.symbols ? valueOf(array, array.symbols.indexOf(token)) : `${+token}` === token ? +token : NaN;
+    if (holds(array, value)) return value;
     throw new InputError(
       `${quoted(token)}, symbol ${place + 1} of ${quoted(text)}, is outside the alphabet of ${array.name}, ${array.alphabet}.`,
     );
   });
 }
 
-/** Return {extent, values}. Rows are parted by line breaks, or else by slashes. */
+/** Return {extent, values}. Rows are parted by slashes. */
 function readArray(array, text, axes = array.shape.length) {
   if (axes <= 1) {
     const values = readRow(array, text);
@@ -36,11 +46,50 @@ function readArray(array, text, axes = array.shape.length) {
     if (!axes && values.length !== 1) throw new InputError(`${array.name} must be one symbol.`);
     return { extent: axes ? [values.length] : [], values: array.style === "number" ? values.reverse() : values };
   }
-  const lines = text.replace(/^\n+|\n+$/g, ""), gap = (lines.includes("\n") ? "\n" : "/").repeat(axes - 1);
-  const rows = lines.split(gap).map(row => readArray(array, row, axes - 1));
+  const rows = text.split("/".repeat(axes - 1)).map(row => readArray(array, row, axes - 1));
   const odd = rows.findIndex(row => `${row.extent}` !== `${rows[0].extent}`);
   if (odd >= 0) throw new InputError(`The rows of ${array.name} differ in length: see row ${odd + 1}.`);
   return { extent: [rows.length, ...rows[0].extent], values: rows.flatMap(row => row.values) };
+}
+
+/** Reads the boxes as `files/fields.py` reads a line with a lone input, or else a table's cells. */
+class BoxReader {
+  constructor(inputs, isRecognition) {
+    this.symbols = new Set(inputs.flatMap(array => [...(array.symbols ?? [","]).join("")]));
+    Object.assign(this, { isLone: inputs.length === 1, isRecognition, quotes: without(`"'`, this.symbols) });
+  }
+
+  trimmed(text) {
+    return this.symbols.has(" ") ? text : text.trim();
+  }
+
+  unquoted(text) {
+    return text.length > 1 && text[0] === text.at(-1) && this.quotes.includes(text[0]) ? text.slice(1, -1) : text;
+  }
+
+  /** Return a lone input that is spelt out, as in 1,0,1, in one piece. */
+  joined(array, line) {
+    const marks = without(array.has_words ? ",;" : ",;\t", this.symbols), bare = line.trim();
+    const mark = array.symbols && this.unquoted(bare) === bare && marks.find(mark => bare.includes(mark));
+    if (!mark) return line;
+    const cells = line.split(mark).map(cell => this.unquoted(this.trimmed(cell)));
+    while (cells.length > 1 && !cells.at(-1)) cells.pop();
+    if (cells.length === 1 || (array.style !== "number" && cells.every(cell => [...cell].length === 1))) return cells.join("");
+    throw new InputError(`${quoted(line)} has ${cells.length} parts, and ${array.name} is one ${array.style === "number" ? "number" : "word, whose symbols are one character each"}.`);
+  }
+
+  read(array, box) {
+    const lines = box.replace(/^\n+|\n+$/g, "").split("\n"), line = lines.map(row => this.trimmed(row)).join("/");
+    let text = this.unquoted(this.trimmed(this.isLone ? this.joined(array, line) : line));
+    if (array.style === "number") {
+      if (!array.has_letters) text = text.replace(/^(?:\+|(-))?([0-9]+)(?:\.00?)?$/, "$1$2");
+      else if (/^\S( \S)+$/u.test(text) && !array.symbols.includes(" ")) text = text.replaceAll(" ", "");
+    } else if (array.symbols && !array.has_words && !array.symbols.includes(" ")) {
+      const parts = text.split(array.symbols.includes("\u00a0") ? " " : /[ \u00a0]+/);
+      if (this.isRecognition || parts.every(part => [...part].length <= 1)) text = parts.join("");
+    }
+    return readArray(array, text);
+  }
 }
 
 /** Return the first sizes at which the inputs have just these extents. */
@@ -61,11 +110,11 @@ function exactSizes(rule, extents) {
 /** Return the least sizes that hold every input, for numbers that need leading zeros. */
 function paddedSizes(rule, extents) {
   const sizes = new Map(rule.sizes.map(name => [name, 4 * Math.max(...extents.map(product)) + 4]));
-  const holds = () => rule.inputs.every((array, k) => extentOf(array, sizes).every((n, axis) => n >= extents[k][axis]));
+  const fits = () => rule.inputs.every((array, k) => extentOf(array, sizes).every((n, axis) => n >= extents[k][axis]));
   for (const name of rule.sizes) {
     for (let stride = sizes.get(name); stride; ) {
       const size = sizes.get(name);
-      if (size >= stride && sizes.set(name, size - stride) && holds()) continue;
+      if (size >= stride && sizes.set(name, size - stride) && fits()) continue;
       sizes.set(name, size);
       stride >>= 1;
     }
@@ -73,8 +122,10 @@ function paddedSizes(rule, extents) {
   return sizes;
 }
 
+const readerFor = rule => new BoxReader(rule.inputs, rule.outputs.length === 1 && rule.outputs[0].style === "verdict");
+
 function readProblem(rule, texts) {
-  const inputs = rule.inputs.map((array, k) => readArray(array, texts[k])), extents = inputs.map(input => input.extent);
+  const inputs = rule.inputs.map((array, k) => readerFor(rule).read(array, texts[k])), extents = inputs.map(input => input.extent);
   const sizes = exactSizes(rule, extents) ?? paddedSizes(rule, extents);
   rule.inputs.forEach((array, k) => {
     const extent = extentOf(array, sizes), { values } = inputs[k];
@@ -97,6 +148,6 @@ function writeArray(array, values, extent, gap = "/") {
   let row = [...values].filter(value => array.style !== "blanks" || value !== array.values[1] - 1);
   if (array.style === "signed") return (row.pop() ? "-" : "") + writeArray({ ...array, style: "number" }, row, [row.length], gap);
   if (array.style === "number") row = row.slice(0, Math.max(row.findLastIndex(Boolean), 0) + 1).reverse();
-  if (!array.symbols) return row.join(",");
+  if (!array.symbols) return row.map(integerText).join(",");
   return row.map(value => array.symbols[codeOf(array, value)] ?? "?").join(array.has_words ? " " : "");
 }
