@@ -16,6 +16,7 @@ from spacetime.analysis.one_shot.diameter import FanIn, require_analysable
 from spacetime.analysis.price import Price, price_of
 from spacetime.analysis.survey import Survey, Surveyed
 from spacetime.core.agreement import Agreement, check_agreement
+from spacetime.core.descriptions import Description
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.space.encodings import Encoding
 from spacetime.core.system.budget import Budget
@@ -80,13 +81,15 @@ class Report(BaseModel):
     """Whether the steps are those of a learned rule."""
     has_model: bool = Field(default=False, exclude=True, repr=False)
     """Whether the user gave the model of that rule."""
+    model_file: str = Field(default="", exclude=True, repr=False)
+    has_rows: bool = Field(default=False, exclude=True, repr=False)
+    """Whether the task is a file of examples."""
     searches_layout: bool = Field(default=False, exclude=True, repr=False)
     """Whether the encodings were chosen for a black box, as `train` would do again."""
     source: str | None = Field(default=None, exclude=True, repr=False)
     settings: dict[str, object] = Field(default={}, exclude=True, repr=False)
     """How the task was named, for advice that can be pasted."""
-    summary: str = Field(default="", exclude=True, repr=False)
-    """The first line of the task's docstring."""
+    description: Description = Field(default=Description(), exclude=True, repr=False)
     graph_rule: Any = Field(default=None, exclude=True, repr=False)
     """For a task on graphs, the rule that was taken as its algorithm."""
     has_chosen_sizes: bool = Field(default=False, exclude=True, repr=False)

@@ -97,9 +97,10 @@ def analyze(
     if report.partial:
         note = f"Partial report: the budget of {budget:g} s ran out."
         report.notes.insert(0, f"{note} Raise it with --budget (budget= in Python).")
-    report.source, report.summary, report.has_chosen_sizes = source, task.summary, bool(sizes)
+    report.source, report.description = source, task.description
+    report.has_chosen_sizes, report.model_file = bool(sizes), str(model_file or "")
     report.settings = {k: task.settings.get(k, value) for k, value in (settings or {}).items()}
-    report.has_model = model is not None
+    report.has_model, report.has_rows = model is not None, task.examples is not None
     if html is not None:
         write_file(html, report_to_page(report, for_page))
     return report

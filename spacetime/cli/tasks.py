@@ -32,6 +32,7 @@ def analyze(
     sizes: Annotated[str | None, Option(help="The sizes to report, such as 8,16,32.")] = None,
     budget: Annotated[float, Option(help="Seconds for the whole analysis.")] = BUDGET,
     html: Annotated[str | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="Print every measurement.")] = False,
     force: args.Force = False,
     as_json: args.AsJson = False,
 ) -> None:
@@ -41,7 +42,7 @@ def analyze(
         report = api.analyze(
             task, settings=given, model=model, sizes=shown, budget=budget, html=html, force=force
         )
-    emit(report.model_dump(mode="json"), report_to_text(report), as_json=as_json)
+    emit(report.model_dump(mode="json"), report_to_text(report, verbose=verbose), as_json=as_json)
 
 
 def train(

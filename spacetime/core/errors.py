@@ -116,5 +116,5 @@ def blaming(what: str, function: Callable[..., object]) -> Iterator[None]:
         raise SpacetimeError(blamed.cause, blamed.place or defining_line(function)) from error
 
 
-def shorten(text: str, limit: int = 60) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 15]}...{text[-12:]}"
+def shorten(text: str, limit: int = 60, gap: str = "...") -> str:
+    return text if len(text) <= limit else f"{text[: limit - 15]}{gap}{text[-12:]}"

@@ -1,25 +1,43 @@
 """What to do after `analyze`: which layout to train on, and what to give a Transformer."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spacetime.analysis.reports import EncodingReport, Report
 from spacetime.report.decoders import ORDERS
+
+_BATCH_SIZES = {False: 6, True: 4}
 
 
 @dataclass(frozen=True)
 class Advice:
     sentence: str
     code: str = ""
+    check: str = ""
+    """What to run after `code`, to prove or to score the model."""
 
 
 def training_advice(report: Report) -> Advice:
+    advice = _next_step(report)
+    return replace(advice, check=_check(report)) if advice.code or report.has_model else advice
+
+
+def _check(report: Report) -> str:
+    command = "evaluate" if report.has_rows else "verify"
+    if report.source is None or (report.has_model and not report.model_file):
+        task = "task" if report.source is None else repr(report.source)
+        return f"import spacetime\nspacetime.{command}(model, task={task})"
+    model = report.model_file or f"{report.task}.model"
+    return shlex.join(["spacetime", command, model, "--task", report.source])
+
+
+def _next_step(report: Report) -> Advice:
     if report.agreement and report.agreement.disagreement:
         return Advice("Correct the recurrences, or solve, so that they agree on that input.")
     steps = [(e, e.step) for e in report.encodings if e.step]
     local = [(e, step) for e, step in steps if e.fair and step.growth == "bounded"]
     if report.has_model:
-        return Advice("Run the model on long inputs, or look for a proof with spacetime verify.")
+        return Advice("Run the model on long inputs.")
     if report.searches_layout and not steps and report.verdict == "undetermined":
         sentence = "Train an automaton, which searches for longer, and then analyze its rule."
         return Advice(sentence, f"{_command(report)}\n{_command_with_model(report)}")
@@ -59,7 +77,7 @@ def _command(report: Report, layout: str | None = None) -> str:
     if report.source is None:  # the task is a Python object
         chosen = f", encoding={layout!r}" if layout else ""
         chosen += ", learner='exact'" if is_compiled else ""
-        return f"model = spacetime.train(task{chosen}{_settings(report)})"
+        return f"import spacetime\nmodel = spacetime.train(task{chosen}{_settings(report)})"
     flags = [
         word for name, value in report.settings.items() for word in ("--set", f"{name}={value}")
     ]
@@ -103,13 +121,14 @@ def decoder_advice(report: Report) -> Advice | None:
         has_steps = not report.is_learned and any(e.step for e in fair)
         source = "the recurrences" if has_steps else "a rule that is learned from answers"
         why = "No bounded next-symbol radius was found" + " at constant offsets" * bool(local)
-        advice = f"{why}, so it must first write the working values, as a scratchpad. "
-        advice += f"They come from {source}."
+        advice = f"{why}, so it must first write its working out, as a scratchpad. "
+        advice += f"That comes from {source}."
     task = repr(report.source) if report.source else "task"
+    is_picture = any(len(array.shape) > 1 for array in report.subject.signature.inputs)
     lines = [
         "from spacetime.nn import Format",
         f"form = Format({task}{how}{_settings(report)})",
-        "loss = net(**form.batch(size=8, count=64, seed=step)).loss  # then form.wrap(net)",
+        f"batch = form.batch(size={_BATCH_SIZES[is_picture]}, count=8, seed=0)",
     ]
     return Advice(advice, "\n".join(lines))
 

@@ -8,15 +8,42 @@ from spacetime.analysis.reports import EncodingReport, Report
 from spacetime.report.advice import decoder_advice, training_advice
 from spacetime.report.decoders import next_symbol_lines
 from spacetime.report.text import paragraph, plural, short_sizes, table
-from spacetime.report.verdicts import MEANINGS, is_judged_by_steps, reconciliation, setbacks, title
+from spacetime.report.verdicts import (
+    MEANINGS,
+    is_judged_by_steps,
+    plain_reason,
+    reconciliation,
+    setbacks,
+    title,
+)
 
 _FAIR = {True: "yes", False: "NO", None: "?"}
 
 
-def report_to_text(report: Report) -> str:
+def report_to_text(report: Report, *, verbose: bool = False) -> str:
+    """Return the verdict, the reason and the next step. `verbose` adds every measurement."""
+    lines = [*paragraph(headline(report)), *paragraph(" ".join(setbacks(report)))]
+    lines += _measurements(report) if verbose else _summary_lines(report)
+    advice = training_advice(report)
+    commands = advice.code.splitlines() + advice.check.splitlines() * (verbose or report.has_model)
+    if commands:
+        lines += [f"{'Then' if k else 'Next'}: {line}" for k, line in enumerate(commands)]
+    else:
+        lines += paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")
+    return "\n".join(lines if verbose else [*lines, "For the measurements, add --verbose."])
+
+
+def _summary_lines(report: Report) -> list[str]:
+    lines = paragraph(f"Why: {plain_reason(report)}")
+    is_doubted = report.agreement and report.agreement.warnings
+    if report.verdict == "undetermined" or report.partial or is_doubted:
+        unfair = (f"{e.name} is unfair: {f}." for e in report.encodings for f in e.fairness.faults)
+        lines += [line for note in (*unfair, *report.notes) for line in paragraph(note)]
+    return lines + (["", *table(value_rows(report)), ""] if report.has_chosen_sizes else [])
+
+
+def _measurements(report: Report) -> list[str]:
     lines = [
-        *paragraph(headline(report)),
-        *paragraph(" ".join(setbacks(report))),
         *paragraph(reconciliation(report)),
         "",
         *table(encoding_rows(report.encodings)),
@@ -30,12 +57,7 @@ def report_to_text(report: Report) -> str:
     if own := decoder_advice(report):
         lines += paragraph(f"For your own Transformer: {own.sentence}")
         lines += [f"    {line}" for line in own.code.splitlines()]
-    if (advice := training_advice(report)).code:
-        first, *rest = advice.code.splitlines()
-        lines += [f"Next: {first}", *(f"Then: {line}" for line in rest)]
-    else:
-        lines += paragraph(f"Next: {advice.sentence[0].lower()}{advice.sentence[1:]}")
-    return "\n".join(lines)
+    return lines
 
 
 def headline(report: Report) -> str:

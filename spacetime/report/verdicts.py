@@ -6,7 +6,7 @@ from spacetime.analysis.variants import short_answers
 
 MEANINGS = {
     "mirage": "The long range comes from the layout, not from the task.",
-    "local": "There is no long range to remove: the baseline is local already.",
+    "local": "There is no long range to remove: the usual layout is local already.",
     "undetermined": "The evidence does not decide it.",
 }
 
@@ -34,6 +34,27 @@ def _local_layout(report: Report, judgement: Judgement) -> str:
     is_short = report.subject and short_answers(report.subject.signature)
     how = "with the answer read elsewhere" if is_short else "up to a shift or a mirror"
     return f"{name} ({first}, {how})"
+
+
+def plain_reason(report: Report) -> str:
+    """Return why the verdict is what it is, and how that is known, in everyday words."""
+    if report.verdict == "undetermined":
+        return reconciliation(report)
+    by_steps, first = is_judged_by_steps(report), report.encodings[0].name
+    judged = (by_steps and report.judgements.step) or report.judgements.one_shot
+    algorithm = "a learned algorithm" if report.is_learned else "the algorithm"
+    needs = f"each step of {algorithm} reads" if by_steps else "each output depends on"
+    if report.verdict == "local":
+        reason = f"In the layout {_local_layout(report, judged)}, {needs} only symbols near it."
+    else:
+        reason = (
+            f"In the layout {first}, the symbols that {needs} lie ever farther apart as the input "
+            f"grows. In the layout {judged.conditions.fair.encoding}, they stay close together."
+        )
+    if report.evidence != "proved":
+        return f"{reason} That was seen at the sizes that were tried, and is not proved."
+    tested = ", if the algorithm computes the task, which was tested" * bool(report.assumptions)
+    return f"{reason} That is proved for every size{tested}."
 
 
 def reconciliation(report: Report) -> str:

@@ -1,4 +1,4 @@
-"""A real browser with no network, and a task with hostile text in every name."""
+"""Real browsers, whose pages may ask for nothing, and a task with hostile text in every name."""
 
 import shutil
 from pathlib import Path
@@ -16,22 +16,31 @@ task = Task([x], [y], lambda x: x[::-1], encodings=[line, folded([x], [y], name=
 """
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
+PROGRAMS = {"chromium": ["chromium", "google-chrome"], "firefox": ["firefox", "firefox-esr"]}
+
+
+@pytest.fixture(
+    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
+)
+def browser(request):
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):
+        pytest.skip(f"{request.param} is not installed")
+    # That channel drives a stock Firefox, by WebDriver BiDi.
+    channel = "moz-firefox" if request.param == "firefox" else None
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        launched = getattr(playwright, request.param).launch(
+            executable_path=program, channel=channel
+        )
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
 def visit(browser):
     faults, pages = [], []
 
-    def open_page(path, width=1280):
-        pages.append(
-            page := browser.new_page(offline=True, viewport={"width": width, "height": 800})
-        )
+    def open_page(path, width=1280, **how):
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **how))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))

@@ -2,15 +2,20 @@
 
 import re
 import shlex
+from html import unescape
 from pathlib import Path
 
+import numpy as np
 import pytest
+from zoo import ROOT
 
 import spacetime
+from spacetime.files.plugins import bundled
 from spacetime.report.evidence.page import report_to_page
 from spacetime.report.evidence.plots import report_to_plots
 
 slow = pytest.mark.slow
+OWN = [f"{ROOT}/examples/functions/{name}" for name in ("basics.py:add", "graphs.py:hops")]
 
 
 def keys(page, kind, diagram=-1):
@@ -36,6 +41,9 @@ def test_four_questions_end_in_a_command_that_works(multiply, visit, cli):
     a, b, product = map(int, re.findall(r"\d+", page.inner_text("#example")))
     assert (a * b, "on grid" in page.inner_text("#reconciliation")) == (product, True)
     assert cli(*shlex.split(page.inner_text("#train"))[1:], "--learner", "exact").code == 0
+    assert cli(*shlex.split(page.inner_text("#verify"))[1:]).code == 0
+    assert "divmod" in page.inner_text("#recurrences")
+    assert "n is the number of digits of a" in page.inner_text("body")
     assert "Format('multiply')" in page.inner_text("#transformer")
     small = "all => all.filter(e => e.offsetHeight && Math.min(e.offsetHeight, e.offsetWidth) < 44)"
     assert page.locator("button, label, summary").evaluate_all(small) == []
@@ -51,7 +59,7 @@ def test_a_carry_has_a_witness_and_the_nearest_copy_is_in_line(multiply, visit):
     page = visit(multiply)
     page.get_by_label("Step", exact=True).focus()
     page.keyboard.press("ArrowRight")
-    page.locator('[data-key="p[9]"]').last.focus()
+    page.locator('[data-key="p[9]"]').last.press("Enter")
     assert keys(page, "lit") == [f"{name}[{k}]" for name in "ab" for k in range(5)]
     lit = page.locator(".diagram").last.locator('.lit[data-key="a[0]"]')
     column = page.locator(".diagram").last.locator(".cell").nth(4)
@@ -68,6 +76,74 @@ def test_a_carry_has_a_witness_and_the_nearest_copy_is_in_line(multiply, visit):
             if one[k] != other[k]
         ]
         assert (changed, first[2][0] != second[2][0]) == ([name], True)
+
+
+def test_tabbing_reaches_a_witness_and_a_measure_keeps_the_pick(multiply, visit):
+    page = visit(multiply)
+    page.get_by_label("One-shot", exact=True).check()
+    page.locator('[data-key="p[2]"]').first.press("Enter")
+    for _ in range(5):  # past two other outputs, to b[0]
+        page.keyboard.press("Tab")
+    assert page.inner_text(".detail p").endswith("changes p[2]:")
+    for measure in ("Next symbol", "Step", "One-shot"):
+        page.get_by_label(measure, exact=True).check()
+        assert keys(page, "picked") == ["p[2]"]
+
+
+def test_the_detail_never_covers_the_switch(multiply, visit):
+    page = visit(multiply, 390)
+    covers = """offset => {
+        const form = document.querySelector(".evidence form");
+        scrollTo(0, document.querySelector(".evidence").offsetTop + offset);
+        const box = form.querySelector("label").getBoundingClientRect();
+        const found = document.elementFromPoint(box.left + 9, box.top + 9);
+        return Boolean(found) && !form.contains(found);
+    }"""
+    assert not any(page.evaluate(covers, offset) for offset in range(-800, 900, 50))
+
+
+@pytest.mark.parametrize(("base", "is_exact"), [(2, True), (10, False)])
+def test_lit_and_striped_cells_decide_the_next_symbol(base, is_exact, visit, tmp_path):
+    spacetime.analyze("multiply", settings={"base": base}, html=tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+    page.get_by_label("Next symbol").check()
+    rng, digits = np.random.default_rng(0), [0, 1, base - 1, base - 1]
+    numbers = rng.choice(digits, (20_000, 2, 5)) @ base ** np.arange(5)
+    named = dict(zip("abp", [*numbers.T, numbers.prod(1)], strict=True))
+    for output in range(10):
+        page.locator(f'[data-key="p[{output}]"]').last.click()
+        shown = keys(page, "lit") + keys(page, "unknown")
+        assert not (is_exact and keys(page, "unknown"))
+        columns = [named[key[0]] // base ** int(key[2]) % base for key in (*shown, f"p[{output}]")]
+        rows = np.unique(np.array(columns).T, axis=0)
+        assert len(np.unique(rows[:, :-1], axis=0)) == len(rows)
+
+
+def test_a_pictures_witness_is_whole_and_a_curve_has_its_own_axis(visit, tmp_path):
+    spacetime.analyze("maze", html=tmp_path / "a.html")
+    page = visit(tmp_path / "a.html", 390)
+    page.get_by_label("Next symbol").check()
+    grids = page.locator("pre.grid").all_text_contents()
+    assert len(grids) > 8
+    assert all({len(row) for row in grid.split("\n")} == {grid.count("\n") + 1} for grid in grids)
+    for curve in page.locator('[data-plot="one_shot"] polyline').all():
+        assert curve.bounding_box()["height"] > 50
+    assert page.locator("polyline[stroke-dasharray]").count() == 0
+
+
+@slow
+@pytest.mark.parametrize("name", [*bundled("task"), *OWN])
+def test_every_block_to_paste_runs(name, cli):
+    assert cli("analyze", name, "--html", "a.html").code == 0
+    blocks = re.findall(
+        r'<pre id="(train|verify|transformer)">(.*?)</pre>', Path("a.html").read_text(), re.S
+    )
+    assert len(blocks) > 1
+    for kind, text in blocks:
+        if kind == "transformer":
+            exec(unescape(text), {})
+        for line in unescape(text).splitlines() * (kind != "transformer"):
+            assert cli(*shlex.split(line)[1:]).code == 0, line
 
 
 def test_what_was_not_found_is_not_drawn_as_absent(visit, tmp_path):

@@ -8,37 +8,39 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from playing import ANSWERS, page_of
+from playwright.sync_api import expect
 from zoo import ROOT, TASKS
 
 import spacetime
 from spacetime import SpacetimeError
 from spacetime.core.sampling import mixed_problems
+from spacetime.encodings.tree import tree
 
 slow = pytest.mark.slow
-ANSWERS = """problems => problems.map(texts => {
-    texts.forEach((text, k) => (document.getElementById(`input-${k}`).value = text));
-    document.querySelector("form").requestSubmit();
-    const [fault, answer] = ["fault", "answer"].map(id => document.getElementById(id).textContent);
-    return fault ? null : answer;
-})"""
 PICTURE = "[...document.querySelectorAll('canvas')].map(canvas => canvas.toDataURL()).join()"
 FUNCTIONS, QUICK = ROOT / "examples/functions", {"options": {"distil": False}}
+TASK_WITH_A_DOMAIN = """
+from spacetime import *
+n, i = symbols("n i")
+x, y = Array("x", 2, n), Array("y", 2, n)
+y[i] = y[i - 1] | x[i]
+line = Layout("line", Box(n), x[i].at(i), y[i].at(i))
+task = Task([x], [y], None, encodings=[line], domain=lambda x: sum(x) == 1)
+"""
 KINDS = {
     "a sweep, from steps": ("multiply", {"learner": "exact", "settings": {"base": 3}}, 7),
     "a chart": ("dyck1", {"learner": "exact"}, 8),
     "a function's sweep": (f"{FUNCTIONS}/basics.py:divide_by_7", QUICK, 20),
     "a rule that settles": ("maze_path", {"supervision": "answers", "size": 9}, 9),
+    "integers": ("levenshtein", {"learner": "exact"}, 9),
+    "a domain that counts": ("solve_equation", {"learner": "exact"}, 12),
 }
 
 
 @cache
 def model_of(kind):
     return spacetime.train(KINDS[kind][0], **KINDS[kind][1])
-
-
-def page_of(model, visit, folder, *inputs, width=1280, inexact=False):
-    spacetime.animate(model, *inputs, out=folder / "run.html", inexact=inexact)
-    return visit(folder / "run.html", width)
 
 
 def agree(model, visit, folder, count, largest):
@@ -49,6 +51,7 @@ def agree(model, visit, folder, count, largest):
 
     def answer(problem):
         try:
+            model.check_answerable([signature.problem(problem.inputs)])
             return signature.answer_text(model.answers([problem], engine="unrolled")[0])
         except SpacetimeError:
             return None
@@ -119,14 +122,17 @@ def test_a_picked_cell_shows_its_reads_and_its_line(visit, tmp_path):
 
 def test_a_chart_shows_its_spans_and_the_same_panels_for_every_word(visit, tmp_path):
     page = page_of(model_of("a chart"), visit, tmp_path, "(())()", width=360)
-    shown = ["input word", "working found S", "output member"]
-    assert [text.strip() for text in page.locator("#panels figcaption").all_inner_texts()] == shown
+    shown = ["input word", "working found S", "output member not final"]
+    captions = page.locator("#panels figcaption").all_inner_texts()
+    assert [text.partition("\n")[0].strip() for text in captions] == shown
+    assert "S -> '(' S ')' S" in page.inner_text("#task")
     assert (page.inner_text("#answer"), page.locator(".spans span:visible").count()) == (
         "accept",
         0,
     )
     page.fill("#time", page.get_attribute("#time", "max"))
     assert page.locator(".spans span:visible").count() == 4
+    assert "not final" not in page.inner_text("#panels")
     assert page.evaluate(ANSWERS, [[")("], [""]]) == ["reject", "accept"]
     page.evaluate(ANSWERS, [["((("]])
     page.click("#more summary")
@@ -151,12 +157,82 @@ def test_replay_starts_at_0_and_back_keeps_the_slider_with_the_picture(visit, tm
     assert page.evaluate(PICTURE) == picture
 
 
-def test_a_maze_can_be_drawn(trained, visit, tmp_path):
-    page = page_of(model := trained("maze", "exact"), visit, tmp_path, ".../##./...", width=360)
-    page.locator(".drawing div").nth(5).click()
-    page.get_by_text("Larger").click()
-    drawn = page.input_value("#input-0").replace("\n", "/")
-    assert (drawn[5:8], len(drawn), page.inner_text("#answer")) == ("###", 19, model.run(drawn))
+def test_editing_clears_the_answer_and_play_runs_the_new_input(visit, tmp_path):
+    page = page_of(model_of("a sweep, from steps"), visit, tmp_path, "212", "121")
+    page.fill("#input-0", "2")
+    assert page.text_content("#answer") == ""
+    assert page.is_hidden("#run")
+    page.click("#play")
+    assert page.inner_text("#answer") == np.base_repr(2 * int("121", 3), 3)
+
+
+def test_a_long_word_is_refused_before_any_work_and_a_shorter_shows_progress(visit, tmp_path):
+    page = page_of(model_of("a chart"), visit, tmp_path, "()")
+    submit = """word => {
+        document.getElementById("input-0").value = word;
+        document.querySelector("form").requestSubmit();
+        return [document.getElementById("fault").textContent, progress.hidden];
+    }"""
+    fault, is_idle = page.evaluate(submit, "()" * 55)
+    assert "too large" in fault
+    assert is_idle
+    assert page.evaluate(submit, "()" * 12) == ["", False]
+    expect(page.locator("#answer")).to_have_text("accept", timeout=60_000)
+
+
+def test_on_a_phone_play_brings_what_moves_into_view(trained, visit, tmp_path):
+    page = page_of(trained("maze", "exact"), visit, tmp_path, "/".join(["." * 8] * 8), width=390)
+    page.click("#play")
+    box = page.locator("#panels canvas").last.bounding_box()
+    assert 0 < box["y"] < page.locator("#detail").bounding_box()["y"] - 100
+
+
+def test_a_domain_in_python_offers_only_what_was_checked(cli, visit):
+    Path("step.py").write_text(TASK_WITH_A_DOMAIN)
+    assert cli("train", "step.py", "--learner", "exact", "--out", "m").code == 0
+    flags = ["export", "m", "--format", "html", "--out", ".", "--json"]
+    assert "--task" in cli(*flags).err
+    page = visit(json.loads(cli(*flags, "--task", "step.py").out)["page"], 390)
+    assert (count := page.locator("option").count()) > 3
+    for number in range(count):
+        page.select_option("#offer", index=number)
+        before, after = page.input_value("#input-0").split("1")
+        assert page.inner_text("#answer") == before + "1" * (len(after) + 1)
+    assert page.evaluate(ANSWERS, [["0110"]]) == [None]
+
+
+def test_a_second_model_does_not_replace_the_first_ones_page(cli):
+    pages = []
+    for base in (2, 3, 2):
+        spacetime.train("add", settings={"base": base}, learner="exact", out="m")
+        result = cli("export", "m", "--format", "html", "--out", ".", "--json")
+        pages.append(json.loads(result.out)["page"])
+        assert ("another model's page" in result.err) == (base == 3)
+    assert pages == ["spacetime-add.html", "spacetime-add-2.html", "spacetime-add.html"]
+
+
+def test_an_integer_past_a_doubles_reach_is_no_answer(visit, tmp_path):
+    n, i = spacetime.symbols("n i")
+    x, y = spacetime.Array("x", int, n), spacetime.Array("y", int, n)
+    y[i] = y[i - 1] + x[i] * (i + 1)
+    line = spacetime.Layout("line", spacetime.Box(n), x[i].at(i), y[i].at(i))
+    model = spacetime.train(spacetime.Task([x], [y], None, encodings=[line]), learner="exact")
+    texts = ["5,-3,inf", f"1,{2**50 + 1}", f"1,{2**52}", f"{2**53 + 1}", "inf,-inf"]
+    found = page_of(model, visit, tmp_path, "1").evaluate(ANSWERS, [[text] for text in texts])
+    assert found == ["5,-1,inf", f"1,{2**51 + 3}", None, None, None]
+
+
+def test_a_tree_is_drawn_as_one(visit, tmp_path):
+    n, i = spacetime.symbols("n i")
+    x, total = spacetime.Array("x", 10, n), spacetime.Array("total", int, n)
+    total[i] = x[i] + total[2 * i + 1] + total[2 * i + 2]
+    task = spacetime.Task([x], [total], None, encodings=[tree([x], [total])])
+    page = page_of(spacetime.train(task, learner="exact"), visit, tmp_path, "1234567", width=390)
+    assert page.inner_text("#answer") == "28,11,16,4,5,6,7"
+    page.fill("#time", page.get_attribute("#time", "max"))
+    canvas = page.locator("#panels canvas").last
+    canvas.hover(position={"x": canvas.bounding_box()["width"] / 2, "y": 26})
+    assert "total[0] = 28" in page.inner_text("#detail")
 
 
 def test_names_stay_text(cli, hostile, visit):
@@ -170,10 +246,19 @@ def test_names_stay_text(cli, hostile, visit):
         assert (page.locator("script").count(), page.inner_text("#answer")) == (1, answer)
 
 
-def test_a_nets_run_is_recorded(trained, visit, tmp_path):
-    spacetime.animate(trained("parity"), "1011", out=tmp_path / "net.html", net=True)
-    page = visit(tmp_path / "net.html")
-    assert (page.inner_text("#answer"), page.is_hidden("form")) == ("accept", True)
+def test_a_nets_run_has_the_rules_ticks_and_true_sums(visit, tmp_path):
+    model, seen = spacetime.train("multiply", settings={"base": 2}), []
+    for net in (False, True):
+        spacetime.animate(model, "1011", "1100", out=tmp_path / "net.html", net=net)
+        page = visit(tmp_path / "net.html")
+        assert page.is_editable("#input-0") != net
+        page.fill("#time", "5")
+        page.locator("#panels canvas").nth(2).focus()
+        page.keyboard.press("ArrowRight")
+        seen.append([page.inner_text(part) for part in ("#answer", "#tick", "#detail")])
+    assert seen[0] == seen[1]
+    spacetime.animate(model, "1011", "1100", out=tmp_path / "run.gif")
+    assert seen[0][1] == f"tick 5 of {Image.open(tmp_path / 'run.gif').n_frames - 1}"
 
 
 def test_a_gif_has_a_frame_for_each_tick(cli, trained):

@@ -150,7 +150,9 @@ def _summary(signature: Signature, series: Sequence[_Levels], *, may_bound: bool
 
 def _described(signature: Signature, pair: WitnessPair) -> str:
     first, second = (
-        signature.describe(signature.inputs, unflatten(row, signature.inputs, pair.sizes))
+        signature.describe(
+            signature.inputs, unflatten(row, signature.inputs, pair.sizes), is_witness=True
+        )
         for row in pair.inputs
     )
     name = symbol_name(signature.outputs, pair.output, pair.sizes)

@@ -41,7 +41,8 @@ class PairSearch:
         if problems := every_problem(self.signature, sizes, _LISTED):
             inputs = np.stack([problem.flat for problem in problems])
             outputs = self.task.answers(sizes, inputs)
-            self.best = [_widest_of_all(sizes, inputs, outputs, view) for view in views]
+            every = range(outputs.shape[1])
+            self.best = [widest_of_all(sizes, inputs, outputs, view, every) for view in views]
             return self.best
         pairs, kept = self._first_pairs(sizes), [list[WitnessPair]() for _ in views]
         for turn in range(_ROUNDS):
@@ -119,11 +120,14 @@ class PairSearch:
         return np.hstack(parts)
 
 
-def _widest_of_all(sizes: Sizes, inputs: Ints, outputs: Ints, view: Distances) -> WitnessPair:
-    """Return the widest witness: for each output, widen the window until it decides the symbol."""
+def widest_of_all(
+    sizes: Sizes, inputs: Ints, outputs: Ints, view: Distances, asked: Sequence[int]
+) -> WitnessPair:
+    """Return the widest witness: for each output `asked`, widen a window until it decides that."""
     best, rows = WitnessPair(0, sizes, inputs[[0, -1]], 0), np.hstack([inputs, outputs])
     hashing = np.random.default_rng(0).integers(1 << 40, size=rows.shape[1])
-    for output, distances in enumerate(np.hstack([view.to_inputs, view.to_outputs])):
+    for output in asked:
+        distances = np.append(view.to_inputs[output], view.to_outputs[output])
         while True:
             keys = rows @ (hashing * (distances <= best.radius))
             _, first, twin = np.unique(keys, return_index=True, return_inverse=True)

@@ -201,7 +201,7 @@ def _describe(found: WitnessedPairs, encoding: int) -> str | None:
         return None
     (output, position), signature, diameters = pair, found.task.signature, found.encoded[encoding]
     before, after = (
-        signature.describe(signature.inputs, problem.inputs)
+        signature.describe(signature.inputs, problem.inputs, is_witness=True)
         for problem in found.both_inputs(found.witness(output, position))
     )
     return (

@@ -308,6 +308,15 @@ class Signature:
             return template.answer.fill([part])
         return " ".join(self.texts(self.outputs, answer, pad=False))
 
-    def describe(self, arrays: Sequence[Array], values: Sequence[Ints]) -> str:
+    def describe(
+        self, arrays: Sequence[Array], values: Sequence[Ints], *, is_witness: bool = False
+    ) -> str:
+        """Return the arrays by name, with long ones cut. A witness's pictures are left whole."""
+
+        def cut(array: Array, text: str) -> str:
+            if len(array.shape) < 2:
+                return shorten(text)
+            return text if is_witness else shorten(text, gap="\u2026")  # a dot may be a symbol
+
         pairs = zip(arrays, self.texts(arrays, values, pad=True), strict=True)
-        return ", ".join(f"{array.name}={shorten(text) or repr('')}" for array, text in pairs)
+        return ", ".join(f"{array.name}={cut(array, text) or repr('')}" for array, text in pairs)

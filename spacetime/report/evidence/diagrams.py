@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -35,11 +36,33 @@ class Diagram:
     notes: dict[str, str] = field(default_factory=dict)
     """By measure, what to say under the name."""
     count: int = 0
+    places: list[tuple[float, int]] = field(default_factory=list)
+    """If the cells are drawn as a tree, each one's column and row."""
+    links: list[tuple[int, int]] = field(default_factory=list)
 
     @classmethod
     def blank(cls, layout: Encoding, sizes: Sizes) -> "Diagram":
-        count = math.prod(shape := layout.shape(sizes))
-        return cls(layout.name, shape, [[] for _ in range(count if count <= _MOST_CELLS else 0)])
+        total = math.prod(shape := layout.shape(sizes))
+        made = cls(layout.name, shape, [[] for _ in range(total if total <= _MOST_CELLS else 0)])
+        if made.cells and len(shape) == 1 and layout.spacetime.is_mapped:
+            mapped = layout.spacetime.at(sizes).mapped.tolist()
+            made.join([(a, b) for a, some in enumerate(mapped) for b in some if 0 <= b != a])
+        return made
+
+    def join(self, links: list[tuple[int, int]]) -> None:
+        """Draw the cells as a tree, each over the middle of its children, if they are one."""
+        import networkx as nx  # slow to import
+
+        graph = nx.Graph(links)
+        if len(graph) != len(self.cells) or not nx.is_tree(graph):
+            return
+        tree, leaves = nx.bfs_tree(graph, 0, sort_neighbors=sorted), count()
+        depths, columns = nx.shortest_path_length(tree, 0), dict[int, float]()
+        for cell in nx.dfs_postorder_nodes(tree, 0):
+            below = [columns[child] for child in tree[cell]]
+            columns[cell] = (below[0] + below[-1]) / 2 if below else next(leaves)
+        self.places = [(columns[cell], depths[cell]) for cell in range(len(self.cells))]
+        self.links = list(tree.edges)
 
     def add(self, cell: int, name: str, index: str, role: str, key: str) -> Label:
         self.cells[cell].append(label := Label(name, index, role, key, self.count))

@@ -8,18 +8,17 @@ import numpy as np
 
 from spacetime.analysis.geometry import Geometry, Wiring
 from spacetime.analysis.next_symbol.distances import FAR, Distances, Order, output_cells
-from spacetime.analysis.next_symbol.witnesses import PairSearch
 from spacetime.analysis.one_shot.dependencies import WitnessedPairs
 from spacetime.analysis.one_shot.spread import Diameters
 from spacetime.analysis.step.diameter import step_value
 from spacetime.core.notation.dataflow import CONSTANTS, Dataflow
-from spacetime.core.notation.signatures import symbol_name, unflatten
+from spacetime.core.notation.signatures import symbol_name
 from spacetime.core.space.encodings import Encoding
-from spacetime.core.system.budget import Budget
 from spacetime.core.tasks import Task
-from spacetime.core.types import Ints, Sizes
 from spacetime.report.decoders import ORDERS
 from spacetime.report.evidence.diagrams import Diagram, Label
+from spacetime.report.evidence.next_symbols import Listed, Radius, output_radii
+from spacetime.report.evidence.witnesses import Shown, shown_pair
 from spacetime.report.illustration import telling_arrays
 from spacetime.report.text import plural
 
@@ -33,21 +32,7 @@ class Pick:
     """The highest is shown at first."""
     marks: list[tuple[int, str]] = field(default_factory=list)
     """The labels that light up, by number, and how."""
-    witness: list[str] = field(default_factory=list)
-
-
-def witness_lines(task: Task, sizes: Sizes, pair: Ints) -> list[str]:
-    """Return two inputs, each with its answer."""
-    signature = task.signature
-    return [
-        f"{signature.describe(signature.inputs, unflatten(given, signature.inputs, sizes))} gives "
-        + signature.describe(signature.outputs, unflatten(found, signature.outputs, sizes))
-        for given, found in zip(pair, task.answers(sizes, pair), strict=True)
-    ]
-
-
-def witness_pair(found: WitnessedPairs, output: int, position: int) -> Ints:
-    return np.stack([p.flat for p in found.both_inputs(found.witness(output, position))])
+    witness: list[Shown] = field(default_factory=list)
 
 
 class Picker:
@@ -66,7 +51,9 @@ class Picker:
             )
         )
 
-    def picks(self, order: Order | None, *, has_steps: bool) -> dict[str, dict[str, Pick]]:
+    def picks(
+        self, order: Order | None, listed: Listed, *, has_steps: bool
+    ) -> dict[str, dict[str, Pick]]:
         if not self.diagram.cells:
             return {}
         signature = self.task.signature
@@ -88,7 +75,9 @@ class Picker:
         return {
             "one_shot": self._one_shot(),
             "step": self._step() if is_placed else {},
-            "next_symbol": self._next_symbol(order) if order and self.found.found.size else {},
+            "next_symbol": self._next_symbol(order, listed)
+            if order and self.found.found.size
+            else {},
         }
 
     def _draw(self, arrays: Sequence[Any], role: str) -> None:
@@ -178,33 +167,36 @@ class Picker:
             picks[label.key] = Pick(text, rank, [(read.number, "lit") for read in some])
         return picks
 
-    def _next_symbol(self, order: Order) -> dict[str, Pick]:
-        view, budget = Distances.of(self.geometry, order), Budget(self.seconds)
-        pairs = [witness_pair(self.found, *pair) for pair in np.argwhere(self.found.found).tolist()]
-        with budget.spending():
-            pairs += [p.inputs for p in PairSearch(self.task).widest(self.sizes, [view])]
-        if not pairs:
-            return {}
-        inputs = np.stack(pairs, 1)
-        first, second = (self.task.answers(self.sizes, side) for side in inputs)
-        needed, picks = view.needed(inputs[0] != inputs[1], first != second), {}
+    def _next_symbol(self, order: Order, listed: Listed) -> dict[str, Pick]:
+        view, picks = Distances.of(self.geometry, order), {}
         written = [
             x.number for array in self.task.signature.outputs for x in self.labels[array.name]
         ]
-        for output, name in enumerate(self.outputs):
-            radius = int(needed[:, output].max())
-            near = np.r_[view.to_inputs[output], view.to_outputs[output]] <= radius
-            marks = [(k, "lit") for k in np.array(self._nearest(output) + written)[near].tolist()]
-            later = np.flatnonzero(view.to_outputs[output] == FAR)
-            marks += [(written[k], "later") for k in later if k != output]
-            text = f"Writing {ORDERS[order]}, no witness makes {name} look beyond its own cell."
-            picks[name] = pick = Pick(text, (radius, output), marks)
-            if radius:
-                pick.text = (
-                    f"Writing {ORDERS[order]}, {name} must look at least {plural(radius, 'cell')} "
-                    "away. These agree on all that is nearer:"
-                )
-                pick.witness = witness_lines(
-                    self.task, self.sizes, pairs[needed[:, output].argmax()]
-                )
+        for output, radius in enumerate(
+            output_radii(self.task, self.found, view, listed, self.seconds)
+        ):
+            name, distances = (
+                self.outputs[output],
+                np.r_[view.to_inputs[output], view.to_outputs[output]],
+            )
+            conditions = [distances <= radius.least, distances <= radius.most, distances == FAR]
+            kinds = np.select(conditions, ["lit", "unknown", "later"], "").tolist()
+            labelled = zip(self._nearest(output) + written, kinds, strict=True)
+            marks = [(k, kind) for k, kind in labelled if kind and k != written[output]]
+            picks[name] = pick = Pick(
+                f"Writing {ORDERS[order]}, {name} {_reach(radius)}", (radius.least, output), marks
+            )
+            if radius.least:
+                pick.text += " These agree on all that is nearer:"
+                pick.witness = shown_pair(self.task, self.sizes, radius.witness)
         return picks
+
+
+def _reach(radius: Radius) -> str:
+    least = plural(radius.least, "cell")
+    if radius.least < radius.most:
+        known = f"must look at least {least} away, and" if radius.least else "may have to look"
+        return f"{known}{' perhaps' * bool(radius.least)} as far as {radius.most}."
+    return (
+        f"must look {least} away, and no farther." if radius.least else "needs only its own cell."
+    )

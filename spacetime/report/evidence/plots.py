@@ -23,21 +23,22 @@ class Curve:
     ceiling: int | None = None
     """A bound from above, at every size."""
 
+    @property
+    def top(self) -> int:
+        """The end of its own axis, with room above a curve that is flat."""
+        highest = max([1, self.ceiling or 0, *(value for _, value, _ in self.points)])
+        return 2 * highest if self.growth == "bounded" else highest
+
+    @property
+    def right(self) -> int:
+        return max((size for size, _, _ in self.points), default=0)
+
 
 @dataclass(frozen=True)
 class GrowthPlot:
     title: str
     curves: list[Curve]
     why_empty: str
-
-    @property
-    def right(self) -> int:
-        return max((size for curve in self.curves for size, _, _ in curve.points), default=0)
-
-    @property
-    def top(self) -> int:
-        values = [value for curve in self.curves for _, value, _ in curve.points]
-        return max([1, *values, *(curve.ceiling or 0 for curve in self.curves)])
 
 
 def report_to_plots(report: Report, task: Task) -> dict[str, GrowthPlot]:
@@ -54,12 +55,13 @@ def report_to_plots(report: Report, task: Task) -> dict[str, GrowthPlot]:
     one_shot = [curve(e, e.one_shot, _ceiling(task, e)) for e in layouts]
     step = [curve(e, e.step, e.step.bound) for e in layouts if e.step]
     no_step = "There is no step to measure, since no algorithm was given or learned."
+    no_radius = "It is not measured on graphs." if task.graph else ""
     if task.has_member:
         short = "No size was measured at which the language has a member."
     return {
         "one_shot": GrowthPlot("One-shot diameter", one_shot, short),
         "step": GrowthPlot("Step diameter", step, short if step else no_step),
-        "next_symbol": GrowthPlot("Next-symbol radius", _radii(task, layouts), short),
+        "next_symbol": GrowthPlot("Next-symbol radius", _radii(task, layouts), no_radius or short),
     }
 
 

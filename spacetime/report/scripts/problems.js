@@ -69,8 +69,9 @@ class BoxReader {
 
   /** Return a lone input that is spelt out, as in 1,0,1, in one piece. */
   joined(array, line) {
-    const marks = without(array.has_words ? ",;" : ",;\t", this.symbols), bare = line.trim();
-    const mark = array.symbols && this.unquoted(bare) === bare && marks.find(mark => bare.includes(mark));
+    const marks = without(array.has_words ? ",;" : ",;\t", this.symbols);
+    const bare = this.quotes.reduce((text, quote) => text.replace(new RegExp(`${quote}[^${quote}]*${quote}`, "g"), quote), line).trim();
+    const mark = array.symbols && marks.find(mark => bare.includes(mark));
     if (!mark) return line;
     const cells = line.split(mark).map(cell => this.unquoted(this.trimmed(cell)));
     while (cells.length > 1 && !cells.at(-1)) cells.pop();
