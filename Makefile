@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(PIP_FLAGS) -
 QUICK := tests/core tests/problems tests/files tests/api/test_batches.py tests/cli/test_bad_input.py \
 	tests/analysis/test_shortcuts.py tests/automata/test_generation.py tests/test_structure.py
 
-.PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery paper
+.PHONY: demo test test-quick test-slow test-lowest lint wheel bench gallery docs paper
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
@@ -42,6 +42,11 @@ paper: .venv/installed
 
 gallery: .venv/installed
 	$(BIN)/python examples/gallery.py --out build/gallery
+
+docs: .venv/installed
+	$(INSTALL) '.[docs]'
+	$(BIN)/mkdocs build --quiet
+	$(BIN)/python examples/gallery.py --out build/site/gallery
 
 wheel: .venv/installed
 	.ci/wheel

@@ -79,7 +79,7 @@ def without_a_rule(function):
 
 def test_a_failed_search_is_undetermined_and_is_said_first():
     report = analyze(multiply, budget=2)
-    first, second, *_, train, again = report_to_text(report).splitlines()
+    first, second, *_, train, again, _ = report_to_text(report).splitlines()
     assert first.startswith("multiply: undetermined.")
     assert second.startswith("The search for a local rule failed")
     assert train == "Next: model = spacetime.train(task)"

@@ -83,7 +83,9 @@ def test_packing_that_is_never_seen_is_not_called_fair():
 def test_packing_that_is_never_seen_gives_no_verdict():
     report = spacetime.analyze(rarely_packing(), budget=3)
     assert report.verdict == "undetermined"
-    assert "p were not shown to stay polynomial" in " ".join(report_to_text(report).split())
+    assert "p were not shown to stay polynomial" in " ".join(
+        report_to_text(report, verbose=True).split()
+    )
 
 
 def test_packing_gives_no_verdict():
@@ -114,4 +116,4 @@ def test_the_price_counts_the_table_and_both_indices():
 def test_a_count_is_local_at_a_logarithmic_price():
     report = spacetime.analyze(TASKS["running_majority"](), budget=10)
     assert report.verdict == "local"
-    assert "O(log n) bits/cell" in report_to_text(report)
+    assert "O(log n) bits/cell" in report_to_text(report, verbose=True)

@@ -102,7 +102,7 @@ def test_a_scratchpad_has_a_token_for_each_integer():
 
 
 def test_the_example_in_the_docs(cli):
-    page = (ROOT / "docs/integers.md").read_text()
+    page = (ROOT / "docs/reference/notation.md").read_text()
     Path("since.py").write_text(re.search(r"```python\n(# since.py.*?)```", page, re.S)[1])
     cli("train", "since.py", "--learner", "exact", "--out", "since.model")
     assert cli("run", "since.model", "0010001").out in page

@@ -1,23 +1,22 @@
-"""The public names: their docstrings, the types that they mention, and the page that lists them."""
+"""The public names: their docstrings, and the types that they mention."""
 
 import ast
 import doctest
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
 from typing import TypeVar
 
+import public_names
 import pytest
 from zoo import ROOT
 
 import spacetime
 
-BUILDER = runpy.run_path(str(ROOT / "docs/build_api.py"))
-MODULES = BUILDER["public_modules"]()
-NAMES = {module: BUILDER["importable"](module) for module in MODULES}
-ENTRIES = [(m, entry) for m in MODULES for entry in BUILDER["entries"](m, NAMES[m])]
+MODULES = public_names.public_modules()
+NAMES = {module: public_names.importable(module) for module in MODULES}
+ENTRIES = [(m, entry) for m in MODULES for entry in public_names.entries(m, NAMES[m])]
 EXAMPLES = {
     f"{entry.name}.{part.name}": (module, part.doc)
     for module, entry in ENTRIES
@@ -39,10 +38,10 @@ def mentioned(node):
 
 def own_types(entry):
     """Return the names in the entry's annotations that spacetime defines."""
-    node, tree = entry.node, BUILDER["syntax"](entry.module)
+    node, tree = entry.node, public_names.syntax(entry.module)
     parts = [node, *ast.walk(node.args)] if isinstance(node, ast.FunctionDef) else [node]
     notes = [getattr(part, key, None) for part in parts for key in ("annotation", "returns")]
-    ours = set(BUILDER["definitions"](tree.body, entry.module))
+    ours = set(public_names.definitions(tree.body, entry.module))
     for line in ast.walk(tree):
         if isinstance(line, ast.ImportFrom) and line.module.startswith("spacetime"):
             ours |= {alias.asname or alias.name for alias in line.names}
@@ -67,7 +66,7 @@ def test_no_public_signature_mentions_a_private_type():
 
 @pytest.mark.parametrize("module", ["spacetime", "spacetime.nn", "spacetime.results"])
 def test_only_what_the_manual_uses_is_exported(module):
-    pages = [ROOT / "README.md", *set(ROOT.glob("docs/*.md")) - {BUILDER["PAGE"]}]
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
     text = "\n".join(page.read_text("utf-8") for page in pages)
     code = " ".join(re.findall(r"```.*?```|`[^`\n]+`", text, re.S))
     assert set(sys.modules[module].__all__) - set(re.findall(r"\w+", code)) == set()
@@ -86,11 +85,6 @@ def test_an_example_runs(name, tmp_path, monkeypatch):
     scope = {key: getattr(home, key) for home in (spacetime, module) for key in home.__all__}
     test = doctest.DocTestParser().get_doctest(doc, scope | {"Path": Path}, name, "", 0)
     assert not doctest.DocTestRunner().run(test, out=faults.append).failed, "".join(faults)
-
-
-def test_the_page_is_up_to_date():
-    is_fresh = BUILDER["PAGE"].read_text("utf-8") == BUILDER["page"]()
-    assert is_fresh, "run: python docs/build_api.py"
 
 
 def test_slow_libraries_are_imported_only_when_needed():

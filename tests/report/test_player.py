@@ -76,6 +76,7 @@ def test_the_page_answers_as_run_does(kind, visit, tmp_path):
     "name",
     [pytest.param(n, marks=[slow] * (n not in ("add", "maze", "two_phases"))) for n in TASKS],
 )
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_so_does_that_of_every_kind_of_task(name, trained, visit, tmp_path):
     agree(trained(name, "exact"), visit, tmp_path, 20, 5)
 
@@ -149,7 +150,8 @@ def test_replay_starts_at_0_and_back_keeps_the_slider_with_the_picture(visit, tm
     assert (page.evaluate(replayed), page.evaluate(PICTURE)) == (["0", "tick 0"], start)
     page.fill("#time", "3")
     page.goto("about:blank")
-    page.go_back()
+    page.evaluate("history.back()")
+    page.wait_for_selector("#time")
     place, picture = page.input_value("#time"), page.evaluate(PICTURE)
     assert page.inner_text("#tick").startswith(f"tick {place} ")
     page.fill("#time", "1")
@@ -193,7 +195,8 @@ def test_a_domain_in_python_offers_only_what_was_checked(cli, visit):
     flags = ["export", "m", "--format", "html", "--out", ".", "--json"]
     assert "--task" in cli(*flags).err
     page = visit(json.loads(cli(*flags, "--task", "step.py").out)["page"], 390)
-    assert (count := page.locator("option").count()) > 3
+    count = page.locator("option").count()
+    assert count > 3
     for number in range(count):
         page.select_option("#offer", index=number)
         before, after = page.input_value("#input-0").split("1")

@@ -61,7 +61,7 @@ class Diagram:
         for cell in nx.dfs_postorder_nodes(tree, 0):
             below = [columns[child] for child in tree[cell]]
             columns[cell] = (below[0] + below[-1]) / 2 if below else next(leaves)
-        self.places = [(columns[cell], depths[cell]) for cell in range(len(self.cells))]
+        self.places = [(columns[cell], int(depths[cell])) for cell in range(len(self.cells))]
         self.links = list(tree.edges)
 
     def add(self, cell: int, name: str, index: str, role: str, key: str) -> Label:

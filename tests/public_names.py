@@ -1,8 +1,7 @@
-"""Write docs/api.md from the docstrings: `python docs/build_api.py`.
+"""The public names, with the syntax that defines each and its members.
 
-A class is shown with its constructor or its fields, its abstract methods, and the members that its
-docstring names in backticks. In `spacetime.nn`, so is every public member that has a docstring.
-Signatures are read from the source, so that aliases keep their names.
+A class has its constructor or its fields, its abstract methods, and the members that its docstring
+names in backticks. In `spacetime.nn`, it also has every public member that has a docstring.
 """
 
 import ast
@@ -13,13 +12,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-PAGE = Path(__file__).with_name("api.md")
 MODULES = (
     "spacetime",
     "spacetime.results",
@@ -27,15 +24,6 @@ MODULES = (
     "spacetime.search",
     "spacetime.nn.intervals",
 )
-INTRODUCTION = """# API reference
-
-`python docs/build_api.py` writes this page from the docstrings. The examples run as tests, after
-`from spacetime import *` and `from pathlib import Path`. [Reference](reference.md#python) is the
-overview.
-"""
-TYPES = """## Other types in {0}
-
-These occur in the signatures above. Import them by name: `from {0} import *` omits them."""
 
 
 class Entry(NamedTuple):
@@ -133,63 +121,3 @@ def entries(module: ModuleType, names: set[str]) -> Iterator[Entry]:
         else:
             found.append((2, Entry(name, None, module, f"`{thing}`".replace("typing.", ""))))
     return (entry for _, entry in sorted(found, key=lambda pair: pair[0]))
-
-
-def call(name: str, node: ast.FunctionDef) -> str:
-    """Return a function's signature, with an argument a line if it is long."""
-    text = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(node.args))
-    text = re.sub(r"(: [^=]+)=", r"\1 = ", text)
-    returns = f" -> {ast.unparse(node.returns)}" if node.returns and node.name != "__init__" else ""
-    if len(line := f"{name}({text}){returns}") <= 100:
-        return line
-    parts = re.split(r", (?=\*|/|\w+: )", text)
-    return "\n".join([f"{name}(", *(f"    {part}," for part in parts), f"){returns}"])
-
-
-def prose(doc: str) -> str:
-    blocks = doc.split("\n\n")
-    return "\n\n".join(f"```pycon\n{b}\n```" if b.startswith(">>>") else b for b in blocks)
-
-
-def member_text(member: Entry) -> str:
-    node, title = member.node, member.name
-    if isinstance(node, ast.AnnAssign):
-        title += f": {ast.unparse(node.annotation)}"
-    elif isinstance(node, ast.FunctionDef):
-        if any("property" in ast.unparse(decorator) for decorator in node.decorator_list):
-            title += f": {ast.unparse(node.returns)}"
-        else:
-            title = " ".join(call(title, node).split()).replace("( ", "(").replace(", )", ")")
-    lines = [f"  {line}".rstrip() for line in prose(member.doc).splitlines()]
-    return "\n".join([f"- `{title}`{'<br>' if lines else ''}", *lines])
-
-
-def entry_text(entry: Entry) -> str:
-    makers = [m.node for m in entry.members if m.name == "__init__"] or [entry.node]
-    signatures = [call(entry.name, node) for node in makers if isinstance(node, ast.FunctionDef)]
-    bases = [ast.unparse(base) for base in getattr(entry.node, "bases", ())]
-    bases = [f"`{base}`" for base in bases if base not in ("ABC", "BaseModel", "NamedTuple")]
-    parts = [
-        f"### {entry.name}",
-        *(f"```text\n{signature}\n```" for signature in signatures),
-        prose(entry.doc),
-        f"A subclass of {' and '.join(bases)}." if bases else "",
-        "\n".join(member_text(m) for m in entry.members if m.name != "__init__"),
-    ]
-    return "\n\n".join(filter(None, parts))
-
-
-def page() -> str:
-    parts = [INTRODUCTION.rstrip()]
-    for module in public_modules():
-        exported = set(module.__all__)
-        parts += [f"## {module.__name__}", inspect.getdoc(module)]
-        parts += map(entry_text, entries(module, exported))
-        if others := importable(module) - exported:
-            parts += [TYPES.format(module.__name__)] if exported else []
-            parts += map(entry_text, entries(module, others))
-    return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
