@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacetime import SpacetimeError
 from spacetime.learners.stages.annealing import Annealing
 from spacetime.learners.stages.decision_trees import DecisionTree
-from spacetime.learners.stages.formulas.folds.stage import Folds
+from spacetime.learners.stages.folds.stage import Folds
 from spacetime.learners.stages.gathering import Gathering
 from spacetime.learners.stages.grids.dynamic_programs import DynamicProgram, Subproblems
 from spacetime.learners.stages.grids.fixed_points import FixedPoint, FixedPointOfSubproblems

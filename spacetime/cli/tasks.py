@@ -19,7 +19,7 @@ from spacetime.graphs.models import GraphModel
 from spacetime.report.analysis import report_to_text
 from spacetime.report.models import training_to_text
 from spacetime.report.text import table
-from spacetime.training.models import Automaton
+from spacetime.training.models import AutomatonModel
 
 
 def analyze(
@@ -85,7 +85,7 @@ def train(
             progress=progress,
         )
     document = model.training.model_dump(mode="json") | {"model": out}
-    if isinstance(model, Automaton):
+    if isinstance(model, AutomatonModel):
         document["registers"] = [register.name for register in model.substrate.registers]
         document["offsets"], document["neighbours"] = model.substrate.offsets, model.substrate.links
     elif isinstance(model, GraphModel):

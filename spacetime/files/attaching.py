@@ -11,7 +11,7 @@ from spacetime.files.plugins import TaskSource, configured_task, is_bundled
 from spacetime.graphs.models import GraphModel
 from spacetime.problems.calling import FunctionSolve
 from spacetime.problems.equations import as_equation
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import AutomatonModel, Model, Network
 
 
 def attach_task(model: Model, task: TaskSource | None = None) -> None:
@@ -45,7 +45,7 @@ def attach_task(model: Model, task: TaskSource | None = None) -> None:
         )
     if isinstance(model, Network) and model.encoding_name and not model.encoding:
         model.encoding = task.encoding(model.encoding_name)
-    if isinstance(model, Automaton) and model.substrate.encoding is None:
+    if isinstance(model, AutomatonModel) and model.substrate.encoding is None:
         encoding = task.encoding(model.substrate.encoding_name)
         if wires := wires_of(program := model.substrate.program):
             wires.bind(encoding)

@@ -36,7 +36,7 @@ from spacetime.graphs.models import GraphModel
 from spacetime.supervision.learners import Learner, NoNetError
 from spacetime.supervision.predictors import Predictor
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import AutomatonModel, Model, Network
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 from spacetime.training.records import Origin
 
@@ -65,23 +65,23 @@ def load_model(
         is_edited = _has_edited_weights(record, tensors, weights)
         model = _model(record, tensors, weights, partial(_restore, record, learner, path))
         # A rule whose positions come from Python can be replayed only once it has its task.
-        has_tables = isinstance(model, Automaton) and bool(model.rule) and not _is_wired(model)
+        has_tables = isinstance(model, AutomatonModel) and bool(model.rule) and not _is_wired(model)
         has_tables |= isinstance(model, GraphModel)
         if has_tables:  # before the task is attached, so that no code of a user's runs
             _replay(model, record.examples)
-        if isinstance(model, Automaton) and record.format == 1 and not is_edited:
+        if isinstance(model, AutomatonModel) and record.format == 1 and not is_edited:
             _check_tables(model)
     if task is not None and not record.judge:
         attach_task(model, task)
     if not (has_tables or is_edited) and _can_run(model):
-        assert isinstance(model, Automaton | Network)
+        assert isinstance(model, AutomatonModel | Network)
         if isinstance(model, Network) or model.rule is None:
             _ = model.net  # so that a learner that cannot be loaded is not taken for damage
         has_python_encoding = record.encoding is not None and record.layout is None
         with _running(path, learner, task if has_python_encoding else None):
             _replay(model, record.examples)
     if is_edited:
-        assert isinstance(model, Automaton)
+        assert isinstance(model, AutomatonModel)
         warn(
             f"{path}: the net's weights were changed after saving, so its rule is "
             "projected afresh and may be wrong. Check it with verify"
@@ -121,16 +121,16 @@ def _has_edited_weights(record: schema.ModelRecord, tensors: Weights, weights: W
     return is_edited
 
 
-def _is_wired(model: Automaton) -> bool:
+def _is_wired(model: AutomatonModel) -> bool:
     return wires_of(model.substrate.program) is not None
 
 
 def _can_run(model: Model) -> bool:
     """Return False for an automaton whose Python encoding is not at hand."""
-    return not isinstance(model, Automaton) or model.substrate.encoding is not None
+    return not isinstance(model, AutomatonModel) or model.substrate.encoding is not None
 
 
-def _check_tables(model: Automaton) -> None:
+def _check_tables(model: AutomatonModel) -> None:
     """Compare an exact model's tables with its recurrences, since format 1 has no digest."""
     training, rule = model.training, model.rule
     if not (rule and model.recurrences and training.exact and training.supervision == "steps"):
@@ -173,7 +173,7 @@ def _model(
         reads = tuple(record.offsets), tuple(record.links)
         substrate = Substrate(program, record.encoding or "", layout(record.layout), *reads)
         rule = ExactRule(program)
-        model = Automaton(
+        model = AutomatonModel(
             **common,
             substrate=substrate,
             rule=rule if record.projected_from else None,
@@ -208,13 +208,13 @@ def _restore(
         with reporting_damage(path):
             made = configured_learner(source, training.options)
     with _running(path, learner):
-        if isinstance(model, Automaton):
+        if isinstance(model, AutomatonModel):
             return made.load_rule(model.substrate, record.structure, model.weights)
         assert isinstance(model, Network)
         return made.load_predictor(model.signature, model.encoding, record.structure, model.weights)
 
 
-def _project_again(model: Automaton) -> None:
+def _project_again(model: AutomatonModel) -> None:
     """Replace the stored tables with those of the net, whose weights were edited."""
     program = model.substrate.program
     rule = project(program, model.net)
@@ -266,7 +266,7 @@ def _replay(model: Model, examples: list[schema.Example]) -> None:
         limits.require(
             max(example.sizes.values(), default=0), 16, "symbols to a side of an example"
         )
-        if isinstance(model, Automaton):
+        if isinstance(model, AutomatonModel):
             program = model.substrate.program
             work = program.element_count(example.sizes) * program.step_count(example.sizes)
             limits.require(work, limits.ELEMENTS, "steps in an example")

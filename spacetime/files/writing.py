@@ -36,7 +36,7 @@ from spacetime.graphs.models import ENCODING, GraphModel
 from spacetime.graphs.rules import GraphRule, Over
 from spacetime.supervision.checkpoints import UNSAVED, discard_checkpoint
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import AutomatonModel, Model, Network
 
 _EXAMPLE_SIZES = (1, 2, 3)
 _HEADER = re.compile(rb'"__metadata__": ?\{ ?"spacetime":')
@@ -82,7 +82,7 @@ def _model_to_bytes(model: Model) -> bytes:
                 schema.Example(sizes=sizes, inputs=problem.flat.tolist(), outputs=outputs)
             )
     own: dict[str, Any]
-    if isinstance(model, Automaton):
+    if isinstance(model, AutomatonModel):
         substrate, recurrences = model.substrate, model.recurrences
         own = {
             "automaton": rule.program(substrate.program),

@@ -11,8 +11,6 @@ from spacetime.graphs.problems import GraphSignature, Kind
 from spacetime.graphs.rules import THERE, WEIGHT, GraphRule, NodeRegister, Over
 from spacetime.graphs.tasks import GraphTask
 
-Where = Literal["in", "out", "both", "nodes"]
-
 
 class NodeValue(Symbol):
     """A value that every node has. In a term over edges, `there` is its value at the other end."""
@@ -67,13 +65,13 @@ class GraphLattice:
             raise SpacetimeError(f"{register} is no register, or is defined twice")
         self._steps[register.name] = as_expr(step)
 
-    def minimum(self, term: Operand, over: Where = "in") -> Expr:
+    def minimum(self, term: Operand, over: Literal["in", "out", "both", "nodes"] = "in") -> Expr:
         return Over("minimum", over, as_expr(term))
 
-    def maximum(self, term: Operand, over: Where = "in") -> Expr:
+    def maximum(self, term: Operand, over: Literal["in", "out", "both", "nodes"] = "in") -> Expr:
         return Over("maximum", over, as_expr(term))
 
-    def sum(self, term: Operand, over: Where = "in") -> Expr:
+    def sum(self, term: Operand, over: Literal["in", "out", "both", "nodes"] = "in") -> Expr:
         return Over("sum", over, as_expr(term))
 
     def task(

@@ -51,7 +51,7 @@ class GraphTask:
         assert function is not None
         try:
             return call(
-                function.__name__, _Applied(function, named, self.keywords), [problem.graph]
+                function.__name__, _NamedCall(function, named, self.keywords), [problem.graph]
             )
         except (ValueError, ArithmeticError, LookupError, nx.NetworkXException) as error:
             blamed = blame(error, self._call(problem))
@@ -64,7 +64,7 @@ class GraphTask:
         return f"{name} on {shorten(problem.line(self.signature), 100)}"
 
 
-class _Applied:
+class _NamedCall:
     """A call with its arguments, under the function's own name and line."""
 
     def __init__(self, function: Callable[..., Any], *keywords: Mapping[str, Any]) -> None:

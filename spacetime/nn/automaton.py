@@ -24,8 +24,6 @@ from spacetime.nn.cell_maps import CellMap
 from spacetime.nn.lattice_learner import LatticeNet, encoding_with_most_axes
 from spacetime.supervision.problem_sets import ProblemSet, usual_size
 
-Ticks = int | Callable[[Sizes], int] | Literal["sweep"] | None
-
 
 class Automaton(LatticeNet):
     """A neural cellular automaton on one of a task's layouts: inputs in, logits out.
@@ -64,7 +62,7 @@ class Automaton(LatticeNet):
         task: Any,
         encoding: Encoding | str | None = None,
         *,
-        ticks: Ticks = None,
+        ticks: int | Callable[[Sizes], int] | Literal["sweep"] | None = None,
         offsets: Sequence[Sequence[int]] | None = None,
         **ingredients: Any,
     ) -> None:
@@ -136,7 +134,7 @@ class Automaton(LatticeNet):
         return tuple(map(torch.tensor, inputs)), labels.to(self.head.weight.device)
 
 
-def _tick_counts(ticks: Ticks, steps: Expr | None) -> Callable[[Sizes], tuple[int, int]]:
+def _tick_counts(ticks: object, steps: Expr | None) -> Callable[[Sizes], tuple[int, int]]:
     if not (ticks is None or callable(ticks) or (isinstance(ticks, int) and ticks > 0)):
         raise SpacetimeError(
             f'ticks is a count from 1, a function of the sizes or "sweep": {ticks!r}'

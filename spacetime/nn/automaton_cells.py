@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, get_args
@@ -20,10 +20,6 @@ from spacetime.nn.lattice_learner import LatticeBody
 from spacetime.search.links import link, link_number
 
 _SINE_GAIN, _KEPT_SIZES, _TINY = 3.0, 128, 1e-8
-Perception = Literal["depthwise", "dense"]
-Activation = Literal["relu", "sine"]
-Squashing = Literal["tanh", "sigmoid"]
-Projection = Literal["none", "round"]
 
 
 @dataclass
@@ -33,11 +29,11 @@ class Ingredients:
     channels: int = 4
     hidden: int = 4
     embedding: int = 8
-    perception: Perception = "depthwise"
+    perception: Literal["depthwise", "dense"] = "depthwise"
     """A filter for each channel, inputs too; or else one layer over all the neighbours' states."""
-    activation: Activation = "relu"
-    squashing: Squashing = "tanh"
-    projection: Projection = "none"
+    activation: Literal["relu", "sine"] = "relu"
+    squashing: Literal["tanh", "sigmoid"] = "tanh"
+    projection: Literal["none", "round"] = "none"
     """`round` takes each channel to the nearer end of its range: in training, for half a batch."""
     chaos: float = 0.3
     """The chance that training shakes a batch's state once, by Gaussian `noise`."""
@@ -54,12 +50,10 @@ class Ingredients:
         for name in ("noise", "jitter", "sparsity"):
             if not 0 <= (value := getattr(self, name)) < math.inf:
                 raise SpacetimeError(f"{name} must be finite and at least 0, not {value}")
-        kinds = Perception, Activation, Squashing, Projection
-        for name, kind in zip(
-            ("perception", "activation", "squashing", "projection"), kinds, strict=True
-        ):
-            if (value := getattr(self, name)) not in get_args(kind):
-                raise SpacetimeError(f"{name} is {' or '.join(get_args(kind))}, not {value!r}")
+        for field in fields(Ingredients):
+            name, choices = field.name, get_args(field.type)
+            if choices and (value := getattr(self, name)) not in choices:
+                raise SpacetimeError(f"{name} is {' or '.join(choices)}, not {value!r}")
 
 
 class _Sine(nn.Module):

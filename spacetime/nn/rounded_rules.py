@@ -51,7 +51,8 @@ class RoundedRule(Rule):
         return {"offsets": list(map(list, self._net.body.window))}
 
     def _bits(self, states: Ints) -> torch.Tensor:
-        return torch.tensor(states[..., None] >> np.arange(self._net.body.width) & 1).double()
+        bits = states[..., None] >> np.arange(self._net.body.width) & 1
+        return torch.tensor(bits).double()
 
     @torch.no_grad()
     def _scores(self, register: Recurrence, window: Ints) -> Floats:

@@ -26,7 +26,7 @@ def _check(report: Report) -> str:
     command = "evaluate" if report.has_rows else "verify"
     if report.source is None or (report.has_model and not report.model_file):
         task = "task" if report.source is None else repr(report.source)
-        return f"import spacetime\nspacetime.{command}(model, task={task})"
+        return f"spacetime.{command}(model, task={task})"
     model = report.model_file or f"{report.task}.model"
     return shlex.join(["spacetime", command, model, "--task", report.source])
 
@@ -77,7 +77,7 @@ def _command(report: Report, layout: str | None = None) -> str:
     if report.source is None:  # the task is a Python object
         chosen = f", encoding={layout!r}" if layout else ""
         chosen += ", learner='exact'" if is_compiled else ""
-        return f"import spacetime\nmodel = spacetime.train(task{chosen}{_settings(report)})"
+        return f"model = spacetime.train(task{chosen}{_settings(report)})"
     flags = [
         word for name, value in report.settings.items() for word in ("--set", f"{name}={value}")
     ]

@@ -10,7 +10,7 @@ from spacetime.graphs.models import GraphModel
 from spacetime.report.search import search_lines
 from spacetime.report.text import paragraph, percent, plural, table
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import AutomatonModel, Model, Network
 from spacetime.training.records import Challenge, Refused, Training, training_size
 from spacetime.training.scoring import Evaluation
 from spacetime.training.verification import Verification
@@ -87,7 +87,7 @@ def _outline(model: Model) -> str:
         own = [register.name for register in model.rule.registers]
         listed = f" ({', '.join(own)})" if own else ""
         return f"{model.origin.name} on its graph: {plural(len(own), 'register')}{listed}."
-    assert isinstance(model, Automaton)
+    assert isinstance(model, AutomatonModel)
     substrate = model.substrate
     names = [register.name for register in substrate.registers]
     registers = ", ".join(names) if len(names) <= 8 else f"{', '.join(names[:6])} and more"
@@ -141,7 +141,7 @@ def _fit(model: Model) -> str:
         return f"NOT EXACT: right on all {windows} of the recurrences, but {doubt}."
     if not training.exact:
         return f"NOT EXACT: right on all {windows} of the recurrences, but those differ from solve."
-    if isinstance(model, Automaton) and not model.substrate.registers:
+    if isinstance(model, AutomatonModel) and not model.substrate.registers:
         return "Exact: the layout alone solves the task."
     return f"Exact: right on all {windows} of the recurrences."
 

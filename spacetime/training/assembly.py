@@ -14,19 +14,19 @@ from spacetime.core.system.calls import limiting_calls
 from spacetime.core.tasks import Task
 from spacetime.supervision.learners import Learner
 from spacetime.supervision.predictors import Predictor
-from spacetime.training.models import Automaton, Network
+from spacetime.training.models import AutomatonModel, Network
 from spacetime.training.projection import check_fit, project, sees_only_its_ports
 from spacetime.training.records import Origin, Training
 
 
 def rule_to_model(
     task: Task, learner: Learner, substrate: Substrate, net: Rule, facts: dict[str, Any]
-) -> Automaton:
+) -> AutomatonModel:
     program = substrate.program
     fit, rule = check_fit(program, net), project(program, net)
     is_exact = not fit.wrong and not ("agreement" in facts and facts["agreement"].disagreement)
     facts = facts | {"windows": fit.windows, "wrong_windows": fit.wrong, "exact": is_exact}
-    return Automaton(
+    return AutomatonModel(
         **_record(task, learner, net, facts),
         substrate=replace(substrate, program=rule.program),
         rule=rule if not fit.wrong or sees_only_its_ports(program, net) else None,

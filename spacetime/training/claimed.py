@@ -25,7 +25,7 @@ from spacetime.proofs.provers import Proof
 from spacetime.training.counterexamples import SECONDS, CounterexampleSearch
 from spacetime.training.goals import against_claim, has_integers, on_integers, on_tables
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 from spacetime.training.verification import Verification, tested_too
 
 
@@ -115,7 +115,7 @@ def verify_pattern(model: Model, pattern: str, progress: Progress) -> Verificati
     proof = on_tables(model, certify)
     proof.assumptions += ["the word is not empty"] if unanswered else []
     search = _SearchAgainst(model, lambda problems: list(map(truth, problems)), progress)
-    if proof.obstacles and isinstance(model, Automaton):
+    if proof.obstacles and isinstance(model, AutomatonModel):
         codes = shortest_difference(language, model.substrate.program, answers)
         if codes is not None:
             problem = Problem(signature.equal_sizes(len(codes)), (word.alphabet.decoded(codes),))
@@ -129,8 +129,8 @@ def verify_same(model: Model, other: Model, progress: Progress) -> Verification:
     empty = answered_zeros(model.signature, [*model.origin.unanswered, *other.origin.unanswered])
 
     def prove(own: Program) -> Proof:
-        assert isinstance(model, Automaton)
-        assert isinstance(other, Automaton)
+        assert isinstance(model, AutomatonModel)
+        assert isinstance(other, AutomatonModel)
         assert other.rule is not None
         tables = replace(as_tables(other.rule).program, signature=model.signature)
         proof = certify_equal(own, tables, "the other's", has_empty=bool(empty))
@@ -139,7 +139,7 @@ def verify_same(model: Model, other: Model, progress: Progress) -> Verification:
         theirs = other.substrate  # the other provers cover more, but leave no certificate
         return prove_equal(Equality(theirs.program, theirs.encoding, model.substrate, None, empty))
 
-    if not isinstance(other, Automaton) or other.rule is None or other.range_check:
+    if not isinstance(other, AutomatonModel) or other.rule is None or other.range_check:
         proof = Proof(obstacles=["the other model has no exact rule to reason about"])
     elif has_integers(model) or has_integers(other):
         proof = on_integers(model, other.rule.program, empty)

@@ -34,7 +34,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.tested_sizes import further_sizes, problems_at, usual_sizes
 from spacetime.core.types import Ints, Progress, Sizes
 from spacetime.training.known_answers import KnownAnswers
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 from spacetime.training.scoring import recurrence_answers
 
 _BESIDE_A_PROOF, _UNGUIDED, _GUIDED = 8, 200, 1000
@@ -99,7 +99,7 @@ class CounterexampleSearch:
         with self.budget.spending(0.6):
             if model.task or not is_proved:
                 self._run_ladder(unanswered)
-        counts = isinstance(model, Automaton) and not model.substrate.program.is_finite
+        counts = isinstance(model, AutomatonModel) and not model.substrate.program.is_finite
         with self.budget.spending(0.3), suppress(StalledError):
             if counts and has_own_truth and not is_proved:
                 self._run_long()
@@ -144,14 +144,14 @@ class CounterexampleSearch:
         self._run_leniently(list(filter(self._is_small, batch)) for batch in batches)
 
     def _is_small(self, problem: Problem) -> bool:
-        if not isinstance(self.model, Automaton):
+        if not isinstance(self.model, AutomatonModel):
             return True
         program, sizes = self.model.substrate.program, problem.sizes
         return program.element_count(sizes) * program.likely_step_count(sizes) <= _MOST_ELEMENTS
 
     def _guides(self) -> Iterator[Program]:
         """Yield the programs whose windows the search tries to cover."""
-        if isinstance(self.model, Automaton) and self.model.training.sizes:
+        if isinstance(self.model, AutomatonModel) and self.model.training.sizes:
             yield self.model.substrate.program
         if self.recurrences:
             yield split_wide_registers(self.recurrences)
@@ -159,7 +159,7 @@ class CounterexampleSearch:
     def _run_ladder(self, unanswered: Sequence[Zeros]) -> None:
         """Try random problems at the usual sizes, and then at larger ones."""
         task, program, rng = self.source, self.recurrences, np.random.default_rng(0)
-        if program is None and isinstance(self.model, Automaton):
+        if program is None and isinstance(self.model, AutomatonModel):
             program = self.model.substrate.program
         usual = usual_sizes(task.signature, program)
         self._run(problems_at(task, program, sizes, rng) for sizes in usual)

@@ -25,7 +25,7 @@ from spacetime.training.assembly import predictor_to_model, rule_to_model
 from spacetime.training.exactness import Challenged, challenge, with_near_misses
 from spacetime.training.held_out import score_longer, score_trained
 from spacetime.training.known_answers import KnownAnswers
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 from spacetime.training.records import Refused
 from spacetime.training.seen import SeenProblems
 from spacetime.training.suspects import note_suspects
@@ -142,7 +142,7 @@ def fit_problems(
     model.training.exact = is_exact and fits
     if task.examples and isinstance(made, LearnedAutomaton) and not model.training.exact:
         model.training.pattern = made.pattern
-        if made.allows_suspects and isinstance(model, Automaton):
+        if made.allows_suspects and isinstance(model, AutomatonModel):
             note_suspects(model, task.examples)
     if refusals.example:  # the last tests may have been the first to meet one
         count, calls = refusals.count - before.count, refusals.calls - before.calls

@@ -28,7 +28,7 @@ from spacetime.proofs.provers import NOT_FINITE, Proof
 from spacetime.proofs.ranges import overflows
 from spacetime.supervision.learners import NoNetError
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 
 NET_MAY_DIFFER = "the tables are run, as by default: the net may differ from them"
 _NO_STATE = "the model has no discrete state to reason about"
@@ -42,7 +42,7 @@ def _without_state(model: Model) -> Proof:
 
 def on_tables(model: Model, prove: Callable[[Program], Proof]) -> Proof:
     """Call `prove` on the model's tables. If its net may differ, the proof assumes that."""
-    if not isinstance(model, Automaton) or model.rule is None:
+    if not isinstance(model, AutomatonModel) or model.rule is None:
         return _without_state(model)
     if wires_of(model.rule.program):
         return Proof(obstacles=[_ONLY_PYTHON])
@@ -62,7 +62,7 @@ def on_tables(model: Model, prove: Callable[[Program], Proof]) -> Proof:
 
 
 def has_integers(model: Model) -> bool:
-    return isinstance(model, Automaton) and not model.substrate.program.is_finite
+    return isinstance(model, AutomatonModel) and not model.substrate.program.is_finite
 
 
 def on_integers(model: Model, reference: Program, empty: Sequence[Zeros]) -> Proof:
@@ -73,7 +73,7 @@ def on_integers(model: Model, reference: Program, empty: Sequence[Zeros]) -> Pro
 
     if wires_of(reference):
         return Proof(obstacles=[_ONLY_PYTHON])
-    if not (isinstance(model, Automaton) and model.rule and has_integers(model)):
+    if not (isinstance(model, AutomatonModel) and model.rule and has_integers(model)):
         return on_tables(model, prove)
     if wires_of(model.rule.program):
         return Proof(obstacles=[_ONLY_PYTHON])
@@ -111,7 +111,7 @@ def against_recurrences(
 
     `given` is the task that they come from, if they are not the model's own.
     """
-    if not isinstance(model, Automaton):
+    if not isinstance(model, AutomatonModel):
         return _without_state(model)
     if recurrences is None:
         return Proof(obstacles=["the task is a black box, with no recurrences"])

@@ -12,7 +12,7 @@ from spacetime.core.notation.signatures import Answer, Problem, Signature
 from spacetime.core.notation.styles import values_to_text
 from spacetime.core.notation.templates import Judging, Template
 from spacetime.core.types import Ints, Progress, Sizes
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 
 
 @final
@@ -25,12 +25,12 @@ class Judge(Model):
     which the automaton shares.
     """
 
-    automaton: Automaton
+    automaton: AutomatonModel
 
     @classmethod
     def around(cls, automaton: Model, signature: Signature) -> "Judge":
         """Return the judge that takes this signature's words."""
-        if not isinstance(automaton, Automaton):
+        if not isinstance(automaton, AutomatonModel):
             raise SpacetimeError("only an automaton can be run on a word's parts")
         return cls(
             origin=automaton.origin,

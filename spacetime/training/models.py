@@ -197,7 +197,7 @@ class Model(ABC):
 
 @final
 @dataclass(eq=False, kw_only=True, repr=False)
-class Automaton(Model):
+class AutomatonModel(Model):
     """A local rule with discrete state, which can be proved."""
 
     substrate: Substrate
@@ -331,6 +331,6 @@ def _missing_test(training: Training) -> str | None:
 
 
 def require_rule(model: Model, purpose: str) -> tuple[Substrate, ExactRule]:
-    if not isinstance(model, Automaton) or model.rule is None:
+    if not isinstance(model, AutomatonModel) or model.rule is None:
         raise SpacetimeError(f"{model.no_rule}, so {purpose}")
     return model.substrate, model.rule

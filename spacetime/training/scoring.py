@@ -26,7 +26,7 @@ from spacetime.core.tasks import Task
 from spacetime.core.types import Bools, Ints, Progress, Sizes, quiet
 from spacetime.supervision.predictors import MISSING, UNREADABLE
 from spacetime.training.error_states import RangeCheck
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 
 _CHECKED_WORK = 20_000_000
 
@@ -102,7 +102,7 @@ def mark(model: Model, problems: list[Problem], truths: list[Ints], **how: Any) 
     try:
         answers = model.answers(problems, **how)
     except UndefinedError:
-        if not (isinstance(model, Automaton) and model.substrate.program.must_settle):
+        if not (isinstance(model, AutomatonModel) and model.substrate.program.must_settle):
             raise
         if len(problems) == 1:  # a rule that never settles gives no symbol right
             none = np.full(len(truths[0]), MISSING)
@@ -144,7 +144,7 @@ def score_model(
         signature.require_size(signature.equal_sizes(size))
         symbols = count * max(signature.symbol_count(signature.equal_sizes(size)), 16)
         limits.require(symbols, 8 * limits.SYMBOLS, f"symbols in {count} problems of size {size}")
-        if isinstance(model, Automaton):
+        if isinstance(model, AutomatonModel):
             elements = model.substrate.program.element_count(signature.equal_sizes(size))
             what = f"elements to compute for {count} problems of size {size:,}, and the hard ones"
             limits.require(elements * (count + min(count, 24)), limits.EVALUATED_ELEMENTS, what)

@@ -15,7 +15,7 @@ from spacetime.core.examples import (
     select,
 )
 from spacetime.core.types import Bools, Ints
-from spacetime.training.models import Automaton
+from spacetime.training.models import AutomatonModel
 
 _SLICE, _MANY_ROWS = 50_000, 1000
 _UNLIKELY, _UNLIKELY_AT_FIRST = 0.001, 0.05
@@ -24,7 +24,7 @@ all its training rows, since nothing else then suggests that the file has wrong 
 _FAILS_HELD_OUT = "too many of them are among the held-out rows"
 
 
-def note_suspects(model: Automaton, examples: Examples) -> None:
+def note_suspects(model: AutomatonModel, examples: Examples) -> None:
     """Enter the suspects in the model's record, or else the pattern that clears them."""
     training, seen = model.training, len(examples.training)
     distinct = [*examples.training, *examples.held_out]
@@ -67,7 +67,7 @@ def _copies(batches: Sequence[Batch], marks: Sequence[Bools]) -> tuple[Ints, Int
     return np.concatenate(list(map(np.bincount, groups))), marked
 
 
-def _is_wrong(model: Automaton, batch: Batch) -> Bools:
+def _is_wrong(model: AutomatonModel, batch: Batch) -> Bools:
     parts = (batch.inputs[start : start + _SLICE] for start in range(0, len(batch.inputs), _SLICE))
     outputs = np.vstack([model.outputs(batch.sizes, part.astype(np.int64)) for part in parts])
     return np.asarray((outputs != batch.outputs).any(1))

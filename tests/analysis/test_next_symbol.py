@@ -109,4 +109,4 @@ def test_the_best_order_is_reported_with_lines_to_paste(cli):
         ("grows", "observed"),
         ("bounded", "proved"),
     ]
-    assert "form = Format('reverse', encoding='folded')" in cli("analyze", "reverse").out
+    assert "form = Format('reverse', encoding='folded')" in cli("analyze", "reverse", "-v").out

@@ -103,7 +103,7 @@ def test_bad_arguments(notebook, trained):
 def test_training_has_the_keys_of_train_and_the_file_has_no_time(cli):
     printed = json.loads(cli("train", "parity", "--learner", "exact", "--out", "a", "--json").out)
     training = spacetime.train("parity", learner="exact", out="b").training
-    assert set(printed) - set(dict(training)) == {"model", "registers", "offsets"}
+    assert set(printed) - set(dict(training)) == {"model", "registers", "offsets", "neighbours"}
     assert (training.seconds > 0, training.encoding) == (True, printed["encoding"])
     assert Path("a").read_bytes() == Path("b").read_bytes()
     for path in ("a", *ROOT.glob("tests/fixtures/format-*.model")):

@@ -74,10 +74,9 @@ def test_a_net_on_steps_is_told_what_will_work():
         spacetime.train(TASKS["running_majority"]())
 
 
-@pytest.mark.parametrize("kind", ["golly", "html"])
-def test_exports_refuse_and_write_nothing(kind, tmp_path):
-    with pytest.raises(SpacetimeError, match=r"integer arrays.*--animate"):
-        spacetime.export(compiled("running_majority"), out=tmp_path / "out", format=kind)
+def test_golly_refuses_and_nothing_is_written(tmp_path):
+    with pytest.raises(SpacetimeError, match=r"integer arrays.*format html"):
+        spacetime.export(compiled("running_majority"), out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -32,11 +33,15 @@ def test_analyze_has_the_promised_keys(cli):
 
 
 def test_the_report_fits_a_screen_and_its_next_command_works(cli):
-    lines = cli("analyze", "reverse").out.splitlines()
+    *plain, hint = cli("analyze", "reverse").out.splitlines()
+    assert len(plain) < 7
+    assert "--verbose" in hint
+    assert not re.search("diameter|baseline|fair|radius", " ".join(plain))
+    lines = cli("analyze", "reverse", "--verbose").out.splitlines()
     verdict = next(k for k, line in enumerate(lines) if line.startswith("Next-symbol"))
-    assert (verdict <= 24, len(lines) <= 33, max(map(len, lines)) <= 100) == (True, True, True)
+    assert (verdict <= 24, len(lines) <= 34, max(map(len, lines)) <= 100) == (True, True, True)
     assert any("changes y[" in line for line in lines)
-    assert cli(*lines[-1].removeprefix("Next: spacetime ").split()).code == 0
+    assert cli(*plain[-1].removeprefix("Next: spacetime ").split()).code == 0
     assert cli("run", "reverse.model", "abca", "cc", "").out == "acba\ncc\n\n"
 
 

@@ -11,7 +11,7 @@ import spacetime
 from spacetime import SpacetimeError
 from spacetime.core.notation.templates import Form
 from spacetime.training.judges import Judge
-from spacetime.training.models import Automaton
+from spacetime.training.models import AutomatonModel
 
 
 def write(path, rows, names=("prompt", "completion")):
@@ -274,6 +274,6 @@ def test_a_regular_language_with_a_separator_is_learned_whole(tmp_path):
     words = ["".join(some) for n in range(7) for some in product("01#", repeat=n)]
     rows = [(w, w.count("#") == 1 and w.count("1") % 2 == 0) for w in words]
     model = spacetime.train(write(tmp_path / "rows.jsonl", rows, ("word", "label")))
-    assert isinstance(model, Automaton)
+    assert isinstance(model, AutomatonModel)
     assert model.training.template is None
     assert model.training.exact

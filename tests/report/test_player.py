@@ -68,8 +68,10 @@ def agree(model, visit, folder, count, largest):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_page_answers_as_run_does(kind, visit, tmp_path):
-    assert len(set(agree(model_of(kind), visit, tmp_path, 200, KINDS[kind][2]))) > 1
+@pytest.mark.parametrize("count", [40, pytest.param(200, marks=slow)])
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_the_page_answers_as_run_does(kind, count, visit, tmp_path):
+    assert len(set(agree(model_of(kind), visit, tmp_path, count, KINDS[kind][2]))) > 1
 
 
 @pytest.mark.parametrize(
@@ -206,12 +208,14 @@ def test_a_domain_in_python_offers_only_what_was_checked(cli, visit):
 
 def test_a_second_model_does_not_replace_the_first_ones_page(cli):
     pages = []
-    for base in (2, 3, 2):
-        spacetime.train("add", settings={"base": base}, learner="exact", out="m")
+    for step in "|^|":
+        source = TASK_WITH_A_DOMAIN.replace("|", step).partition(", domain")[0]
+        Path("scan.py").write_text(f"{source})")
+        spacetime.train("scan.py", learner="exact", out="m")
         result = cli("export", "m", "--format", "html", "--out", ".", "--json")
         pages.append(json.loads(result.out)["page"])
-        assert ("another model's page" in result.err) == (base == 3)
-    assert pages == ["spacetime-add.html", "spacetime-add-2.html", "spacetime-add.html"]
+        assert ("another model's page" in result.err) == (step == "^")
+    assert pages == ["spacetime-scan.html", "spacetime-scan-2.html", "spacetime-scan.html"]
 
 
 def test_an_integer_past_a_doubles_reach_is_no_answer(visit, tmp_path):

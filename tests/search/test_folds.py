@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import spacetime
-from spacetime.learners.stages.formulas.folds.lines import Block, StackedLines
-from spacetime.learners.stages.formulas.folds.names import role
-from spacetime.learners.stages.formulas.folds.registers import OWN, Accumulator, run
-from spacetime.learners.stages.formulas.operations import formula
+from spacetime.learners.stages.folds.lines import Block, StackedLines
+from spacetime.learners.stages.folds.names import role
+from spacetime.learners.stages.folds.registers import OWN, Accumulator, run
+from spacetime.search.formulas.operations import formula
 
 FOLDS = {"stages": ["fold", "fold-from-sub-problems"], "size": 9}
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from spacetime import symbols
-from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
 from spacetime.search import INF
+from spacetime.search.formulas.fitting import fit_formula, is_function
 
 
 def draw(seed, top):

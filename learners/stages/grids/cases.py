@@ -9,10 +9,10 @@ from operator import or_
 import numpy as np
 
 from spacetime import Bools, Expr, Floats, where
-from spacetime.learners.stages.formulas.enumeration import CONSTANTS
-from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
-from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cells import CellRows
+from spacetime.search.formulas.enumeration import CONSTANTS
+from spacetime.search.formulas.fitting import fit_formula, is_function
+from spacetime.search.formulas.operations import Formula, formula
 
 _COMMON_STEPS, _COMMON_SHARE, _SHORT = 3, 0.1, 5
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from spacetime import Array, Batch, Bools, Expr, Floats, where
-from spacetime.learners.stages.formulas.operations import to_floats
 from spacetime.search import AutomatonWriter, CellularSpace
+from spacetime.search.formulas.operations import to_floats
 
 _FEW_ANSWERS, _FEW_SYMBOLS, _ON_FINITE_CELLS = 2, 4, 5.0
 

@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from spacetime import Batch
-from spacetime.learners.stages.formulas.operations import formula
 from spacetime.learners.stages.grids.cases import Cases
 from spacetime.learners.stages.grids.cells import AnswerTable, formula_cost, shown, stand_ins
 from spacetime.learners.stages.grids.hidden import running_best
 from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
 from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
 from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, select, thinned
+from spacetime.search.formulas.operations import formula
 
 _FIRST_CELLS, _FEWEST_PROBLEMS, _ADDED_PROBLEMS, _ROUNDS = 6000, 40, 12, 5
 

@@ -13,7 +13,6 @@ from operator import and_
 import numpy as np
 
 from spacetime import Batch, Cell, Expr, where
-from spacetime.learners.stages.formulas.operations import OPERATIONS
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
     AnswerTable,
@@ -30,6 +29,7 @@ from spacetime.learners.stages.grids.cells import (
 )
 from spacetime.learners.stages.grids.subproblems import answer_tables, flows, why_not_asked
 from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
+from spacetime.search.formulas.operations import OPERATIONS
 
 _PROBLEMS, _TRIED_ON, _SMALL_SIDE = 600, 60, 3
 

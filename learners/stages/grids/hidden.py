@@ -14,12 +14,12 @@ from itertools import combinations, count, product
 
 import numpy as np
 
-from spacetime.learners.stages.formulas.enumeration import CONSTANTS
-from spacetime.learners.stages.formulas.fitting import prunings
-from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, with_edges
 from spacetime.learners.stages.grids.cells import AnswerTable
 from spacetime.learners.stages.grids.tables import NEIGHBOURS, Grid
+from spacetime.search.formulas.enumeration import CONSTANTS
+from spacetime.search.formulas.fitting import prunings
+from spacetime.search.formulas.operations import OPERATIONS, Formula, formula
 
 _MOST_RUNS, _MOST_TESTS = 12_000, 4
 

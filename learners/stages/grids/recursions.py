@@ -10,7 +10,6 @@ from functools import reduce
 import numpy as np
 
 from spacetime import Batch, Cell
-from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import smallest_formula
 from spacetime.learners.stages.grids.cells import (
     CellRows,
@@ -22,6 +21,7 @@ from spacetime.learners.stages.grids.cells import (
     padded,
 )
 from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
+from spacetime.search.formulas.operations import Formula, formula
 
 _PROBLEMS = 400
 

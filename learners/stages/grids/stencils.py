@@ -11,7 +11,6 @@ from itertools import product
 import numpy as np
 
 from spacetime import Batch, Cell, Expr
-from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import linear_formula, smallest_formula
 from spacetime.learners.stages.grids.cells import (
     CellRows,
@@ -24,6 +23,7 @@ from spacetime.learners.stages.grids.cells import (
 )
 from spacetime.learners.stages.windows import offset_sets
 from spacetime.search import AutomatonWriter, CellularSpace, Hypothesis, Stage, thinned
+from spacetime.search.formulas.operations import Formula, formula
 
 _PROBLEMS, _WIDEST = 500, 25
 

@@ -13,9 +13,9 @@ from itertools import product
 import numpy as np
 
 from spacetime import Batch, Cell, Expr, Floats, Ints, Sizes
-from spacetime.learners.stages.formulas.operations import to_floats
 from spacetime.learners.stages.grids.cells import cell_answers
 from spacetime.search import CellularSpace, Sweep, as_expr, tidy
+from spacetime.search.formulas.operations import to_floats
 
 _PROBES = (3, 4)
 

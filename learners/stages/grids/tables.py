@@ -7,7 +7,6 @@ from operator import and_
 from typing import Any
 
 from spacetime import Array, Batch, Expr, Floats, Ints
-from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.learners.stages.grids.cases import Cases, on_edges, smallest_formula, with_edges
 from spacetime.learners.stages.grids.cells import (
     AnswerTable,
@@ -20,6 +19,7 @@ from spacetime.learners.stages.grids.cells import (
 )
 from spacetime.learners.stages.grids.subproblems import Flow
 from spacetime.search import AutomatonWriter, CellularSpace, tidy_comparisons
+from spacetime.search.formulas.operations import Formula, formula
 
 NEIGHBOURS = ("above", "beside", "diagonal")
 """The columns that hold a register of the cells at a flow's offsets."""

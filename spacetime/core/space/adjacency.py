@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, product
-from typing import final
+from typing import Self, final
 
 import numpy as np
 
@@ -23,6 +23,11 @@ class Adjacency:
     With `neighbours`, which is the mirage paper's neighbourhood map, the distance between two cells
     is the number of hops, and a layout is fair only if the number of neighbours is bounded.
     """
+
+    def __new__(cls, *_: object, **__: object) -> Self:
+        if (cls.offsets, cls.neighbours) == (Adjacency.offsets, Adjacency.neighbours):
+            raise TypeError(f"{cls.__name__} is abstract until it has offsets or neighbours")
+        return super().__new__(cls)
 
     def offsets(self, axes: int) -> Sequence[Cell] | None:
         """Return where a cell may read, besides itself. None means everywhere."""

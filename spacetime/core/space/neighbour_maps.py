@@ -21,6 +21,7 @@ _CHECKED = (1, 2, 3, 5, 8, 13)
 class NeighbourMap(Adjacency):
     """A cell, and then a formula for each of its neighbours. On several axes, each is a tuple.
 
+    >>> import numpy as np
     >>> i = symbols("i")
     >>> NeighbourMap(i, (i - 1) // 2, 2 * i + 1).neighbours(np.array([3]), {}).tolist()
     [[1], [7]]

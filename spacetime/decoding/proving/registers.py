@@ -15,7 +15,7 @@ from spacetime.decoding.tokens import Tokeniser
 from spacetime.proofs.kinds import EdgeCase, edge_cases
 from spacetime.proofs.provers import NOT_FINITE, NoProofError
 from spacetime.proofs.reachability import reachable_windows
-from spacetime.training.models import Automaton, require_rule
+from spacetime.training.models import AutomatonModel, require_rule
 
 
 class RegisterSteps(Steps):
@@ -24,7 +24,7 @@ class RegisterSteps(Steps):
         if not writer.program.is_finite:
             raise NoProofError(NOT_FINITE)
         self._writer = writer
-        if isinstance(writer.model, Automaton):
+        if isinstance(writer.model, AutomatonModel):
             self.placement = writer.model.placement
 
     def ports(self, sizes: Sizes) -> tuple[Ints, Ints]:

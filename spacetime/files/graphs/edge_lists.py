@@ -48,7 +48,9 @@ def _plain_rows(
     """Return the edges and their lines if all are plain integers, which numpy reads far sooner."""
     numbers, texts = zip(*block, strict=True)
     try:
-        rows = np.loadtxt(texts, np.int64, delimiter=delimiter, usecols=places, ndmin=2)
+        rows = np.loadtxt(
+            texts, np.int64, delimiter=delimiter, usecols=places, ndmin=2, comments=None
+        )
     except (ValueError, OverflowError):
         return None
     if rows.shape[1] not in (2, 3) or rows[:, :2].min() < 0 or np.abs(rows).max() > 10**17:

@@ -11,7 +11,7 @@ import numpy as np
 
 from spacetime.automata.engines.jit import kernel
 from spacetime.core.types import Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import behaviours
+from spacetime.search.formulas.enumeration import behaviours
 
 LEAST, GREATEST, SUM = range(3)
 _SLOTS, _MOST_FOUND = 1 << 14, 400

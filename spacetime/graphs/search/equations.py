@@ -25,8 +25,8 @@ from spacetime.graphs.rules import (
 from spacetime.graphs.search.determining import context_keys, determining
 from spacetime.graphs.search.evidence import GraphEvidence, Hidden, written
 from spacetime.graphs.search.terms import ALWAYS, TermTable, edge_tests, edge_values, node_tests
-from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.search.formulas.fitting import fit_formula, is_function
+from spacetime.search.formulas.operations import Formula, formula
 
 REDUCED, EDGE_COUNT = "the reduction", "the edges"
 _FITTED, _STARTS = 3, (inf, 0, 1, -inf)

@@ -14,7 +14,7 @@ from spacetime.graphs.challenge import Answered
 from spacetime.graphs.engine import GraphEngine
 from spacetime.graphs.problems import GraphBatch, GraphSignature
 from spacetime.graphs.rules import THERE, WEIGHT, Edges, GraphRule, NodeRegister
-from spacetime.learners.stages.formulas.operations import Formula, to_floats
+from spacetime.search.formulas.operations import Formula, to_floats
 
 Hidden = tuple[NodeRegister, ...]
 """Registers that may each read the earlier ones."""

@@ -23,7 +23,7 @@ STARTS: dict[Reduction, tuple[float, ...]] = {
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class TermVocabulary:
     """What a step may be made of, besides the register itself."""
 
     marks: tuple[Expr, ...]
@@ -34,7 +34,7 @@ class Vocabulary:
 
 
 def hidden_registers(
-    evidence: GraphEvidence, vocabulary: Vocabulary, before: Hidden, name: str
+    evidence: GraphEvidence, vocabulary: TermVocabulary, before: Hidden, name: str
 ) -> list[Hidden]:
     """Return `before` with each new register that settles. It must read the last of those."""
     columns, found = evidence.settled(before), list[Hidden]()
@@ -52,7 +52,7 @@ def hidden_registers(
     return found
 
 
-def _registers(evidence: GraphEvidence, words: Vocabulary, name: str) -> Iterator[NodeRegister]:
+def _registers(evidence: GraphEvidence, words: TermVocabulary, name: str) -> Iterator[NodeRegister]:
     there, weight = Symbol(name + THERE), Symbol(WEIGHT)
     terms = [there, there + 1]
     given: list[Expr] = [as_expr(1), *map(_there, (*words.marks, *words.amounts))]
@@ -70,7 +70,7 @@ def _there(value: Expr) -> Expr:
     return value.substitute({name: Symbol(name + THERE) for name in value.symbols})
 
 
-def _steps(reduced: Over, words: Vocabulary) -> Iterator[Expr]:
+def _steps(reduced: Over, words: TermVocabulary) -> Iterator[Expr]:
     """Yield the ways to join what the neighbours say with what a node has of its own."""
     own: Sequence[Expr | int] = (*words.marks, *words.amounts)
     yield reduced

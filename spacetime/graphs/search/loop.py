@@ -15,7 +15,7 @@ from spacetime.graphs.rules import GraphRule
 from spacetime.graphs.search.determining import context_keys, determining
 from spacetime.graphs.search.equations import Equations
 from spacetime.graphs.search.evidence import GraphEvidence, Hidden
-from spacetime.graphs.search.hidden import Vocabulary, hidden_registers
+from spacetime.graphs.search.hidden import TermVocabulary, hidden_registers
 
 _PROBLEMS, _PROBLEMS_FOR_ONE_ANSWER, _SCREENED, _DRAWS = 300, 700, 90, 30
 _MOST_CONSTANTS, _REFITS, _LARGEST_LEARNED = 3, 6, 200
@@ -107,12 +107,12 @@ class GraphSearch:
             second = hidden_registers(screen, built, before, self._name("hidden_2"))
             yield "two hidden registers", [*self._cheap(second), *self._costly(second)]
 
-    def _vocabulary(self) -> Vocabulary:
+    def _vocabulary(self) -> TermVocabulary:
         def named(*names: str) -> tuple[Expr, ...]:
             return tuple(map(Symbol, names))
 
         signature, equations = self.signature, self._equations
-        return Vocabulary(
+        return TermVocabulary(
             marks=named(*signature.names("node")),
             amounts=named("node", *signature.names("values")),
             thresholds=(1, 2, *equations.constants, *named(*signature.names("number"))),

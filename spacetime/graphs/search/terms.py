@@ -12,7 +12,7 @@ from spacetime.core.notation.integers import to_number
 from spacetime.core.types import Floats, Ints
 from spacetime.graphs.rules import NOTHING, THERE, WEIGHT, Reduction
 from spacetime.graphs.search.evidence import written
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.search.formulas.operations import Formula, formula
 
 REDUCTIONS: tuple[Reduction, ...] = ("minimum", "maximum", "sum")
 ALWAYS = formula(1)

@@ -40,7 +40,7 @@ Name = tuple[str, str] | tuple[str, str, Cell]
 UNKNOWN = np.iinfo(np.int32).min
 
 
-class Wire(NamedTuple):
+class Feed(NamedTuple):
     """A port. `flag` is its number in an `EdgeCase`, and a marker has no `array`."""
 
     flag: int
@@ -57,7 +57,7 @@ class CellwiseRun:
 
     name: str
     program: Program
-    wires: dict[str, list[Wire]]
+    wires: dict[str, list[Feed]]
     rule: ExactRule | None = None
     """None for recurrences, whose values out of range are dropped, since they never occur."""
     net: Rule | None = None
@@ -72,7 +72,7 @@ class CellwiseRun:
         read = {wire.array for wires in self.wires.values() for wire in wires if wire.previous}
         return [(self.name, name) for name in self.wires if name in read]
 
-    def source(self, wire: Wire) -> Name:
+    def source(self, wire: Feed) -> Name:
         assert wire.array is not None
         return self.name if wire.array in self.wires else "", wire.array
 
@@ -146,8 +146,8 @@ class CellwisePair:
     def _has_the_shape(self, array: Array) -> bool:
         return str(list(map(tidy, array.shape))) == str(list(map(tidy, self.shape)))
 
-    def _wires(self, program: Program) -> dict[str, list[Wire]]:
-        found: dict[str, list[Wire]] = {}
+    def _wires(self, program: Program) -> dict[str, list[Feed]]:
+        found: dict[str, list[Feed]] = {}
         for recurrence in program.recurrences:
             if not self._has_the_shape(recurrence.array):
                 raise NoProofError(f"{recurrence.name} does not have the shape of the output")
@@ -170,14 +170,14 @@ class CellwisePair:
         self._ports.setdefault(str(port), port)
         return list(self._ports).index(str(port))
 
-    def _wire(self, port: Port) -> Wire:
+    def _wire(self, port: Port) -> Feed:
         flag = self._flag(port)
         if port.read is None:
-            return Wire(flag)
+            return Feed(flag)
         offset, wraps = zip(*(self._step(port.read, k) for k in range(len(self.cell))), strict=True)
         if (any(offset) or any(wraps)) and not self._has_the_shape(port.read.array):
             raise NoProofError(f"{port.read.array.name} does not have the shape of the output")
-        return Wire(
+        return Feed(
             flag,
             port.read.array.name,
             offset,

@@ -14,7 +14,7 @@ from spacetime.report.runs.gifs import history_to_gif
 from spacetime.report.runs.panels import lies_on_chart, substrate_to_panels
 from spacetime.report.runs.player import model_to_play, play_to_page
 from spacetime.studies.explanation.guessing import model_to_algorithm
-from spacetime.training.models import Automaton, Model
+from spacetime.training.models import AutomatonModel, Model
 
 _SPELT = 30
 """The most symbols of a picture that a caption spells out."""
@@ -25,7 +25,7 @@ def write_animation(
 ) -> None:
     if (kind := Path(path).suffix.lower()) not in (".gif", ".html", ".htm"):
         raise SpacetimeError(f"an animation is a .gif or an .html file, and not {path}")
-    if not isinstance(model, Automaton | GraphModel):
+    if not isinstance(model, AutomatonModel | GraphModel):
         raise SpacetimeError(
             f"only an automaton has ticks, and {model.training.learner} makes none"
         )
@@ -39,7 +39,9 @@ def write_animation(
         _write_gif(model, problem, path, net=net, force=force)
 
 
-def _write_gif(model: Automaton, problem: Problem, path: str, *, net: bool, force: bool) -> None:
+def _write_gif(
+    model: AutomatonModel, problem: Problem, path: str, *, net: bool, force: bool
+) -> None:
     substrate, signature = model.substrate, model.signature
     if (layout := substrate.encoding) and len(layout.shape(problem.sizes)) > 2:
         raise SpacetimeError(f"{layout.name} has 3 axes, and a GIF shows 1 or 2. Write an .html")

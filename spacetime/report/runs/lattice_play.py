@@ -21,19 +21,19 @@ from spacetime.report.runs.panels import Panel, lies_on_chart, substrate_to_pane
 from spacetime.report.runs.plays import OFFERED, InputBox, Play
 from spacetime.report.runs.rule_data import layout_to_data, program_to_data
 from spacetime.studies.explanation.guessing import algorithm_to_explanation, model_to_algorithm
-from spacetime.training.models import Automaton, Model, require_rule
+from spacetime.training.models import AutomatonModel, Model, require_rule
 
 
 @final
 class LatticePlay(Play):
     """With `net`, the page plays the values that the net gave on this one problem."""
 
-    model: Automaton
+    model: AutomatonModel
 
     def __init__(self, model: Model, problem: Problem | None, *, net: bool) -> None:
-        if not (isinstance(model, Automaton) and problem):
+        if not (isinstance(model, AutomatonModel) and problem):
             require_rule(model, "it has none to export")
-        assert isinstance(model, Automaton)
+        assert isinstance(model, AutomatonModel)
         if wires_of(model.substrate.program):
             raise SpacetimeError(
                 "a page runs only layouts of formulas, and this one exists only as Python. "

@@ -21,7 +21,7 @@ from spacetime.studies.explanation.algorithms import (
 )
 from spacetime.studies.explanation.formulas import candidate_bodies
 from spacetime.studies.explanation.source import SourceWriter, comment_lines
-from spacetime.training.models import Automaton, Model, require_rule
+from spacetime.training.models import AutomatonModel, Model, require_rule
 from spacetime.training.records import training_size
 
 
@@ -45,7 +45,7 @@ def algorithm_to_explanation(
         comments.append("These recurrences equal the model's rule on every window that can occur.")
     else:
         comments.append("These are the model's own formulas and tables.")
-    if isinstance(model, Automaton) and model.substrate.program.must_settle:
+    if isinstance(model, AutomatonModel) and model.substrate.program.must_settle:
         comments.append("It runs until nothing changes; steps is only a limit.")
     if not training.exact:
         comments.append("The model is NOT EXACT, so neither is this.")

@@ -48,7 +48,7 @@ def _name(name: str) -> str:
     return name if len(name) == 1 and name.isascii() and name.isalpha() else as_text(name)
 
 
-class _FormulaWriter:
+class _FormulaSetter:
     def __init__(self) -> None:
         self.tables: dict[str, tuple[str, Ints]] = {}
 
@@ -133,7 +133,7 @@ class _FormulaWriter:
         return ", ".join(map(self._formula, parts))
 
 
-class LatexWriter(_FormulaWriter):
+class LatexWriter(_FormulaSetter):
     def __init__(self, task: Task) -> None:
         assert task.program is not None
         self.task, self.program, self.indices = task, task.program, index_names(task.program)
@@ -180,7 +180,7 @@ class LatexWriter(_FormulaWriter):
 
 
 def graph_rule_to_latex(rule: GraphRule, comments: Sequence[str]) -> str:
-    formula, lines = _FormulaWriter()._formula, list[str]()
+    formula, lines = _FormulaSetter()._formula, list[str]()
     for register in rule.registers:
         start = f", from ${formula(register.start)}$" * register.is_recursive
         lines.append(rf"$\displaystyle {_name(register.name)} = {formula(register.step)}${start}")

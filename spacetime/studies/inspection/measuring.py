@@ -17,7 +17,7 @@ from spacetime.studies.inspection.sensitivity import Sensitivity, measure_sensit
 from spacetime.studies.inspection.trees import Edge, attention_tree
 from spacetime.supervision.predictors import Internals
 from spacetime.supervision.problem_sets import usual_size
-from spacetime.training.models import Automaton, Model, Network
+from spacetime.training.models import AutomatonModel, Model, Network
 from spacetime.training.records import Training, training_size
 from spacetime.training.scoring import fresh_problems
 
@@ -104,7 +104,7 @@ def inspect_model(
             for name, wanted in values.items()
             for place, states in inside.states.items()
         ],
-        rule=describe_rule(model) if isinstance(model, Automaton) else [],
+        rule=describe_rule(model) if isinstance(model, AutomatonModel) else [],
     )
 
 

@@ -13,7 +13,7 @@ from spacetime.core.notation.recurrences import Recurrence
 from spacetime.core.types import Cell, Ints
 from spacetime.studies.explanation.algorithms import port_label
 from spacetime.studies.explanation.guessing import model_to_algorithm
-from spacetime.training.models import Automaton
+from spacetime.training.models import AutomatonModel
 
 _PROBE, _LISTED = 6, 1 << 17
 
@@ -40,7 +40,7 @@ class Register(BaseModel, arbitrary_types_allowed=True):
     results: Ints = Field(exclude=True)
 
 
-def describe_rule(model: Automaton) -> list[Register]:
+def describe_rule(model: AutomatonModel) -> list[Register]:
     substrate, rule = model.substrate, model.rule or model.net
     sizes = model.signature.equal_sizes(_PROBE)
     wiring, described = wire(substrate, sizes) if substrate.encoding else None, []

@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.registers import (
     FIRST,
     OWN,
     OWN_EARLIER,
     ZERO,
     Accumulator,
 )
-from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
+from spacetime.search.formulas.operations import OPERATIONS, Formula, formula
 
 _OWN, _UP, _DOWN = formula(OWN), formula("+", OWN, 1), formula("-", OWN, 1)
 

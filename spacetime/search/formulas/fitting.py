@@ -10,10 +10,10 @@ from functools import partial, reduce
 
 import numpy as np
 
-from spacetime import Bools, Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import CONSTANTS, TermBank, behaviours
-from spacetime.learners.stages.formulas.operations import Formula, formula, to_floats
-from spacetime.search import kernel
+from spacetime.automata.engines.jit import kernel
+from spacetime.core.types import Bools, Floats, Ints
+from spacetime.search.formulas.enumeration import CONSTANTS, TermBank, behaviours
+from spacetime.search.formulas.operations import Formula, formula, to_floats
 
 _FIRST_ROWS, _ADDED_ROWS, _ROUNDS = 64, 16, 12
 _MOST_TERMS, _MOST_BRANCHES, _SMALL, _WIDTH = 4, 4, 3, 3

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacetime.learners.stages.formulas.enumeration import CONSTANTS
-from spacetime.learners.stages.formulas.folds.aggregates import aggregates
-from spacetime.learners.stages.formulas.folds.answers import AnswerFitting
-from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.leads import Lead, Leads
-from spacetime.learners.stages.formulas.folds.registers import Fold, needed
+from spacetime.learners.stages.folds.aggregates import aggregates
+from spacetime.learners.stages.folds.answers import AnswerFitting
+from spacetime.learners.stages.folds.evidence import Evidence
+from spacetime.learners.stages.folds.leads import Lead, Leads
+from spacetime.learners.stages.folds.registers import Fold, needed
+from spacetime.search.formulas.enumeration import CONSTANTS
 
 _MORE_CONSTANTS = (*CONSTANTS, -1, *range(3, 11))
 _LARGEST_FOLD, _LARGEST_STEP, _MOST_HIDDEN = 60, 21, 3

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from spacetime import Alphabet, Array, Expr, Floats, Substrate, where
-from spacetime.learners.stages.formulas.folds.lines import input_name
-from spacetime.learners.stages.formulas.folds.names import role
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.lines import input_name
+from spacetime.learners.stages.folds.names import role
+from spacetime.learners.stages.folds.registers import (
     ANSWER,
     BEFORE,
     FINAL,
@@ -19,8 +19,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     Accumulator,
     Fold,
 )
-from spacetime.learners.stages.formulas.operations import Formula, formula
 from spacetime.search import AutomatonWriter, CellularSpace
+from spacetime.search.formulas.operations import Formula, formula
 
 _MOST_STATES, _MOST_WINDOWS = 32, 100_000
 _Values = range | type[int] | Alphabet

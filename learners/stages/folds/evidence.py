@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacetime import Batch, Floats, Ints
-from spacetime.learners.stages.formulas.folds.lines import Block, StackedLines, input_name
-from spacetime.learners.stages.formulas.folds.registers import BEFORE, FINAL, Accumulator
-from spacetime.learners.stages.formulas.operations import to_floats, to_integers
+from spacetime.learners.stages.folds.lines import Block, StackedLines, input_name
+from spacetime.learners.stages.folds.registers import BEFORE, FINAL, Accumulator
 from spacetime.search import CellularSpace, distinct_rows
+from spacetime.search.formulas.operations import to_floats, to_integers
 
 _SAMPLE_CELLS, _SPARSE_CELLS, _SPARSE_LINES, _FEWEST_LENGTHS = 3600, 12_000, 2000, 4
 _FEW_VALUES, _SHORT_LENGTHS, _SHORT_LINES = 5, (4, 5, 6, 7), 200

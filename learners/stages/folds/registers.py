@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spacetime import Floats
-from spacetime.learners.stages.formulas.folds.lines import StackedLines
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.learners.stages.folds.lines import StackedLines
+from spacetime.search.formulas.operations import Formula, formula
 
 OWN, OWN_EARLIER, FIRST = "own", "own_earlier", "first"
 """A register's own value one cell and two cells before, and whether its sweep starts here."""

@@ -11,11 +11,10 @@ from itertools import combinations
 import numpy as np
 
 from spacetime import Ints
-from spacetime.learners.stages.formulas.enumeration import TermBank
-from spacetime.learners.stages.formulas.folds.candidates import Pool
-from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.lines import StackedLines
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.candidates import Pool
+from spacetime.learners.stages.folds.evidence import Evidence
+from spacetime.learners.stages.folds.lines import StackedLines
+from spacetime.learners.stages.folds.registers import (
     ANSWER,
     BEFORE,
     FINAL,
@@ -25,7 +24,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     needed,
     run,
 )
-from spacetime.learners.stages.formulas.operations import formula
+from spacetime.search.formulas.enumeration import TermBank
+from spacetime.search.formulas.operations import formula
 
 _SIMPLEST, _LARGEST_STEP, _LINES, _SHORT, _MOST_MATCHES = 5, 5, 14, 7, 2
 _AGGREGATES = (("+", np.add, 0), ("max", np.maximum, -math.inf), ("min", np.minimum, math.inf))

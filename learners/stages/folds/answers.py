@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spacetime.learners.stages.formulas.fitting import fit_formula, is_function
-from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.leads import Lead
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.evidence import Evidence
+from spacetime.learners.stages.folds.leads import Lead
+from spacetime.learners.stages.folds.registers import (
     ANSWER,
     BEFORE,
     FINAL,
@@ -20,7 +19,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     needed,
     run,
 )
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.search.formulas.fitting import fit_formula, is_function
+from spacetime.search.formulas.operations import Formula, formula
 
 _STARTS = (0, -math.inf, math.inf, 1, -1)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from spacetime import Batch
-from spacetime.learners.stages.formulas.folds.evidence import Gatherer, answer_direction
-from spacetime.learners.stages.formulas.folds.search import smallest_fold
-from spacetime.learners.stages.formulas.folds.writing import FoldWriter
+from spacetime.learners.stages.folds.evidence import Gatherer, answer_direction
+from spacetime.learners.stages.folds.search import smallest_fold
+from spacetime.learners.stages.folds.writing import FoldWriter
 from spacetime.search import CellularSpace, Hypothesis, Stage
 
 _MOST_INPUTS, _ROWS_OF_ONE_ANSWER = 2, 4000

@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from spacetime import Expr, Floats, Ints, maximum, minimum, where
-from spacetime.search import INF, as_expr
+from spacetime.core.notation.expressions import Expr, as_expr
+from spacetime.core.notation.functions import maximum, minimum, where
+from spacetime.core.notation.integers import INF
+from spacetime.core.types import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from spacetime import Bools, Floats, Ints
-from spacetime.learners.stages.formulas.operations import OPERATIONS, Formula, formula
+from spacetime.core.types import Bools, Floats, Ints
+from spacetime.search.formulas.operations import OPERATIONS, Formula, formula
 
 CONSTANTS = (0, 1, 2)
 _NAMES = list(OPERATIONS)

@@ -8,10 +8,9 @@ from itertools import combinations, islice, permutations, product
 import numpy as np
 
 from spacetime import Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import TermBank, behaviours
-from spacetime.learners.stages.formulas.folds.evidence import InputFacts
-from spacetime.learners.stages.formulas.folds.lines import StackedLines, input_name
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.evidence import InputFacts
+from spacetime.learners.stages.folds.lines import StackedLines, input_name
+from spacetime.learners.stages.folds.registers import (
     ANSWER,
     BEFORE,
     OWN,
@@ -19,7 +18,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     needed,
     run,
 )
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.search.formulas.enumeration import TermBank, behaviours
+from spacetime.search.formulas.operations import Formula, formula
 
 _PARENT = "parent"
 _EXTRA_WEIGHTS = {"*": 1.0, "%": 1.0, "gap": 0.5, "==": -1.0, "!=": 0.5, "<": -1.0, "where": -1.0}

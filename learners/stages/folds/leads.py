@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from spacetime import Floats, Ints
-from spacetime.learners.stages.formulas.enumeration import behaviours
-from spacetime.learners.stages.formulas.folds.candidates import Pool
-from spacetime.learners.stages.formulas.folds.determining import Question
-from spacetime.learners.stages.formulas.folds.evidence import Evidence
-from spacetime.learners.stages.formulas.folds.lines import StackedLines
-from spacetime.learners.stages.formulas.folds.registers import (
+from spacetime.learners.stages.folds.candidates import Pool
+from spacetime.learners.stages.folds.determining import Question
+from spacetime.learners.stages.folds.evidence import Evidence
+from spacetime.learners.stages.folds.lines import StackedLines
+from spacetime.learners.stages.folds.registers import (
     FINAL,
     OWN,
     OWN_EARLIER,
@@ -21,7 +20,8 @@ from spacetime.learners.stages.formulas.folds.registers import (
     needed,
     run,
 )
-from spacetime.learners.stages.formulas.operations import Formula, formula
+from spacetime.search.formulas.enumeration import behaviours
+from spacetime.search.formulas.operations import Formula, formula
 
 _HANDED_BACK, _WELL_SHOWN, _DOUBT, _PROBED_ROWS, _MOST_CONDITIONS = 400, 20, 6.0, 100, 400
 _SPARSE_DEPTH, _LARGEST_VALUE = 1000, 10
