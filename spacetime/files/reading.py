@@ -1,6 +1,7 @@
 """Turn a model file's records into programs and layouts. All are checked, and none is run."""
 
 from spacetime.automata.rules import Weights
+from spacetime.core import limits
 from spacetime.core.errors import SpacetimeError
 from spacetime.core.notation.alphabets import Alphabet
 from spacetime.core.notation.arrays import Array, Read, is_one_symbol, positions
@@ -114,7 +115,10 @@ class Reader:
     def domain(self, record: schema.DomainRecord) -> Domain:
         made = Domain(self.array(record.verdict), record.description)
         signature = made.signature(self.signature.inputs, self.signature.styles)
-        return made.run_by(self.program(record.program, signature))
+        program, small = self.program(record.program, signature), signature.equal_sizes(2)
+        work = program.element_count(small) * program.step_count(small)
+        limits.require(work, limits.ELEMENTS, "steps in its domain")
+        return made.run_by(program)
 
     def program(self, record: schema.ProgramRecord, signature: Signature | None = None) -> Program:
         signature = signature or self.signature

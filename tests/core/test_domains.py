@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from zoo import ROOT
 
 import spacetime
 from spacetime import Array, Domain, Problem, SpacetimeError, Task, symbols
@@ -50,6 +51,12 @@ def test_the_model_file_checks_it_with_no_task(cli):
         result = cli("run", "m", word)
         assert result.code == 2
         assert "outside the task's domain: just one 1" in result.err
+
+
+def test_a_saved_domain_still_opens(cli):
+    fixture = ROOT / "tests/fixtures/format-3-domain.model"
+    assert cli("run", fixture, "010").out == "011\n"
+    assert "just one 1" in cli("run", fixture, "011").err
 
 
 def test_a_test_that_differs_is_an_error(cli):

@@ -85,7 +85,8 @@ class Picture {
     const scaled = Number.isFinite(value) && panel.name !== "node" ? (value - summary.low) / (summary.high - summary.low || 1) : 0;
     const shade = array.values ? panel.shades[codeOf(array, value)] : scaled, text = textOf(panel, array, value);
     const isMarked = panel.style === "verdict" || !Number.isFinite(value);
-    return { colour: Number.isFinite(value) ? colourOf(shade) : "#fff7e6", ink: inkOf(shade), text: isMarked ? MARKS[text] : text };
+    const isInKey = panel.role === "working" && text.length > 4 && array.values && panel.texts.length <= MOST_KEYS;
+    return { colour: Number.isFinite(value) ? colourOf(shade) : "#fff7e6", ink: inkOf(shade), text: isMarked ? MARKS[text] : isInKey ? "" : text };
   }
 
   write(pen, { text, ink }, x, y, room) {
