@@ -16,6 +16,7 @@ from spacetime.core.notation.signatures import Answer, Problem
 from spacetime.core.notation.styles import characters
 from spacetime.core.space.wires import wires_of
 from spacetime.core.tasks import Task
+from spacetime.problems.functions import is_partial
 from spacetime.report.illustration import admitted_problems, example_problem
 from spacetime.report.runs.panels import Panel, lies_on_chart, substrate_to_panels
 from spacetime.report.runs.plays import OFFERED, InputBox, Play
@@ -53,6 +54,8 @@ class LatticePlay(Play):
         self.texts, self.line = self._typed(problem), problem_to_line(signature, problem)
         self.answer = signature.answer_text(model.answers([problem], net=net)[0])
         self.domain_text, self._rule = signature.domain_text, model.running_rule(net=net)
+        if is_partial(self._task):
+            self.domain_text = "the inputs on which the function raises no error"
         self._algorithm = self.source = None
         if model.rule:
             self._algorithm, is_checked = model_to_algorithm(model)
