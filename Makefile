@@ -51,9 +51,11 @@ docs: .venv/installed
 wheel: .venv/installed
 	.ci/wheel
 
+# The other scripts there measure learning, and the results page gives their commands.
+BENCHMARKS := training multiplication edit_distance shortest_paths claims rows soups parsing analysis
 bench: .venv/installed
 	$(INSTALL) '.[bench]'
-	for script in examples/benchmarks/[a-z]*.py; do $(BIN)/python $$script || exit; done
+	for name in $(BENCHMARKS); do $(BIN)/python examples/benchmarks/$$name.py || exit; done
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
