@@ -17,7 +17,7 @@ parser.add_argument(
     "--only", nargs="+", default=[""], help="run the rows that have one of these words"
 )
 parser.add_argument("--device", default="cpu")
-parser.add_argument("--workers", type=int, help="how many rivals train at once")
+parser.add_argument("--workers", type=int, help="how many seeds train at once")
 parser.add_argument("--out", type=Path, default=Path("build/paper"))
 given = parser.parse_args()
 

@@ -104,9 +104,7 @@ def table(given):
     yield ["Recipe", "Parameters", f"Exact at {size}", "Seeds that fit", f"Seeds exact at {long}"]
     for label, recipe in ROWS.items():
         if is_chosen(given, label):
-            runs = [
-                kept(given, trained, recipe, plan["steps"], size, long, k) for k in range(seeds)
-            ]
+            runs = kept(given, trained, recipe, plan["steps"], size, long, seeds=seeds)
             fits, lasts = sum(r["short"] >= 0.99 for r in runs), sum(r["long"] == 1 for r in runs)
             shares = spread([run["short"] for run in runs])
             yield [

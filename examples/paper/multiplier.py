@@ -35,7 +35,7 @@ def table(given):
             continue
         seeds = 1 if (base, given.preset) == (10, "cpu") else plan["seeds"]
         how = base, options | plan["options"], size, long, plan["count"]
-        runs = [kept(given, trained, *how, seed) for seed in range(seeds)]
+        runs = kept(given, trained, *how, seeds=seeds)
         yield [
             base,
             f"{runs[0]['parameters']:,}",
