@@ -143,13 +143,19 @@ def test_a_chart_shows_its_spans_and_the_same_panels_for_every_word(visit, tmp_p
     assert page.locator("#panels canvas").count() == 4
 
 
-def test_replay_starts_at_0_and_back_keeps_the_slider_with_the_picture(visit, tmp_path):
+def test_replay_starts_at_0(visit, tmp_path):
     page = page_of(model_of("a sweep, from steps"), visit, tmp_path, "212", "121")
     start = page.evaluate(PICTURE)
     page.fill("#time", page.get_attribute("#time", "max"))
     assert page.evaluate(PICTURE) != start
     replayed = "play.click(), play.click(), [time.value, tick.textContent.slice(0, 6)]"
     assert (page.evaluate(replayed), page.evaluate(PICTURE)) == (["0", "tick 0"], start)
+
+
+# Playwright loses a Firefox page that goes back.
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_back_keeps_the_slider_with_the_picture(visit, tmp_path):
+    page = page_of(model_of("a sweep, from steps"), visit, tmp_path, "212", "121")
     page.fill("#time", "3")
     page.goto("about:blank")
     page.evaluate("history.back()")
