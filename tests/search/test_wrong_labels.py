@@ -145,6 +145,20 @@ def test_a_rare_true_pattern_is_learned_and_not_thrown_away(tmp_path, stages):
         assert model.predict(word) == [rule(word)]
 
 
+@pytest.mark.parametrize(("prefix", "wrong"), [("babca", ()), ("acbb", range(9, 10_000, 50))])
+def test_a_rare_prefix_gets_states_of_its_own(tmp_path, prefix, wrong):
+    def rule(word):
+        return is_even(word) != word.startswith(prefix)
+
+    rows = flipped(words(10_000, seed=1), rule, set(wrong))
+    model = spacetime.train(write(tmp_path / "two.csv", rows), stages=["merging-despite-errors"])
+    assert len(model.training.suspects) == len(wrong)
+    for word in (
+        start + rest for start in ("", prefix, "c" + prefix) for rest in words(20, seed=2)
+    ):
+        assert model.predict(word) == [rule(word)]
+
+
 def test_a_rare_pattern_that_is_not_learned_leaves_the_model_inexact(tmp_path):
     given = words(6000)
     rows = flipped(given, lambda word: is_even(word) or int(word, 16) % 101 == 0, ())
