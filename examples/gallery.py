@@ -36,9 +36,10 @@ for title, entry in (tomllib.loads((HERE / "atlas.toml").read_text("utf-8")) | O
     model = spacetime.train(task, settings=settings, supervision=supervision, learner=learner)
     written = spacetime.export(model, out=given.out, format="html", force=True)
     report = spacetime.analyze(task, settings=settings, html=given.out / f"{name}.html")
-    row = {"title": title, "report": report, "supervision": supervision, "status": written.status}
+    origin = "compiled" if is_compiled else f"from {supervision}"
+    row = {"title": title, "report": report, "origin": origin, "status": written.status}
     rows.append(row | {"report_page": f"{name}.html", "model_page": Path(written.page).name})
-    print(f"{title}: {report.verdict}; from {supervision}, {written.status}", flush=True)
+    print(f"{title}: {report.verdict}; {origin}, {written.status}", flush=True)
 
 index = jinja2.Template((HERE / "gallery.html").read_text("utf-8"), autoescape=True)
 (given.out / "index.html").write_text(index.render(rows=rows), "utf-8")
