@@ -80,5 +80,5 @@ def test_every_link_leads_somewhere():
             target = page.parent / name if name else page
             assert target.exists(), (page.name, name)
             if anchor:
-                titles = re.findall(r"^#+ (.*)", re.sub("['`]", "", target.read_text()), re.M)
+                titles = re.findall(r"^#+ (.*)", re.sub("['`.,:?]", "", target.read_text()), re.M)
                 assert anchor in [title.lower().replace(" ", "-") for title in titles], page.name

@@ -222,7 +222,7 @@ def _written(
 ) -> Substrate:
     writer, states = AutomatonWriter(space), _SETTLED + space.answer_count
     state, symbols = (
-        writer.register("state", ["outside", "open", *space.answer_names]),
+        writer.register("state", ["outside", "?", *space.answer_names]),
         writer.symbols,
     )
 

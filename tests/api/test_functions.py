@@ -109,7 +109,8 @@ def test_training_has_the_keys_of_train_and_the_file_has_no_time(cli):
     for path in ("a", *ROOT.glob("tests/fixtures/format-*.model")):
         model = spacetime.load_model(path)
         assert model.training.seconds is None
-        assert model.training.encoding == model.substrate.encoding_name != ""
+        layout = model.substrate.encoding_name if hasattr(model, "substrate") else "graph"
+        assert model.training.encoding == layout != ""
 
 
 def test_the_version(cli):
