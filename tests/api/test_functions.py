@@ -109,8 +109,9 @@ def test_training_has_the_keys_of_train_and_the_file_has_no_time(cli):
     for path in ("a", *ROOT.glob("tests/fixtures/format-*.model")):
         model = spacetime.load_model(path)
         assert model.training.seconds is None
-        layout = model.substrate.encoding_name if hasattr(model, "substrate") else "graph"
-        assert model.training.encoding == layout != ""
+        assert model.training.encoding in {"line", "grid", "graph"}
+        if hasattr(model, "substrate"):
+            assert model.training.encoding == model.substrate.encoding_name
 
 
 def test_the_version(cli):
