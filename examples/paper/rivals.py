@@ -20,8 +20,8 @@ CPU = {
     "dyck2": {
         "transformer": (3, "depth=3:width=48:steps=20000:rate=0.002:decay=0.1"),
         "rope": (3, "depth=3:width=48:steps=6000:rate=0.002:decay=0.1"),
-        "mamba": (3, "depth=2:width=32:steps=4000:decay=0.1"),
-        "transformer2d": (1, "width=32:steps=3000:rate=0.003:decay=0.1"),
+        "mamba": (3, "depth=2:width=32:steps=7000:decay=0.1"),
+        "transformer2d": (1, "width=32:steps=9000:rate=0.003:decay=0.1"),
     },
 }
 """By task and learner: the number of seeds, and the options."""
